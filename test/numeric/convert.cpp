@@ -90,6 +90,26 @@ TEST_CASE("every mode picks its neighbour between every two values of every smal
   }
 }
 
+TEST_CASE("a float converts to and from the 16-bit floats as a double of its value does") {
+  for (const DType type : {DType::Half, DType::BFloat16}) {
+    int wrong = 0;
+    for (uint64_t code = 0; code <= UINT16_MAX; ++code) {
+      const uint64_t wide = encode(DType::Float, to_double(type, code), Rounding::NearestEven);
+      wrong += convert_bits(DType::Float, type, code) != wide;
+      const uint64_t half_step = type == DType::Half ? 0x1000 : 0x8000;
+      for (const uint64_t near : {wide, wide + half_step - 1, wide + half_step, wide + half_step + 1}) {
+        const uint64_t bits = near & UINT32_MAX;
+        for (const Overflow overflow : {Overflow::Native, Overflow::Saturate}) {
+          wrong += convert_bits(type, DType::Float, bits, Rounding::NearestEven, overflow) !=
+                   encode(type, to_double(DType::Float, bits), Rounding::NearestEven, overflow);
+        }
+      }
+    }
+    CAPTURE(name_of(type));
+    CHECK(wrong == 0);
+  }
+}
+
 TEST_CASE("wide conversions agree with the host's") {
   std::mt19937_64 random(1);
   int wrong = 0;
