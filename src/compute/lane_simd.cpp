@@ -38,6 +38,15 @@ HWY_INLINE void map(T* out, const T* a, const T* b, int64_t count, Op op) {
   });
 }
 
+// The same on the codes of halves.
+template <class Op>
+HWY_INLINE void map(uint16_t* out, const uint16_t* a, const uint16_t* b, int64_t count, Op op) {
+  for_each_vector(count, [=](int64_t i) HWY_ATTR {
+    const Floats x = op(load_halves(a + i), load_halves(b + i));
+    store_halves(hn::IfThenElse(is_number(x), x, nans()), out + i);
+  });
+}
+
 // A lambda of the lanes `a` and `b`, compiled for this target.
 #define AICSIM_LANES(expression) \
   [=]([[maybe_unused]] auto a, [[maybe_unused]] auto b) HWY_ATTR { return expression; }
@@ -110,9 +119,13 @@ void narrow(DType type, void* to, const float* from, int64_t count, Rounding rou
   }
 }
 
-// The operations that take one step. `out` may be a source.
-void float_step(LaneOp op, Rounding rounding, float* out, const float* x, const float* y, int64_t count) {
-  const auto each = [=](auto lanes) HWY_ATTR { map(out, x, y, count, lanes); };
+// Returns false unless the operation takes one step. `out` may be a source.
+template <class T>
+bool float_step(LaneOp op, Rounding rounding, T* out, const T* x, const T* y, int64_t count) {
+  const auto each = [=](auto lanes) HWY_ATTR {
+    map(out, x, y, count, lanes);
+    return true;
+  };
   switch (op) {
     case LaneOp::RoundToInteger: return each(AICSIM_LANES(rounded_to_integer(a, rounding)));
     case LaneOp::Abs: return each(AICSIM_LANES(hn::Abs(a)));
@@ -131,8 +144,19 @@ void float_step(LaneOp op, Rounding rounding, float* out, const float* x, const 
     case LaneOp::Min: return each(AICSIM_LANES(hn::Neg(maximum(hn::Neg(a), hn::Neg(b)))));
     case LaneOp::LeakyRelu:
       return each(AICSIM_LANES(hn::IfThenElse(for_floats(hn::Lt(as_ints(a), ints(0))), hn::Mul(a, b), a)));
-    default: throw std::logic_error("no such step on floats");
+    default: return false;
   }
+}
+
+// The commonest instructions need no stages. Returns false for any other.
+bool run_halves_at_once(const Lanewise& instr, const LaneRun& run) {
+  const auto* x = reinterpret_cast<const uint16_t*>(run.src[0]);
+  const auto* y = instr.kinds[1] == SourceKind::None ? x : reinterpret_cast<const uint16_t*>(run.src[1]);
+  const bool is_plain =
+      instr.rounding == Rounding::NearestEven && !instr.saturates_floats && !instr.flushes_subnormals;
+  return is_plain && instr.dst.type == DType::Half && instr.src[0].type == DType::Half && x != nullptr &&
+         y != nullptr &&
+         float_step(instr.op, instr.rounding, reinterpret_cast<uint16_t*>(run.dst), x, y, run.count);
 }
 
 class FloatChunks {
@@ -196,7 +220,8 @@ class FloatChunks {
   }
 
   void step(LaneOp op, const float* a, const float* b) {
-    float_step(op, instr_.rounding, result(), a, b, count_);
+    if (!float_step(op, instr_.rounding, result(), a, b, count_))
+      throw std::logic_error("no such step on floats");
   }
   void then(LaneOp op) { step(op, result(), result()); }
 
@@ -330,6 +355,7 @@ bool run_move(const Lanewise& instr, const LaneRun& run) {
 
 bool run_on_target(const Lanewise& instr, const LaneRun& run) {
   if (instr.op == LaneOp::Move) return run_move(instr, run);
+  if (run_halves_at_once(instr, run)) return true;
   const DType type = instr.src[0].type;
   if (instr.op != LaneOp::Not && FloatChunks::can_run(instr)) {
     FloatChunks(instr).run(run);
