@@ -25,6 +25,11 @@ add_compile_options(
   -fno-omit-frame-pointer # source lines are found by walking frames up to the user's code
 )
 
+# g++ clears and copies mid-sized structs with x86's string instructions, which take long to start.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mstringop-strategy=libcall HAS_STRINGOP_STRATEGY)
+add_compile_options($<$<BOOL:${HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
+
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context program_options)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)

@@ -19,6 +19,13 @@ foreach(module io product toolchain simulation cli)
   target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+# Every instruction passes through these. One batch lets the compiler inline across their files, vectors would only
+# stall on fields just written, and no walk to the user's frames crosses theirs.
+foreach(module isa memory machine analysis)
+  set_target_properties(aicsim_${module} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-vectorize -fomit-frame-pointer>)
+endforeach()
+
 target_include_directories(aicsim_ascendc PUBLIC ascendc/include)
 target_compile_definitions(aicsim_toolchain PRIVATE AICSIM_VERSION="${PROJECT_VERSION}")
 

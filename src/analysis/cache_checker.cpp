@@ -27,8 +27,11 @@ void CacheChecker::on_launch_end(const LaunchEnd& /*launch*/) {
 }
 
 void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
+  if (scalar.access.start.space == Space::Gm) on_cached_access(scalar);
+}
+
+[[gnu::noinline]] void CacheChecker::on_cached_access(const ScalarAccess& scalar) {
   const Access& access = scalar.access;
-  if (access.start.space != Space::Gm) return;
   CoreState& core = cores_[index_of(scalar.ref.core)];
   for (int64_t start = access.start.offset / line_bytes() * line_bytes(); start < access.end();
        start += line_bytes()) {

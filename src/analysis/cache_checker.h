@@ -54,6 +54,7 @@ class CacheChecker final : public Observer {
     std::set<int64_t> lines;  // that it has a copy of
   };
 
+  void on_cached_access(const ScalarAccess& scalar);
   void load(int64_t start, Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
   void store(int64_t start, Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
   void transfer(int64_t start, Line& line, const Executed& executed, const Access& access);

@@ -6,9 +6,12 @@
 namespace aicsim {
 namespace {
 
-bool is_signal(const Instr& instr) {
-  return std::holds_alternative<SetFlag>(instr) || std::holds_alternative<UnlockMutex>(instr) ||
-         std::holds_alternative<CrossCoreSet>(instr) || std::holds_alternative<Send>(instr);
+bool signals_own_core(const Instr& instr) {
+  return std::holds_alternative<SetFlag>(instr) || std::holds_alternative<UnlockMutex>(instr);
+}
+
+bool signals_other_cores(const Instr& instr) {
+  return std::holds_alternative<CrossCoreSet>(instr) || std::holds_alternative<Send>(instr);
 }
 
 }  // namespace
@@ -16,7 +19,8 @@ bool is_signal(const Instr& instr) {
 CriticalPath::CriticalPath(const Product& product, Keep keep)
     : keep_(keep),
       core_count_(Topology(product.cores).size()),
-      longest_signal_(product.sync.flag_latency + product.sync.cross_core_latency +
+      flag_latency_(product.sync.flag_latency),
+      longest_signal_(flag_latency_ + product.sync.cross_core_latency +
                       product.sync.per_core_latency * static_cast<int64_t>(core_count_)),
       trails_(keep) {}
 
@@ -24,6 +28,7 @@ void CriticalPath::on_launch_begin(const LaunchBegin& /*launch*/) {
   trails_ = Trails(keep_);
   cores_ = std::vector<CoreTrails>(core_count_);
   latest_end_ = {};
+  latest_start_ = {};
 }
 
 // A later block begins when the last core of its team has ended the one before.
@@ -34,78 +39,89 @@ void CriticalPath::on_block_begin(const BlockEvent& block) {
 void CriticalPath::on_scalar_work(const ScalarWork& work) {
   if (trails_.is_due_for_pruning()) prune();
   Trail& scalar = cores_[index_of(work.core)].scalar;
-  scalar =
-      trails_.extend(scalar, {.kind = {.site = work.site}, .core = work.core, .work = work.to - scalar.end});
+  trails_.extend(scalar, work.core, Pipe::Scalar, work.site, work.to - scalar.end, work.to, scalar);
 }
 
 void CriticalPath::on_issued(const Issued& issued) {
   if (trails_.is_due_for_pruning()) prune();
-  boost::circular_buffer<Progress>& queue = pipe_trails(issued.ref).queue;
-  if (queue.full()) queue.set_capacity(std::max<size_t>(4, 2 * queue.size()));
-  queue.push_back({issued.ref, cores_[index_of(issued.ref.core)].scalar});
+  CoreTrails& core = cores_[index_of(issued.ref.core)];
+  PipeTrails& pipe = core.pipes[issued.ref.pipe];
+  // Each of those ahead of it takes at least a cycle, so at the back of a long queue its issue cannot matter.
+  if (latest_start_ + Cycles{pipe.waiting++} > core.scalar.end + flag_latency_) return;
+  Progress& instruction = pipe.prompt.extend();
+  instruction.trail.set(core.scalar);
+  instruction.sequence = issued.ref.sequence;
 }
 
 void CriticalPath::on_stall(const Stall& stall) {
   if (!stall.released_by) return;
-  PipeTrails& pipe = pipe_trails(stall.waiter);
-  // With no instruction waiting, it is the scalar unit's own code that stalled.
-  Trail& waiter = pipe.started < pipe.queue.size() ? pipe.queue[pipe.started].trail
-                                                   : cores_[index_of(stall.waiter.core)].scalar;
+  CoreTrails& core = cores_[index_of(stall.waiter.core)];
+  PipeTrails& pipe = core.pipes[stall.waiter.pipe];
   // Auto-sync's flag after a scalar access leaves when the instruction is issued.
   const bool follows_issue = stall.cause == StallCause::AutoSync && stall.released_by->pipe == Pipe::Scalar;
-  const Trail before = follows_issue ? waiter : trail_of_releaser(*stall.released_by);
-  waiter = trails_.extend(
-      before, {.kind = StepKind::of(stall),
-               .core = stall.waiter.core,
-               .latency = stall.to - before.end,
-               .stalled = std::max(Cycles{1}, stall.to - std::max(stall.from, before.stalled_until))});
+  // With no instruction waiting, it is the scalar unit's own code that stalled.
+  trails_.extend(follows_issue ? pipe.prompt.front().trail : trail_of_releaser(*stall.released_by), stall,
+                 pipe.waiting == 0 ? core.scalar : pipe.stalled);
 }
 
 // An instruction releases others by starting, as when it leaves a full queue, or by ending.
-Trail CriticalPath::trail_of_releaser(const InstrRef& releaser) {
+inline const Trail& CriticalPath::trail_of_releaser(const InstrRef& releaser) {
   const PipeTrails& pipe = pipe_trails(releaser);
-  const auto is_it = [&](const Progress& each) { return each.ref.sequence == releaser.sequence; };
-  if (!pipe.queue.empty() && pipe.queue.front().ref.sequence <= releaser.sequence) {
-    return std::ranges::find_if(pipe.queue, is_it)->trail;
+  const bool is_running = !pipe.running.empty() && pipe.running.front().sequence <= releaser.sequence;
+  const Ring<Progress>& candidates = is_running ? pipe.running : pipe.signals;
+  for (uint32_t i = candidates.size(); i-- > 0;) {
+    if (candidates[i].sequence == releaser.sequence) return candidates[i].trail;
   }
-  const auto signal = std::find_if(pipe.signals.rbegin(), pipe.signals.rend(), is_it);
-  return signal != pipe.signals.rend() ? signal->trail : pipe.drained;
+  return pipe.drained;
 }
 
 void CriticalPath::on_started(const Started& started) {
   PipeTrails& pipe = pipe_trails(started.ref);
-  Progress& head = pipe.queue[pipe.started++];
-  head.only_orders = started.only_orders;
-  if (head.trail.end < started.at) head.trail = occupy(pipe.latest_started, started.at, started.at);
-  pipe.latest_started = head;
+  Progress& latest = pipe.latest_started;
+  const bool is_prompt = !pipe.prompt.empty() && pipe.prompt.front().sequence == started.ref.sequence;
+  if (is_prompt && pipe.prompt.front().trail.end >= started.at) {
+    latest.trail.set(pipe.prompt.front().trail);
+  } else if (pipe.stalled.end == started.at) {
+    latest.trail.set(pipe.stalled);
+  } else {
+    occupy(started.ref, latest, started.at, started.at, latest.trail);
+  }
+  if (is_prompt) pipe.prompt.pop_front();
+  --pipe.waiting;
+
+  Progress& running = pipe.running.extend();
+  running.trail.set(latest.trail);
+  running.sequence = started.ref.sequence;
+  running.site = latest.site = started.ref.site;
+  running.only_orders = latest.only_orders = started.only_orders;
+  latest_start_ = started.at;
 }
 
 void CriticalPath::on_executed(const Executed& executed) {
   PipeTrails& pipe = pipe_trails(executed.ref);
-  if (pipe.started == 0) return;
+  if (pipe.running.empty()) return;
   // Otherwise it ends with an earlier instruction, which it may not overtake.
   if (executed.end > pipe.drained.end)
-    pipe.drained = occupy(pipe.queue.front(), executed.busy_until, executed.end);
-  pipe.queue.pop_front();
-  --pipe.started;
+    occupy(executed.ref, pipe.running.front(), executed.busy_until, executed.end, pipe.drained);
+  pipe.running.pop_front();
 
-  if (executed.ref.pipe == Pipe::Scalar) cores_[index_of(executed.ref.core)].scalar = pipe.drained;
-  if (is_signal(executed.instr)) {
-    const auto may_be_travelling = [&](const Progress& signal) {
-      return signal.trail.end + longest_signal_ >= executed.end;
-    };
-    pipe.signals.erase(pipe.signals.begin(), std::ranges::find_if(pipe.signals, may_be_travelling));
-    pipe.signals.push_back({executed.ref, pipe.drained});
-  }
+  if (executed.ref.pipe == Pipe::Scalar) cores_[index_of(executed.ref.core)].scalar.set(pipe.drained);
+  const bool leaves_core = signals_other_cores(executed.instr);
+  if (!leaves_core && !signals_own_core(executed.instr)) return;
+  const auto has_arrived = [&](const Progress& signal) {
+    return signal.trail.end + (signal.leaves_core ? longest_signal_ : flag_latency_) < executed.end;
+  };
+  while (!pipe.signals.empty() && has_arrived(pipe.signals.front())) pipe.signals.pop_front();
+  Progress& signal = pipe.signals.extend();
+  signal.trail.set(pipe.drained);
+  signal.sequence = executed.ref.sequence;
+  signal.leaves_core = leaves_core;
 }
 
-Trail CriticalPath::occupy(const Progress& instruction, Cycles busy_until, Cycles end) {
-  const auto& [ref, trail, only_orders] = instruction;
-  const Cycles work = only_orders ? Cycles{} : busy_until - trail.end;
-  return trails_.extend(trail, {.kind = {.site = ref.site, .pipe = ref.pipe},
-                                .core = ref.core,
-                                .work = work,
-                                .latency = end - trail.end - work});
+inline void CriticalPath::occupy(const InstrRef& on, const Progress& instruction, Cycles busy_until,
+                                 Cycles end, Trail& longer) {
+  const Cycles work = instruction.only_orders ? Cycles{} : busy_until - instruction.trail.end;
+  trails_.extend(instruction.trail, on.core, on.pipe, instruction.site, work, end, longer);
 }
 
 void CriticalPath::on_block_end(const BlockEvent& block) {
@@ -124,17 +140,20 @@ void CriticalPath::on_launch_end(const LaunchEnd& launch) {
 
 // Only a launch that is cut short has time that nothing accounts for.
 Trail CriticalPath::padded(Trail trail, CoreId core, Cycles until) {
-  return trail.end < until ? trails_.extend(trail, {.core = core, .latency = until - trail.end}) : trail;
+  if (trail.end < until) trails_.extend(trail, core, Pipe::Scalar, SiteId::Unknown, {}, until, trail);
+  return trail;
 }
 
-void CriticalPath::prune() {
+[[gnu::noinline]] void CriticalPath::prune() {
   std::vector<Trail*> held{&latest_end_};
   for (CoreTrails& core : cores_) {
     held.push_back(&core.scalar);
     for (PipeTrails& pipe : core.pipes) {
-      held.insert(held.end(), {&pipe.latest_started.trail, &pipe.drained});
-      for (Progress& instruction : pipe.queue) held.push_back(&instruction.trail);
-      for (Progress& signal : pipe.signals) held.push_back(&signal.trail);
+      held.push_back(&pipe.latest_started.trail);
+      held.push_back(&pipe.drained);
+      for (Ring<Progress>* ring : {&pipe.prompt, &pipe.running, &pipe.signals}) {
+        for (uint32_t i = 0; i < ring->size(); ++i) held.push_back(&(*ring)[i].trail);
+      }
     }
   }
   trails_.prune(held);

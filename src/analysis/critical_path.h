@@ -6,9 +6,8 @@
 // instruction trails another under a unit flag, or shares a link to GM, counts as its own.
 #pragma once
 
-#include <boost/circular_buffer.hpp>
-
 #include "analysis/trails.h"
+#include "machine/ring.h"
 
 namespace aicsim {
 
@@ -45,17 +44,21 @@ class CriticalPath final : public Observer {
 
  private:
   struct Progress {
-    InstrRef ref;
     Trail trail;  // to its issue, then its start; for a signal, to its end
+    uint64_t sequence = 0;
+    SiteId site = SiteId::Unknown;
     bool only_orders = false;
+    bool leaves_core = false;  // a signal to other cores
   };
 
-  struct PipeTrails {
-    boost::circular_buffer<Progress> queue;  // those started, then those waiting
-    size_t started = 0;
+  struct alignas(64) PipeTrails {
+    int64_t waiting = 0;
+    Ring<Progress> prompt;  // those of the waiting that may start right after their issue
+    Ring<Progress> running;
     Progress latest_started;
+    Trail stalled;  // to the end of its head's stall, between that and the start
     Trail drained;
-    std::vector<Progress> signals;  // oldest first, for as long as one may be on its way
+    Ring<Progress> signals;  // for as long as one may be on its way
   };
 
   struct CoreTrails {
@@ -64,14 +67,16 @@ class CriticalPath final : public Observer {
   };
 
   PipeTrails& pipe_trails(const InstrRef& ref) { return cores_[index_of(ref.core)].pipes[ref.pipe]; }
-  Trail occupy(const Progress& instruction, Cycles busy_until, Cycles end);
-  Trail trail_of_releaser(const InstrRef& releaser);
+  void occupy(const InstrRef& on, const Progress& instruction, Cycles busy_until, Cycles end, Trail& longer);
+  const Trail& trail_of_releaser(const InstrRef& releaser);
   Trail padded(Trail trail, CoreId core, Cycles until);
   void prune();
 
   Keep keep_;
   size_t core_count_;
-  Cycles longest_signal_;
+  Cycles flag_latency_;
+  Cycles longest_signal_;  // between cores
+  Cycles latest_start_;
   Trails trails_;
   std::vector<CoreTrails> cores_;
   Trail latest_end_;  // of any block

@@ -33,7 +33,8 @@ std::optional<std::string> misuse_of(const Lanewise& instr, const VectorOperand&
   const VectorOperand& dst = instr.dst;
   const Lanes& lanes = instr.lanes;
   const auto end_of = [&](const VectorOperand& operand) {
-    return operand.address.offset + operand.position(lanes.repeats - 1, lanes.width - 1).count + kBlockBytes;
+    return operand.address.offset + operand.position(lanes.repeats - 1, lanes.width - 1).count +
+           bytes_of(operand.type);
   };
   if (lanes.repeats == 0 || end_of(source) <= dst.address.offset || end_of(dst) <= source.address.offset)
     return std::nullopt;

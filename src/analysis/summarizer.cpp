@@ -18,6 +18,7 @@ void Summarizer::on_launch_begin(const LaunchBegin& launch) {
   launch_ = launch;
   instructions_ = 0;
   cores_.assign(topology_.size(), {});
+  stall_kinds_ = {};
   stalls_.clear();
   traffic_ = {};
   path_.on_launch_begin(launch);
@@ -29,26 +30,31 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   path_.on_block_begin(block);
 }
 
-void Summarizer::on_executed(const Executed& executed) {
+[[gnu::flatten]] void Summarizer::on_issued(const Issued& issued) { path_.on_issued(issued); }
+[[gnu::flatten]] void Summarizer::on_started(const Started& started) { path_.on_started(started); }
+
+[[gnu::flatten]] void Summarizer::on_executed(const Executed& executed) {
   ++instructions_;
   PipeCounters& pipe = counters(executed.ref.core, executed.ref.pipe);
   pipe.busy += executed.busy_until - executed.start;
   // A pipe's instructions start in order and end in order, so their union grows only at its end.
   pipe.active += executed.end - std::max(executed.start, pipe.active_until);
   pipe.active_until = executed.end;
-  traffic_.add(executed, product_);
+  if (!executed.accesses.empty()) traffic_.add(executed, product_);
   path_.on_executed(executed);
 }
 
-void Summarizer::on_scalar_work(const ScalarWork& work) {
+[[gnu::flatten]] void Summarizer::on_scalar_work(const ScalarWork& work) {
   PipeCounters& pipe = counters(work.core, Pipe::Scalar);
   pipe.busy += work.to - work.from;
   pipe.active += work.to - work.from;
   path_.on_scalar_work(work);
 }
 
-void Summarizer::on_stall(const Stall& stall) {
-  StallCounters& total = stalls_[StepKind::of(stall)];
+[[gnu::flatten]] void Summarizer::on_stall(const Stall& stall) {
+  const uint32_t kind = stall_kinds_.number_of(stall);
+  if (kind == stalls_.size()) stalls_.emplace_back();
+  StallCounters& total = stalls_[kind];
   total.cycles += stall.to - stall.from;
   ++total.count;
   counters(stall.waiter.core, stall.waiter.pipe).stalled += stall.to - stall.from;
@@ -64,7 +70,7 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
   path_.on_launch_end(launch);
   const std::vector<Step> path = path_.totals();
   for (const Step& step : path) {
-    if (step.kind.released_by) stalls_[step.kind].critical += step.stalled;
+    if (step.kind.released_by) stalls_.at(stall_kinds_.number_of(step.kind)).critical += step.stalled;
   }
   LaunchSummary summary{.kernel = launch_.kernel,
                         .blocks = launch_.blocks,
@@ -103,7 +109,9 @@ std::vector<CoreSummary> Summarizer::core_summaries() const {
 
 std::vector<StallTotal> Summarizer::stall_totals() const {
   StallTotals totals;
-  for (const auto& [key, counted] : stalls_) {
+  for (size_t kind = 0; kind < stalls_.size(); ++kind) {
+    const StepKind& key = stall_kinds_[kind];
+    const StallCounters& counted = stalls_[kind];
     StallTotal total{.cause = key.cause,
                      .waiter = {key.pipe, sites_.line(key.site)},
                      .cycles = counted.cycles,
@@ -121,11 +129,6 @@ std::vector<PathTotal> Summarizer::path_totals(const std::vector<Step>& path) co
     totals.add({{step.kind.pipe, sites_.line(step.kind.site)}, step.work + step.latency, step.latency});
   }
   return totals.costliest_first();
-}
-
-size_t Summarizer::StallKeyHash::operator()(const StepKind& key) const noexcept {
-  // The two sites nearly decide the rest.
-  return static_cast<size_t>(key.site) * 1'000'003 + static_cast<size_t>(key.released_at);
 }
 
 }  // namespace aicsim

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
+
 #include <vector>
 
 #include "analysis/critical_path.h"
@@ -22,8 +22,8 @@ class Summarizer : public Observer {
 
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_block_begin(const BlockEvent& block) override;
-  void on_issued(const Issued& issued) override { path_.on_issued(issued); }
-  void on_started(const Started& started) override { path_.on_started(started); }
+  void on_issued(const Issued& issued) override;
+  void on_started(const Started& started) override;
   void on_executed(const Executed& executed) override;
   void on_scalar_work(const ScalarWork& work) override;
   void on_stall(const Stall& stall) override;
@@ -42,9 +42,7 @@ class Summarizer : public Observer {
     Cycles end;
     PerPipe<PipeCounters> pipes{};
   };
-  struct StallKeyHash {
-    size_t operator()(const StepKind& key) const noexcept;
-  };
+
   struct StallCounters {
     Cycles cycles;
     int64_t count = 0;
@@ -63,7 +61,8 @@ class Summarizer : public Observer {
   LaunchBegin launch_;
   int64_t instructions_ = 0;
   std::vector<CoreCounters> cores_;
-  std::unordered_map<StepKind, StallCounters, StallKeyHash> stalls_;
+  StallKinds stall_kinds_;
+  std::vector<StallCounters> stalls_;  // by kind
   CriticalPath path_;
   TrafficCounter traffic_;
 };

@@ -9,15 +9,14 @@ namespace {
 
 int64_t enabled_lanes(const Lanes& lanes) {
   if (lanes.repeats == 0) return 0;
+  if (lanes.are_all_on()) return lanes.width * (lanes.repeats - 1) + lanes.last_width;
   const auto per_repeat = static_cast<int64_t>(lanes.mask.count());
-  if (per_repeat == lanes.width) return per_repeat * (lanes.repeats - 1) + lanes.last_width;
   return per_repeat * (lanes.repeats - 1) + static_cast<int64_t>(lanes.mask_of(lanes.repeats - 1).count());
 }
 
 }  // namespace
 
-void TrafficCounter::add(const Executed& executed, const Product& product) {
-  if (executed.accesses.empty()) return;
+[[gnu::noinline]] void TrafficCounter::add(const Executed& executed, const Product& product) {
   for (const Access& access : executed.accesses) {
     if (access.start.space != Space::Gm) continue;
     (access.kind == AccessKind::Read ? gm_read_ : gm_written_) += access.length * access.count;

@@ -3,85 +3,66 @@
 #include <algorithm>
 
 namespace aicsim {
-namespace {
 
-// Adds steps up by kind. A site has only a few kinds, so its number serves as the hash.
-class StepMerger {
- public:
-  void merge(std::vector<Step>& steps) {
-    size_t kept = 0;
-    for (const Step& step : steps) {
-      std::vector<size_t>& places = places_of(step);
-      const auto place = std::ranges::find(places, step.kind, [&](size_t at) { return steps[at].kind; });
-      if (place == places.end()) {
-        places.push_back(kept);
-        steps[kept++] = step;
-      } else {
-        steps[*place].work += step.work;
-        steps[*place].latency += step.latency;
-        steps[*place].stalled += step.stalled;
-      }
-    }
-    steps.resize(kept);
-    for (const Step& step : steps) places_of(step).clear();
+// What is reserved takes no memory until it is used.
+Trails::Trails(Keep keep) : keep_(keep) { nodes_.reserve(8 * kLeastPruned); }
+
+inline void Trails::merge(const Node& node) {
+  if (node.kind >= place_of_.size()) place_of_.resize(node.kind + 1);
+  uint32_t& place = place_of_[node.kind];
+  if (keep_ == Keep::Totals && place < stretch_.size() && stretch_[place].kind == node.kind) {
+    stretch_[place].length += node.length;
+    stretch_[place].share += node.share;
+  } else {
+    place = static_cast<uint32_t>(stretch_.size());
+    stretch_.push_back(node);
   }
-
- private:
-  std::vector<size_t>& places_of(const Step& step) {
-    const auto site = static_cast<size_t>(step.kind.site);
-    if (site >= places_.size()) places_.resize(site + 1);
-    return places_[site];
-  }
-
-  std::vector<std::vector<size_t>> places_;  // by site
-};
-
-}  // namespace
-
-StepKind StepKind::of(const Stall& stall) {
-  StepKind kind{.site = stall.waiter.site, .pipe = stall.waiter.pipe, .cause = stall.cause};
-  if (stall.released_by) {
-    kind.released_at = stall.released_by->site;
-    kind.released_by = stall.released_by->pipe;
-  }
-  return kind;
 }
 
-void Trails::prune(const std::vector<Trail*>& held) {
+[[gnu::noinline]] void Trails::prune(std::span<Trail* const> held) {
+  const auto size = static_cast<uint32_t>(nodes_.size());
   // A node is a fork if it has two uses, and being held counts as two.
-  std::vector<uint32_t> uses(nodes_.size());
-  uses[0] = 2;
-  for (const Trail* trail : held) uses[trail->last] += 2;
-  for (size_t at = nodes_.size() - 1; at > 0; --at) {
-    if (uses[at] > 0) ++uses[nodes_[at].before];
-  }
+  uses_.assign(size, 0);
+  uses_[0] = 2;
+  for (const Trail* trail : held) uses_[trail->last] += 2;
+  for (uint32_t at = size - 1; at > 0; --at) uses_[nodes_[at].before] += uses_[at] > 0 ? 1 : 0;
 
-  std::vector<Node> kept(1);
-  std::vector<uint32_t> moved_to(nodes_.size());
-  std::vector<Step> stretch;  // from a fork back to the one before
-  StepMerger merger;
-  for (uint32_t fork = 1; fork < nodes_.size(); ++fork) {
-    if (uses[fork] < 2) continue;
-    stretch.assign(1, nodes_[fork].step);
-    uint32_t at = nodes_[fork].before;
-    for (; uses[at] < 2; at = nodes_[at].before) stretch.push_back(nodes_[at].step);
-    if (keep_ == Keep::Totals && stretch.size() > 1) merger.merge(stretch);
+  // Once a fork has been moved, its old node says where to.
+  kept_.resize(1);
+  for (uint32_t fork = 1; fork < size; ++fork) {
+    if (uses_[fork] < 2) continue;
+    uint32_t at = fork;
+    do {
+      merge(nodes_[at]);
+      at = nodes_[at].before;
+    } while (uses_[at] < 2);
 
-    uint32_t last = moved_to[at];
-    for (; !stretch.empty(); stretch.pop_back()) {
-      kept.push_back({stretch.back(), last});
-      last = static_cast<uint32_t>(kept.size() - 1);
+    uint32_t last = nodes_[at].before;
+    for (; !stretch_.empty(); stretch_.pop_back()) {
+      kept_.emplace_back(stretch_.back()).before = last;
+      last = static_cast<uint32_t>(kept_.size() - 1);
     }
-    moved_to[fork] = last;
+    nodes_[fork].before = last;
   }
-  for (Trail* trail : held) trail->last = moved_to[trail->last];
-  nodes_.assign(kept.begin(), kept.end());
-  prune_at_ = std::max(kLeastPruned, 4 * nodes_.size());
+  for (Trail* trail : held) trail->last = nodes_[trail->last].before;
+  nodes_.assign(kept_.begin(), kept_.end());
+  prune_at_ = std::max(kLeastPruned, (keep_ == Keep::Totals ? 8 : 2) * nodes_.size());
 }
 
 std::vector<Step> Trails::steps_of(Trail trail) const {
   std::vector<Step> steps;
-  for (uint32_t at = trail.last; at != 0; at = nodes_[at].before) steps.push_back(nodes_[at].step);
+  for (uint32_t at = trail.last; at != 0; at = nodes_[at].before) {
+    const Node& node = nodes_[at];
+    const uint32_t number = node.kind / 2;
+    if (node.kind % 2 == 1) {
+      steps.push_back(
+          {.kind = stall_kinds_[number], .core = node.core, .latency = node.length, .stalled = node.share});
+    } else {
+      const StepKind kind{.site = static_cast<SiteId>(number / kPipeSlots),
+                          .pipe = static_cast<Pipe>(number % kPipeSlots)};
+      steps.push_back({kind, node.core, node.share, node.length - node.share});
+    }
+  }
   std::ranges::reverse(steps);
   return steps;
 }

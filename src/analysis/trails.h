@@ -3,24 +3,12 @@
 // one kind are merged, so that memory follows the number of holders and sites, not the length of the run.
 #pragma once
 
-#include <optional>
+#include <span>
 #include <vector>
 
-#include "machine/events.h"
+#include "analysis/step_kind.h"
 
 namespace aicsim {
-
-// What time went on: the work of a site's instructions, or one of its stalls.
-struct StepKind {
-  SiteId site = SiteId::Unknown;
-  SiteId released_at = SiteId::Unknown;
-  Pipe pipe = Pipe::Scalar;
-  StallCause cause = StallCause::WaitFlag;
-  std::optional<Pipe> released_by;  // empty for work
-
-  static StepKind of(const Stall& stall);
-  bool operator==(const StepKind&) const = default;
-};
 
 struct Step {
   StepKind kind;
@@ -35,6 +23,14 @@ struct Trail {
   uint32_t last = 0;
   Cycles end;
   Cycles stalled_until;  // the end of its latest stall, so that no time counts as stalled twice
+
+  // Member by member, because the host stalls if it copies the whole of what it has just written in parts.
+  void set(uint32_t its_last, Cycles its_end, Cycles its_stalled_until) {
+    last = its_last;
+    end = its_end;
+    stalled_until = its_stalled_until;
+  }
+  void set(const Trail& other) { set(other.last, other.end, other.stalled_until); }
 };
 
 class Trails {
@@ -42,33 +38,61 @@ class Trails {
   // Keeping the order of steps takes memory for each step of a chain that is held.
   enum class Keep : uint8_t { Totals, Order };
 
-  explicit Trails(Keep keep) : keep_(keep) {}
+  explicit Trails(Keep keep);
 
-  Trail extend(Trail trail, const Step& step) {
-    nodes_.push_back({step, trail.last});
-    const Cycles end = trail.end + step.work + step.latency;
-    return {static_cast<uint32_t>(nodes_.size() - 1), end, step.kind.released_by ? end : trail.stalled_until};
+  // Makes `longer`, which may be `trail` itself, one step longer than that. The step lasts until `end`, and
+  // what is not work is latency.
+  void extend(const Trail& trail, CoreId core, Pipe pipe, SiteId site, Cycles work, Cycles end,
+              Trail& longer) {
+    const uint32_t kind = 2 * (static_cast<uint32_t>(site) * kPipeSlots + static_cast<uint32_t>(pipe));
+    longer.set(push(trail.last, kind, core, end - trail.end, work), end, trail.stalled_until);
+  }
+
+  // The same, from what released a waiter until it went on.
+  void extend(const Trail& trail, const Stall& stall, Trail& longer) {
+    const Cycles stalled = std::max(Cycles{1}, stall.to - std::max(stall.from, trail.stalled_until));
+    const uint32_t kind = 2 * stall_kinds_.number_of(stall) + 1;
+    longer.set(push(trail.last, kind, stall.waiter.core, stall.to - trail.end, stalled), stall.to, stall.to);
   }
 
   [[nodiscard]] size_t size() const { return nodes_.size(); }
   [[nodiscard]] bool is_due_for_pruning() const { return nodes_.size() >= prune_at_; }
   // Keeps these trails, and no other stays valid.
-  void prune(const std::vector<Trail*>& held);
+  void prune(std::span<Trail* const> held);
 
   // The earliest first.
   [[nodiscard]] std::vector<Step> steps_of(Trail trail) const;
 
  private:
-  static constexpr size_t kLeastPruned = 16384;
+  static constexpr size_t kLeastPruned = 8192;
+  static constexpr uint32_t kPipeSlots = 8;
 
   struct Node {
-    Step step;
     uint32_t before = 0;  // always a lower index
+    uint32_t kind = 0;    // even for work, by site and pipe; odd for a stall, by its number
+    Cycles length;
+    Cycles share;  // the work, or the time stalled
+    CoreId core{};
   };
 
+  uint32_t push(uint32_t before, uint32_t kind, CoreId core, Cycles length, Cycles share) {
+    nodes_.emplace_back(before, kind, length, share, core);
+    return static_cast<uint32_t>(nodes_.size() - 1);
+  }
+
+  // Adds a node to `stretch_`, or to the one of its kind there.
+  void merge(const Node& node);
+
   Keep keep_;
+  StallKinds stall_kinds_;
   std::vector<Node> nodes_{1};  // the first stands for the launch's start
   size_t prune_at_ = kLeastPruned;
+
+  // For pruning, and kept only for their memory.
+  std::vector<uint32_t> uses_;
+  std::vector<Node> kept_;
+  std::vector<Node> stretch_;       // from a fork back to the one before
+  std::vector<uint32_t> place_of_;  // by kind: where in `stretch_` it was last put
 };
 
 }  // namespace aicsim

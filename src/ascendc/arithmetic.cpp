@@ -16,10 +16,10 @@ struct Call {
   Rounding rounding = Rounding::NearestEven;
 };
 
-const Call& call_named(std::string_view api) {
+const Call& call_named(const HashedName& api) {
   using enum LaneOp;
   // clang-format off
-  static const std::unordered_map<std::string_view, Call> calls{
+  static constexpr struct { HashedName name; Call call; } kCalls[]{
       {"Abs", {Abs}}, {"Neg", {Neg}}, {"Relu", {Relu}}, {"Not", {Not}},
       {"Exp", {Exp}}, {"Ln", {Ln}}, {"Sqrt", {Sqrt}}, {"Rsqrt", {Rsqrt}}, {"Reciprocal", {Reciprocal}},
       {"Add", {Add}}, {"Sub", {Sub}}, {"Mul", {Mul}}, {"Div", {Div}}, {"Max", {Max}}, {"Min", {Min}},
@@ -35,7 +35,12 @@ const Call& call_named(std::string_view api) {
       {"AddDeqRelu", {AddDequantizeRelu, true}},
       {"Duplicate", {Move}}, {"CreateVecIndex", {Index}}};
   // clang-format on
-  return calls.at(api);
+  static const auto by_hash = [] {
+    std::unordered_map<uint64_t, Call> calls;
+    for (const auto& [name, call] : kCalls) calls.emplace(name.hash, call);
+    return calls;
+  }();
+  return by_hash.at(api.hash);
 }
 
 std::string variant(std::string_view api, std::string_view name) { return fmt::format("{}.{}", api, name); }
@@ -48,16 +53,17 @@ bool has_algorithms(LaneOp op) {
 }
 
 // For a row that several calls share.
-void require_feature(std::string_view api, std::string_view row, std::string_view feature) {
+void require_feature(std::string_view api, const HashedName& row, std::string_view feature) {
   const Product& product = core().product;
   if (product.apis.has(row)) return;
   fail(FindingKind::NotOnProduct, "{} does not take {} on {} ({})", api, feature, product.name, product.soc);
 }
 
-void require_operands(std::string_view api, const Call& call, DType dst, const LaneSource& src0,
+void require_operands(const HashedName& row, const Call& call, DType dst, const LaneSource& src0,
                       const LaneSource& src1, const LaneLayout& layout) {
   const DType type = src0.view.type;
-  require_api(api, call.converts ? ApiTypes{type, dst} : ApiTypes{dst});
+  const std::string_view api = row.text;
+  require_api(row, call.converts ? ApiTypes{type, dst} : ApiTypes{dst});
   const bool second_fits =
       src1.kind == Kind::None || src1.view.type == type ||
       (is_shift(call.op) && !is_floating(src1.view.type) && bits_of(src1.view.type) == bits_of(type));
@@ -99,16 +105,18 @@ LaneSource as_halves(LaneSource source) {
 
 }  // namespace
 
-void lanewise(const char* api, const LocalView& dst, const LaneSource& src0, const LaneSource& src1,
+void lanewise(const char* name, const LocalView& dst, const LaneSource& src0, const LaneSource& src1,
               const LaneLayout& layout, LaneOption option) {
-  const Call& call = call_named(api);
+  const HashedName row(name);
+  const std::string_view api = row.text;
+  const Call& call = call_named(row);
   if (counts_halves(call.op, dst.type, layout)) {
     LocalView halves = dst;
     halves.type = DType::UInt16;
     const int64_t count = layout.lanes.count * (option == LaneOption::WholeTensor ? 2 : 1);
-    return lanewise(api, halves, as_halves(src0), as_halves(src1), counted_layout(count));
+    return lanewise(name, halves, as_halves(src0), as_halves(src1), counted_layout(count));
   }
-  require_operands(api, call, dst.type, src0, src1, layout);
+  require_operands(row, call, dst.type, src0, src1, layout);
   if (is_shift(call.op)) require_shift(api, src1, option);
 
   const ApiSupport& apis = core().product.apis;

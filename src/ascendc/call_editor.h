@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "diag/site.h"
-#include "isa/pipe.h"
+#include "ascendc/core_context.h"
 
 namespace aicsim::api {
 
@@ -24,6 +23,8 @@ class CallEditor {
 inline CallEditor* call_editor = nullptr;
 
 // Asks the editor, if there is one, about the running core's call.
-bool is_edited(EditableCall call);
+inline bool is_edited(EditableCall call) {
+  return call_editor != nullptr && call_editor->edits(call, core().port.site());
+}
 
 }  // namespace aicsim::api

@@ -24,51 +24,37 @@ void warn(FindingKind kind, std::string message, std::string fix) {
       {.severity = Severity::Warning, .kind = kind, .message = std::move(message), .fix = std::move(fix)});
 }
 
-void require_api(std::string_view row) {
+void refuse_api(std::string_view row, ApiTypes types) {
   const Product& product = core().product;
-  if (product.apis.has(row)) return;
-  fail(FindingKind::NotOnProduct, "{} is not available on {} ({})", call_name(row), product.name,
-       product.soc);
-}
-
-void require_api(std::string_view row, ApiTypes types) {
-  const Product& product = core().product;
-  if (product.apis.has(row, types)) return;
-  require_api(row);
+  if (!product.apis.has(row)) {
+    fail(FindingKind::NotOnProduct, "{} is not available on {} ({})", call_name(row), product.name,
+         product.soc);
+  }
   std::vector<std::string> offered;
   for (const ApiTypes each : product.apis.types(row)) offered.push_back(to_string(each));
   fail(FindingKind::NotOnProduct, "{} does not take {} on {} ({}); it takes {}", call_name(row),
        to_string(types), product.name, product.soc, fmt::join(offered, ", "));
 }
 
-void require_range(std::string_view api, std::string_view operand, int64_t value, int64_t least,
-                   int64_t most) {
-  if (value >= least && value <= most) return;
+void refuse_value(std::string_view api, std::string_view operand, int64_t value, int64_t least,
+                  int64_t most) {
   fail(FindingKind::InvalidArgument, "{} of {} is {}, outside its range of {} to {}", operand, api, value,
        least, most);
 }
 
-bool core_has(Pipe pipe) { return kind_has(core().port.role().kind, pipe); }
-
-bool core_has(Space space) {
-  const bool on_product = space == Space::Gm || core().product.memory.size[space].count > 0;
-  return on_product && kind_has(core().port.role().kind, space);
-}
-
 bool in_mix_kernel() {
-  const KernelKind kernel = core().port.role().kernel;
+  const KernelKind kernel = core().role.kernel;
   return kernel == KernelKind::Mix || kernel == KernelKind::MixOneVector;
 }
 
-bool is_for_this_core(std::string_view api, Space space) {
-  if (core_has(space)) return true;
+void require_other_core(std::string_view api, Space space) {
   const Product& product = core().product;
   if (product.memory.size[space].count == 0) {
     fail(FindingKind::NotOnProduct, "{} uses {}, which {} ({}) lacks", api, name_of(space), product.name,
          product.soc);
   }
-  if (in_mix_kernel()) return false;
-  const KernelKind kernel = core().port.role().kernel;
+  if (in_mix_kernel()) return;
+  const KernelKind kernel = core().role.kernel;
   fail_with_fix(
       FindingKind::InvalidArgument,
       fmt::format("{} uses {}, which the cores of a {} kernel lack", api, name_of(space),
@@ -83,33 +69,21 @@ std::string_view position_name(AscendC::TPosition position) {
   return kNames[position];
 }
 
-Space space_of(AscendC::TPosition position) {
+Space varying_space_of(AscendC::TPosition position) {
   using enum AscendC::TPosition;
-  const auto product_has = [](std::string_view row) { return current_product().apis.has(row); };
+  const auto product_has = [](const HashedName& row) { return current_product().apis.has(row); };
   switch (position) {
-    case VECIN:
-    case VECOUT:
-    case VECCALC: return Space::Ub;
-    case A1:
-    case B1:
-    case TSCM: return Space::L1;
-    case A2: return Space::L0a;
-    case B2: return Space::L0b;
     case C1: return product_has("TPosition.C1 in UB") ? Space::Ub : Space::L1;
     case C2: return product_has("TPosition.C2 in L0C") ? Space::L0c : Space::BiasTable;
-    case CO1: return Space::L0c;
     case CO2: return product_has("TPosition.CO2 in UB") ? Space::Ub : Space::Gm;
     case SPM: return product_has("TPosition.SPM in L1") ? Space::L1 : Space::Gm;
-    case C2PIPE2GM: return Space::FixpipeBuffer;
     default: return Space::Gm;
   }
 }
 
-Address aligned_address(std::string_view api, std::string_view operand, const LocalView& tensor,
-                        Bytes alignment) {
-  const Address address{.space = space_of(tensor.position),
-                        .buffer = static_cast<BufferId>(tensor.buffer),
-                        .offset = tensor.offset};
+void refuse_address(std::string_view api, std::string_view operand, const LocalView& tensor,
+                    Bytes alignment) {
+  const Address address{.space = space_of(tensor.position), .offset = tensor.offset};
   if (tensor.position == AscendC::TPosition::GM) {
     fail(FindingKind::InvalidArgument, "{} of {} is a LocalTensor that was never given memory", operand, api);
   }
@@ -121,16 +95,8 @@ Address aligned_address(std::string_view api, std::string_view operand, const Lo
     fail(FindingKind::Misaligned, "{} of {} starts at {}, which is not a multiple of {} bytes", operand, api,
          to_string(address), alignment.count);
   }
-  return address;
-}
-
-Address ub_address(std::string_view api, std::string_view operand, const LocalView& tensor, Bytes alignment) {
-  const Address address = aligned_address(api, operand, tensor, alignment);
-  if (address.space != Space::Ub) {
-    fail(FindingKind::InvalidArgument, "{} of {} must be in UB, but is in {}", operand, api,
-         name_of(address.space));
-  }
-  return address;
+  fail(FindingKind::InvalidArgument, "{} of {} must be in UB, but is in {}", operand, api,
+       name_of(address.space));
 }
 
 Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor) {

@@ -10,7 +10,6 @@ int64_t block_num = 0;
 namespace aicsim::api {
 namespace {
 
-CoreContext* running_core = nullptr;
 const Product* simulated_product = nullptr;
 
 }  // namespace
@@ -20,15 +19,15 @@ size_t CoreContext::new_slot() {
   return slots++;
 }
 
-CoreContext& core() {
-  if (running_core == nullptr) {
-    throw Fault(FindingKind::InvalidArgument,
-                "a kernel-side Ascend C function was called from host code; launch kernels with <<<>>>");
-  }
-  return *running_core;
+void CoreContext::keep(size_t slot, std::shared_ptr<void> state) {
+  if (slot >= states_.size()) states_.resize(slot + 1);
+  states_[slot] = std::move(state);
 }
 
-bool on_core() { return running_core != nullptr; }
+void refuse_host_call() {
+  throw Fault(FindingKind::InvalidArgument,
+              "a kernel-side Ascend C function was called from host code; launch kernels with <<<>>>");
+}
 
 const Product& current_product() {
   if (simulated_product == nullptr) throw std::logic_error("no device is open");
@@ -38,8 +37,8 @@ const Product& current_product() {
 void set_running_core(CoreContext* context) {
   running_core = context;
   if (context == nullptr) return;
-  block_idx = context->port.role().block;
-  block_num = context->port.role().blocks;
+  block_idx = context->role.block;
+  block_num = context->role.blocks;
 }
 
 void set_current_product(const Product* product) { simulated_product = product; }

@@ -16,7 +16,7 @@ constexpr CrossCoreFlag kVectorsArrived{CrossCoreScope::Group, 12};
 constexpr CrossCoreFlag kVectorsReleased{CrossCoreScope::Group, 13};
 constexpr CrossCoreFlag kVectorsMet{CrossCoreScope::AllOfKind, 14};
 
-const CoreRole& role() { return core().port.role(); }
+const CoreRole& role() { return core().role; }
 
 CrossCoreScope scope_of(std::string_view api, int mode) {
   switch (mode) {

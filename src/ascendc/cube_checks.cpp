@@ -48,11 +48,11 @@ Address reached(std::string_view api, Address address, int sub_block) {
   if (!in_mix_kernel()) {
     fail_with_fix(FindingKind::InvalidArgument,
                   fmt::format("{} writes the {} of another kind of core, which a {} kernel does not have",
-                              api, name_of(address.space), kKernelKindNames[core().port.role().kernel]),
+                              api, name_of(address.space), kKernelKindNames[core().role.kernel]),
                   "declare the kernel __mix__(1, 2)");
   }
   if (address.space == Space::L1) return {.space = Space::CubeL1, .offset = address.offset};
-  if (sub_block > (core().port.role().kernel == KernelKind::Mix ? 1 : 0)) {
+  if (sub_block > (core().role.kernel == KernelKind::Mix ? 1 : 0)) {
     fail(FindingKind::InvalidArgument,
          "{} writes the UB of vector core {}, which a block of this kernel lacks", api, sub_block);
   }

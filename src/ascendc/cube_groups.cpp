@@ -54,7 +54,7 @@ MessageRings::MessageRings(uint8_t* workspace, int block_start, int block_size, 
   if (!in_mix_kernel()) fail(FindingKind::InvalidArgument, "{} needs a mix kernel", kGroup);
   require_multiple(kGroup, "blockStart", block_start, 2);
   require_multiple(kGroup, "blockSize", block_size, 2);
-  require_range(kGroup, "blockSize", block_size, 2, 2 * core().port.role().blocks - block_start);
+  require_range(kGroup, "blockSize", block_size, 2, 2 * core().role.blocks - block_start);
   require_range(kGroup, "msgQueueSize", queues, cubes_, UINT8_MAX);
   require_multiple(kGroup, "the size of a message", message_bytes, kMessageLine);
 }

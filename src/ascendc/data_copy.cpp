@@ -19,7 +19,7 @@ constexpr int64_t kLongestPaddedBurst = (1 << 21) - 1;
 struct Path {
   Space src;
   Space dst;
-  std::string_view row;
+  HashedName row;
 };
 
 constexpr std::array kPaths{
@@ -34,7 +34,7 @@ Address address_of(std::string_view operand, CopyOperand tensor) {
   return gm_address(kCopy, operand, *tensor.global);
 }
 
-std::string_view row_for(Space src, Space dst) {
+const HashedName& row_for(Space src, Space dst) {
   for (const Path& path : kPaths) {
     if (path.src == src && path.dst == dst) return path.row;
   }
@@ -53,9 +53,7 @@ bool fills_table(CopyOperand dst, CopyOperand src) {
 }
 
 // The page of DataCopy asks for this, though the general rules for GM do not.
-void warn_if_inside_element(const Address& address, const LocalView& like) {
-  const int64_t size = bytes_of(moved_type(like.type));
-  if (address.space != Space::Gm || address.offset % size == 0) return;
+[[gnu::noinline]] void warn_of_split_element(int64_t size) {
   warn(FindingKind::Misaligned,
        fmt::format("DataCopy is given a GM address that is not a multiple of its {}-byte elements", size),
        "move whole elements, or use DataCopyPad");
@@ -164,17 +162,19 @@ uint64_t repeated(uint64_t element, int64_t bits) {
   return pattern;
 }
 
-std::optional<Transfer> route_copy(CopyOperand dst, CopyOperand src) {
-  Transfer transfer{.dst = address_of("dst", dst), .src = address_of("src", src)};
-  const Space from = transfer.src.space;
-  const Space to = transfer.dst.space;
-  require_api(row_for(from, to), {moved_type(local_side(dst, src).type)});
-  if (!is_for_this_core(kCopy, from == Space::Gm ? to : from)) return std::nullopt;
-  transfer.dst = reached(kCopy, transfer.dst);
-  if (from == Space::Ub || to == Space::Ub) {
-    warn_if_inside_element(from == Space::Gm ? transfer.src : transfer.dst, local_side(dst, src));
+[[gnu::flatten]] std::optional<Transfer> route_copy(CopyOperand dst, CopyOperand src) {
+  const Address to = address_of("dst", dst);
+  const Address from = address_of("src", src);
+  const DType type = moved_type(local_side(dst, src).type);
+  require_api(row_for(from.space, to.space), {type});
+  std::optional<Transfer> transfer;
+  if (!is_for_this_core(kCopy, from.space == Space::Gm ? to.space : from.space)) return transfer;
+  if (from.space == Space::Ub || to.space == Space::Ub) {
+    const Address& far = from.space == Space::Gm ? from : to;
+    if (far.space == Space::Gm && far.offset % bytes_of(type) != 0) warn_of_split_element(bytes_of(type));
   }
-  if (to == Space::Gm) transfer.atomic = dma_modes().atomic;
+  transfer.emplace(reached(kCopy, to), from);
+  if (to.space == Space::Gm) transfer->atomic = dma_modes().atomic;
   return transfer;
 }
 

@@ -28,7 +28,7 @@ unsigned free_ids(std::string_view api, Pipe from, Pipe to) {
       "this position, call FreeAllEvent on a queue that is done, or call ReleaseEventID");
 }
 
-Flag checked_flag(std::string_view api, pipe_t from, pipe_t to, int32_t id) {
+inline Flag checked_flag(std::string_view api, pipe_t from, pipe_t to, int32_t id) {
   require_api("SetFlag");
   if (from >= PIPE_ALL || to >= PIPE_ALL) {
     fail(FindingKind::InvalidArgument, "{} joins two single pipes, and does not take PIPE_ALL", api);
@@ -44,10 +44,6 @@ Flag flag_of(AscendC::HardEvent event) {
 bool core_has_both(const Flag& flag) { return core_has(flag.from) && core_has(flag.to); }
 
 }  // namespace
-
-bool is_edited(EditableCall call) {
-  return call_editor != nullptr && call_editor->edits(call, core().port.site());
-}
 
 void raise_flag(const Flag& flag) {
   if (flag.from != flag.to && core_has_both(flag)) core().port.issue(SetFlag{flag});
@@ -108,12 +104,12 @@ void data_sync_barrier() {
 
 }  // namespace aicsim::api
 
-void set_flag(pipe_t from, pipe_t to, int32_t id) {
+[[gnu::flatten]] void set_flag(pipe_t from, pipe_t to, int32_t id) {
   if (aicsim::api::is_edited(aicsim::api::EditableCall::Flag)) return;
   aicsim::api::raise_flag(aicsim::api::checked_flag("SetFlag", from, to, id));
 }
 
-void wait_flag(pipe_t from, pipe_t to, int32_t id) {
+[[gnu::flatten]] void wait_flag(pipe_t from, pipe_t to, int32_t id) {
   if (aicsim::api::is_edited(aicsim::api::EditableCall::Flag)) return;
   aicsim::api::await_flag(aicsim::api::checked_flag("WaitFlag", from, to, id));
 }

@@ -153,10 +153,10 @@ std::optional<CubeStore> plan_store(std::string_view api, CopyOperand dst, const
                   .saturates_floats = saturates_floats(),
                   .unit_flag = unit_flag_from(api, request.unitFlag)};
   const Space to = store.dst.space;
-  require_api(to == Space::Gm   ? "Fixpipe.to GM"
-              : to == Space::L1 ? "Fixpipe.to L1"
-                                : "Fixpipe.to UB",
-              {store.from, store.to});
+  const std::string_view row = to == Space::Gm   ? "Fixpipe.to GM"
+                               : to == Space::L1 ? "Fixpipe.to L1"
+                                                 : "Fixpipe.to UB";
+  require_api(row, {store.from, store.to});
   require_route(api, Space::L0c, to);
   require_mode(api, request.quantPre, store.from, store.to);
   require_range(api, "nSize", request.nSize, 0, 4095);

@@ -56,14 +56,14 @@ class Slots {
                 "clear the workspace before the launch, as with aclrtMemset");
 }
 
-bool on_cube_core() { return core().port.role().kind == CoreKind::Cube; }
+bool on_cube_core() { return core().role.kind == CoreKind::Cube; }
 
 // Waits until an IBSet slot holds `from`, and then flips it.
 void flip(std::string_view api, const SyncWorkspace& workspace, int32_t block, int32_t event,
           bool vectors_only, int32_t from) {
   require_api(api);
   if (on_cube_core()) return;
-  const CoreRole& role = core().port.role();
+  const CoreRole& role = core().role;
   require_range(api, "blockIdx", block, 0, role.blocks * role.sub_blocks - 1);
   require_range(api, "eventID", event, 0, INT32_MAX);
   const Slots slot(api, workspace, event * role.blocks * (vectors_only ? 1 : 2) + block, 1);
@@ -112,7 +112,7 @@ void soft_sync_all(const SyncWorkspace& workspace, int32_t used_cores, bool vect
   if (!vectors_only)
     fail(FindingKind::InvalidArgument, "the software SyncAll does not take isAIVOnly = false");
   if (on_cube_core()) return;
-  const int64_t all_cores = core().port.role().blocks * core().port.role().sub_blocks;
+  const int64_t all_cores = core().role.blocks * core().role.sub_blocks;
   require_range(kApi, "usedCores", used_cores, 0, all_cores);
   const int64_t cores = used_cores > 0 ? used_cores : all_cores;
   const int64_t own = AscendC::GetBlockIdx();

@@ -26,7 +26,7 @@ void refuse_register_function() {
 }
 
 int32_t core_type() {
-  switch (core().port.role().kind) {
+  switch (core().role.kind) {
     case CoreKind::Vector: return AscendC::AIV;
     case CoreKind::Cube: return AscendC::AIC;
     case CoreKind::Coupled: break;
@@ -48,17 +48,17 @@ struct SystemWorkspace {
 
 const aicsim::CoreRole& role_for(std::string_view api) {
   require_api(api);
-  return core().port.role();
+  return core().role;
 }
 
 }  // namespace
 
 int64_t GetBlockIdx() {
-  const aicsim::CoreRole& role = core().port.role();
+  const aicsim::CoreRole& role = core().role;
   return role.block * role.sub_blocks + role.sub_block;
 }
 
-int64_t GetBlockNum() { return core().port.role().blocks; }
+int64_t GetBlockNum() { return core().role.blocks; }
 int64_t GetSubBlockIdx() { return role_for("GetSubBlockIdx").sub_block; }
 int64_t GetSubBlockNum() { return role_for("GetSubBlockNum").sub_blocks; }
 int64_t GetTaskRatio() { return role_for("GetTaskRatio").sub_blocks; }

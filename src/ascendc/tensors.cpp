@@ -62,7 +62,7 @@ struct UserTags {
 
 }  // namespace
 
-void load_element(const LocalView& tensor, uint32_t index, void* value) {
+[[gnu::flatten]] void load_element(const LocalView& tensor, uint32_t index, void* value) {
   load(element_of("GetValue", tensor, index), value);
 }
 
@@ -70,7 +70,7 @@ void load_element(const GlobalView& tensor, uint64_t index, void* value) {
   load(element_of("GetValue", tensor, index), value);
 }
 
-void store_element(const LocalView& tensor, uint32_t index, const void* value) {
+[[gnu::flatten]] void store_element(const LocalView& tensor, uint32_t index, const void* value) {
   store(element_of("SetValue", tensor, index), value);
 }
 

@@ -31,7 +31,7 @@ bool is_dense(const Lanewise& instr) {
     return operand.block_stride == blocks(1) &&
            operand.repeat_stride.count == bytes_in(lanes.width, operand.type);
   };
-  if (static_cast<int64_t>(lanes.mask.count()) != lanes.width || !has_no_gaps(instr.dst)) return false;
+  if (!lanes.are_all_on() || !has_no_gaps(instr.dst)) return false;
   for (size_t i = 0; i < instr.src.size(); ++i) {
     if (instr.kinds[i] != SourceKind::Vector) continue;
     const VectorOperand& src = instr.src[i];

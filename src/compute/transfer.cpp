@@ -36,7 +36,8 @@ void execute(const Transfer& transfer, CoreMemory& memory) {
     } else {
       widen(transfer.widens, dst, src, transfer.burst);
     }
-    if (padding.after_last_only && i + 1 < transfer.bursts) continue;
+    if ((padding.left + padding.right).count == 0 || (padding.after_last_only && i + 1 < transfer.bursts))
+      continue;
     pad(padding, src, dst - padding.left.count, padding.left);
     pad(padding, src, dst + transfer.burst.count, padding.right);
   }

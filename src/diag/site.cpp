@@ -14,11 +14,7 @@ SiteTable::SiteTable(Resolver resolver) : resolver_(std::move(resolver)) {
   ids_.emplace(CallStack{}, SiteId::Unknown);
 }
 
-SiteId SiteTable::intern(const CallStack& stack) {
-  Recent& recent = recent_[Hash()(stack) % recent_.size()];
-  uintptr_t difference = 0;  // quicker than the call to memcmp that == makes
-  for (size_t i = 0; i < stack.size(); ++i) difference |= stack[i] ^ recent.stack[i];
-  if (difference == 0) return recent.id;
+SiteId SiteTable::look_up(const CallStack& stack, Recent& recent) {
   const auto [entry, is_new] = ids_.try_emplace(stack, static_cast<SiteId>(sites_.size()));
   if (is_new) sites_.push_back({.stack = stack});
   recent = {stack, entry->second};
@@ -31,12 +27,6 @@ const SourceLine& SiteTable::line(SiteId site) const {
   const Site& entry = sites_.at(static_cast<size_t>(site));
   if (!entry.line) entry.line = resolver_ ? resolver_(entry.stack) : SourceLine{};
   return *entry.line;
-}
-
-size_t SiteTable::Hash::operator()(const CallStack& stack) const noexcept {
-  size_t hash = 0;
-  for (const uintptr_t address : stack) hash = hash * 1'000'003 + address;
-  return hash;
 }
 
 }  // namespace aicsim

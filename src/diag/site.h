@@ -36,7 +36,14 @@ class SiteTable {
   // Without a resolver, every site's line is unknown.
   explicit SiteTable(Resolver resolver = {});
 
-  SiteId intern(const CallStack& stack);
+  [[gnu::always_inline]] SiteId intern(const CallStack& stack) {
+    Recent& recent = recent_[Hash()(stack) % recent_.size()];
+    // Quicker than the call to memcmp that == makes.
+    const bool is_recent = stack[0] == recent.stack[0] && stack[1] == recent.stack[1] &&
+                           stack[2] == recent.stack[2] && stack[3] == recent.stack[3] &&
+                           stack[4] == recent.stack[4];
+    return is_recent ? recent.id : look_up(stack, recent);
+  }
   [[nodiscard]] const CallStack& stack(SiteId site) const;
 
   // Several sites may share a line, as when a function is called from two places.
@@ -48,7 +55,10 @@ class SiteTable {
     mutable std::optional<SourceLine> line;
   };
   struct Hash {
-    size_t operator()(const CallStack& stack) const noexcept;
+    size_t operator()(const CallStack& stack) const noexcept {
+      constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
+      return (stack[0] + 3 * stack[1] + 5 * stack[2] + 9 * stack[3] + 2 * stack[4]) * kGoldenRatio >> 32;
+    }
   };
 
   struct Recent {
@@ -56,8 +66,10 @@ class SiteTable {
     SiteId id = SiteId::Unknown;
   };
 
+  SiteId look_up(const CallStack& stack, Recent& recent);
+
   Resolver resolver_;
-  std::array<Recent, 251> recent_{};  // every instruction is looked up
+  std::array<Recent, 1024> recent_{};  // every instruction is looked up
   std::deque<Site> sites_;
   std::unordered_map<CallStack, SiteId, Hash> ids_;
 };

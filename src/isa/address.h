@@ -92,6 +92,14 @@ struct Access {
 };
 
 // Never holds an empty access.
-using Accesses = boost::container::small_vector<Access, 4>;
+struct Accesses : boost::container::small_vector<Access, 4> {
+  using small_vector::small_vector;
+
+  // Writes it in place. Copying a struct that has only just been written stalls the host.
+  [[gnu::always_inline]] void add(AccessKind kind, Address start, Bytes length, int64_t count = 1,
+                                  Bytes stride = {}) {
+    emplace_back(kind, start, length, count, stride);
+  }
+};
 
 }  // namespace aicsim

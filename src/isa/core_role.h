@@ -11,13 +11,8 @@ namespace aicsim {
 enum class CoreKind : uint8_t { Vector, Cube, Coupled };
 
 constexpr bool kind_has(CoreKind kind, Pipe pipe) {
-  switch (pipe) {
-    case Pipe::Vector: return kind != CoreKind::Cube;
-    case Pipe::Cube:
-    case Pipe::Mte1:
-    case Pipe::Fixpipe: return kind != CoreKind::Vector;
-    default: return true;
-  }
+  if (pipe == Pipe::Vector) return kind != CoreKind::Cube;
+  return kind != CoreKind::Vector || (pipe != Pipe::Cube && pipe != Pipe::Mte1 && pipe != Pipe::Fixpipe);
 }
 
 constexpr bool kind_has(CoreKind kind, Space space) {

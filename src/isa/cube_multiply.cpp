@@ -33,12 +33,11 @@ void CubeMultiply::add_accesses(Accesses& out) const {
   const Bytes row{divide_up(k * bits_of(a_type), 8)};
   add_operand(a, m, row * (is_sparse ? 2 : 1), a_down, a_across, out);
   add_operand(b, n, row, fractals(1), fractals(tiles_across()), out);
-  if (is_sparse)
-    out.push_back({AccessKind::Read, indices_of(b), index_bytes(fractals(tiles_across() * k_blocks()))});
+  if (is_sparse) out.add(AccessKind::Read, indices_of(b), index_bytes(fractals(tiles_across() * k_blocks())));
   const Bytes result = tile() * tiles_down() * tiles_across();
-  if (seed == Seed::Bias) out.push_back({AccessKind::Read, bias, {n * bytes_of(c_type)}});
-  if (seed == Seed::Result) out.push_back({AccessKind::Read, c, result});
-  out.push_back({AccessKind::Write, c, result});
+  if (seed == Seed::Bias) out.add(AccessKind::Read, bias, {n * bytes_of(c_type)});
+  if (seed == Seed::Result) out.add(AccessKind::Read, c, result);
+  out.add(AccessKind::Write, c, result);
 }
 
 }  // namespace aicsim

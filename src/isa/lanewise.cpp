@@ -13,7 +13,7 @@ struct OpFacts {
   VectorCost cost = VectorCost::Simple;
 };
 
-constexpr OpFacts facts_of(LaneOp op) {
+constexpr OpFacts listed_facts(LaneOp op) {
   using enum LaneOp;
   switch (op) {
     case Move: return {"VCOPY", "VDUP"};
@@ -55,6 +55,15 @@ constexpr OpFacts facts_of(LaneOp op) {
   return {};
 }
 
+const OpFacts& facts_of(LaneOp op) {
+  static constexpr auto kFacts = [] {
+    EnumArray<LaneOp, OpFacts, static_cast<size_t>(LaneOp::MulAddRelu) + 1> facts;
+    for (size_t i = 0; i < facts.size(); ++i) facts.at(i) = listed_facts(static_cast<LaneOp>(i));
+    return facts;
+  }();
+  return kFacts[op];
+}
+
 bool is_scalar(SourceKind kind) { return kind == SourceKind::Element || kind == SourceKind::Immediate; }
 
 }  // namespace
@@ -84,8 +93,7 @@ void Lanewise::add_accesses(Accesses& out) const {
   if (lanes.repeats == 0) return;
   for (size_t i = 0; i < src.size(); ++i) {
     if (kinds[i] == SourceKind::Vector) add_lane_accesses(AccessKind::Read, src[i], lanes, out);
-    if (kinds[i] == SourceKind::Element)
-      out.push_back({AccessKind::Read, src[i].address, {bytes_of(src[i].type)}});
+    if (kinds[i] == SourceKind::Element) out.add(AccessKind::Read, src[i].address, {bytes_of(src[i].type)});
   }
   if (reads_dst()) add_lane_accesses(AccessKind::Read, dst, lanes, out);
   add_lane_accesses(AccessKind::Write, dst, lanes, out);

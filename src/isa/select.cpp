@@ -12,7 +12,8 @@ constexpr EnumNames<Comparison, 6> kMnemonics{"VCMP_LT", "VCMP_GT", "VCMP_EQ",
 
 std::string describe(const VectorOrScalar& source) {
   if (const auto* vector = std::get_if<VectorOperand>(&source)) return to_string(vector->address);
-  if (const auto* element = std::get_if<ElementSource>(&source)) return "*" + to_string(element->address);
+  if (const auto* element = std::get_if<ElementSource>(&source))
+    return fmt::format("*{}", to_string(element->address));
   return fmt::format("{:#x}", std::get<ImmediateSource>(source).bits);
 }
 

@@ -6,7 +6,7 @@
 namespace aicsim {
 namespace {
 
-using Axes = boost::container::small_vector<Axis, 4>;
+constexpr size_t kMostAxes = 8;
 
 void add_each(const Access& run, std::span<const Axis> axes, Accesses& out) {
   if (axes.empty()) return out.push_back(run);
@@ -22,28 +22,35 @@ void add_each(const Access& run, std::span<const Axis> axes, Accesses& out) {
 void add_strided(AccessKind kind, Address start, Bytes length, std::initializer_list<Axis> axes,
                  Accesses& out) {
   if (length.count == 0) return;
-  Axes ascending;
-  for (Axis axis : axes) {
+  // Most axes are dropped or merged, so they are sorted by reference.
+  std::array<const Axis*, kMostAxes> ascending;
+  size_t moving = 0;
+  const auto step_of = [](const Axis* axis) { return Bytes{std::abs(axis->stride.count)}; };
+  for (const Axis& axis : axes) {
     if (axis.count == 0) return;
-    if (axis.stride.count < 0) {
-      start = start + axis.stride * (axis.count - 1);
-      axis.stride = axis.stride * -1;
-    }
-    if (axis.count > 1)
-      ascending.insert(std::ranges::upper_bound(ascending, axis.stride, {}, &Axis::stride), axis);
+    if (axis.count <= 1) continue;
+    if (axis.stride.count < 0) start = start + axis.stride * (axis.count - 1);
+    size_t place = moving++;
+    for (; place > 0 && step_of(ascending[place - 1]) > step_of(&axis); --place)
+      ascending.at(place) = ascending[place - 1];
+    ascending.at(place) = &axis;
   }
 
-  Axes loops;
-  for (const Axis& axis : ascending) {
-    if (axis.stride <= length) {
-      length += axis.stride * (axis.count - 1);
-    } else if (!loops.empty() && axis.stride == loops.back().stride * loops.back().count) {
-      loops.back().count *= axis.count;
+  boost::container::small_vector<Axis, 4> loops;
+  for (const Axis* axis : std::span(ascending).first(moving)) {
+    const Bytes step = step_of(axis);
+    if (step <= length) {
+      length += step * (axis->count - 1);
+    } else if (!loops.empty() && step == loops.back().stride * loops.back().count) {
+      loops.back().count *= axis->count;
     } else {
-      loops.push_back(axis);
+      Axis& loop = loops.emplace_back();
+      loop.count = axis->count;
+      loop.stride = step;
     }
   }
-  if (loops.empty()) return out.push_back({kind, start, length});
+  if (loops.empty()) return out.add(kind, start, length);
+  if (loops.size() == 1) return out.add(kind, start, length, loops[0].count, loops[0].stride);
   const auto longest = std::ranges::max_element(loops, {}, &Axis::count);
   const Access run{kind, start, length, longest->count, longest->stride};
   loops.erase(longest);

@@ -22,6 +22,14 @@ struct Flag {
   bool operator==(const Flag&) const = default;
 };
 
+template <class T>
+struct PerFlag {
+  T& operator[](const Flag& flag) { return values[flag.from][flag.to].at(flag.id); }
+  const T& operator[](const Flag& flag) const { return values[flag.from][flag.to].at(flag.id); }
+
+  PerPipe<PerPipe<std::array<T, kFlagIds>>> values{};
+};
+
 // "MTE2_V id 0"
 std::string to_string(const Flag& flag);
 

@@ -29,11 +29,11 @@ std::string Transfer::operands() const {
 void Transfer::add_accesses(Accesses& out) const {
   if (bursts == 0 || (burst.count == 0 && !is_fill())) return;
   const AccessKind store = atomic.op == AtomicOp::None ? AccessKind::Write : AccessKind::Atomic;
-  if (!is_fill()) out.push_back({AccessKind::Read, src, burst, bursts, src_stride});
+  if (!is_fill()) out.add(AccessKind::Read, src, burst, bursts, src_stride);
   if (padding.after_last_only) {
-    out.push_back({store, dst, burst * bursts + padding.right});
+    out.add(store, dst, burst * bursts + padding.right);
   } else {
-    out.push_back({store, dst, padding.left + stored_burst() + padding.right, bursts, dst_stride});
+    out.add(store, dst, padding.left + stored_burst() + padding.right, bursts, dst_stride);
   }
 }
 

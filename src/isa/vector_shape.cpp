@@ -3,14 +3,17 @@
 namespace aicsim {
 namespace {
 
+inline void add_run(AccessKind kind, const VectorOperand& operand, Bytes from, Bytes length, int64_t repeats,
+                    Accesses& out) {
+  const Bytes stride = operand.repeat_stride;
+  if (stride <= length) return out.add(kind, operand.address + from, stride * (repeats - 1) + length);
+  out.add(kind, operand.address + from, length, repeats, stride);
+}
+
 // Appends the runs of bytes that `mask` enables in each of `repeats` repeats from `first_repeat` on.
 void add_runs(AccessKind kind, const VectorOperand& operand, const LaneMask& mask, int32_t width,
               int64_t first_repeat, int64_t repeats, Accesses& out) {
-  const auto add = [&](Bytes from, Bytes to) {
-    Access run{kind, operand.address + from, to - from, repeats, operand.repeat_stride};
-    if (run.stride <= run.length) run = {kind, run.start, run.span()};
-    out.push_back(run);
-  };
+  const auto add = [&](Bytes from, Bytes to) { add_run(kind, operand, from, to - from, repeats, out); };
   const Bytes element{bytes_of(operand.type)};
   const auto enabled = static_cast<int64_t>(mask.count());
   if (enabled == 0 || repeats == 0) return;
@@ -47,6 +50,16 @@ Lanes Lanes::counted(int64_t count, int32_t width) {
 
 void add_lane_accesses(AccessKind kind, const VectorOperand& operand, const Lanes& lanes, Accesses& out) {
   if (lanes.repeats == 0) return;
+  if (operand.block_stride == blocks(1) && lanes.are_all_on()) {
+    const auto add_repeats = [&](int64_t first, int64_t repeats, int32_t width) {
+      add_run(kind, operand, operand.repeat_stride * first,
+              {divide_up(int64_t{width} * bits_of(operand.type), 8)}, repeats, out);
+    };
+    const int64_t whole = lanes.last_width == lanes.width ? lanes.repeats : lanes.repeats - 1;
+    if (whole > 0) add_repeats(0, whole, lanes.width);
+    if (whole < lanes.repeats && lanes.last_width > 0) add_repeats(whole, 1, lanes.last_width);
+    return;
+  }
   if (lanes.last_width == lanes.width) {
     return add_runs(kind, operand, lanes.mask, lanes.width, 0, lanes.repeats, out);
   }

@@ -2,6 +2,7 @@
 // each operand in 32-byte blocks, and a mask picks the lanes that take part.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <string>
@@ -13,8 +14,16 @@ namespace aicsim {
 
 using LaneMask = std::bitset<kRepeatBytes>;  // bit i enables lane i
 
+// Shifting a bitset is slow, and every vector instruction needs several of these.
+inline const auto kFirstLanes = [] {
+  std::array<LaneMask, kRepeatBytes + 1> masks;
+  for (size_t count = 0; count < masks.size(); ++count)
+    masks.at(count) = ~LaneMask() >> (kRepeatBytes - count);
+  return masks;
+}();
+
 // The mask of the first `count` lanes.
-inline LaneMask first_lanes(int64_t count) { return ~LaneMask() >> (kRepeatBytes - count); }
+inline const LaneMask& first_lanes(int64_t count) { return kFirstLanes.at(count); }
 
 // The lanes that an instruction works on. The API's count, mask, bit-mask and counter forms all become this.
 struct Lanes {
@@ -25,6 +34,8 @@ struct Lanes {
 
   static Lanes masked(const LaneMask& mask, int32_t width, int64_t repeats);
   static Lanes counted(int64_t count, int32_t width);
+
+  [[nodiscard]] bool are_all_on() const { return (mask ^ first_lanes(width)).none(); }
 
   [[nodiscard]] LaneMask mask_of(int64_t repeat) const {
     return repeat + 1 == repeats ? mask & first_lanes(last_width) : mask;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "isa/pipe.h"
@@ -20,24 +21,30 @@ struct PipeId {
   auto operator<=>(const PipeId&) const = default;
 };
 
-// The appointments are the leaves of a tournament, in which each node holds the earlier of its two children.
-// One number holds a time above a pipe's index, so that ties go by core, then by pipe.
+// Each core's earliest appointment is a leaf of a tournament, in which each node holds the earlier of its two
+// children. One number holds a time above a pipe's index, so that ties go by core, then by pipe.
 class Agenda {
  public:
-  explicit Agenda(size_t cores) : leaves_(std::bit_ceil(cores * kPipesPerCore)), tree_(2 * leaves_, kNone) {}
+  explicit Agenda(size_t cores) : cores_(cores), leaves_(std::bit_ceil(cores)), tree_(2 * leaves_, kNone) {}
 
   [[nodiscard]] Cycles now() const { return now_; }
 
   // A pipe has one appointment, its earliest; it makes the next one when that comes.
-  void wake(PipeId id, Cycles at) {
+  [[gnu::always_inline]] void wake(PipeId id, Cycles at) {
     if (at == kNever) return;
-    const uint64_t appointment = static_cast<uint64_t>(std::max(at, now_).count) << kIndexBits | index_in(id);
-    for (size_t node = leaves_ + index_in(id); node > 0 && appointment < tree_[node]; node /= 2) {
-      tree_[node] = appointment;
-    }
+    const size_t core = index_of(id.core);
+    const uint64_t appointment = static_cast<uint64_t>(std::max(at.count, now_.count)) << kIndexBits |
+                                 (core * kPipeSlots + static_cast<size_t>(id.pipe));
+    uint64_t& own = cores_[core].pipes[id.pipe];
+    own = std::min(own, appointment);
+    if (core == changing_) return;
+    // Going all the way up is quicker than a branch that the host cannot predict.
+    uint64_t* const tree = tree_.data();
+    for (size_t node = leaves_ + core; node > 0; node /= 2) tree[node] = std::min(tree[node], appointment);
   }
 
-  [[nodiscard]] Cycles next_time() const {
+  Cycles next_time() {
+    if (changing_ != kNoCore) replay();
     return tree_[1] == kNone ? kNever : Cycles{static_cast<int64_t>(tree_[1] >> kIndexBits)};
   }
 
@@ -45,29 +52,46 @@ class Agenda {
   PipeId pop() {
     now_ = next_time();
     const size_t index = tree_[1] % (size_t{1} << kIndexBits);
-    size_t node = leaves_ + index;
-    uint64_t earliest = tree_[node] = kNone;
-    for (; node > 1; node /= 2) tree_[node / 2] = earliest = std::min(earliest, tree_[node ^ 1]);
-    return {static_cast<CoreId>(index / kPipesPerCore), static_cast<Pipe>(index % kPipesPerCore)};
+    const PipeId id{static_cast<CoreId>(index / kPipeSlots), static_cast<Pipe>(index % kPipeSlots)};
+    changing_ = index_of(id.core);
+    cores_[changing_].pipes[id.pipe] = kNone;
+    return id;
   }
 
   // `time` must not be after next_time().
   void skip_to(Cycles time) { now_ = time; }
 
-  [[nodiscard]] bool expects(PipeId id) const { return tree_[leaves_ + index_in(id)] != kNone; }
+  [[nodiscard]] bool expects(PipeId id) const { return cores_[index_of(id.core)].pipes[id.pipe] != kNone; }
 
  private:
-  static constexpr size_t kPipesPerCore = std::bit_ceil(kPipes.size());
+  static constexpr size_t kPipeSlots = std::bit_ceil(kPipes.size());
   static constexpr int kIndexBits = 13;  // for 1024 cores, which leaves a fortnight of simulated time
   static constexpr uint64_t kNone = std::numeric_limits<uint64_t>::max();
+  static constexpr size_t kNoCore = std::numeric_limits<size_t>::max();
 
-  static size_t index_in(PipeId id) {
-    return index_of(id.core) * kPipesPerCore + static_cast<size_t>(id.pipe);
+  struct alignas(64) Appointments {
+    Appointments() { pipes.fill(kNone); }
+
+    PerPipe<uint64_t> pipes;
+  };
+
+  void replay() {
+    uint64_t earliest = kNone;
+#pragma GCC unroll 8
+    for (const uint64_t appointment : cores_[changing_].pipes) earliest = std::min(earliest, appointment);
+    uint64_t* const tree = tree_.data();
+    size_t node = leaves_ + std::exchange(changing_, kNoCore);
+    for (tree[node] = earliest; node > 1; node /= 2)
+      tree[node / 2] = earliest = std::min(earliest, tree[node ^ 1]);
   }
 
   Cycles now_;
+  std::vector<Appointments> cores_;
   size_t leaves_;
   std::vector<uint64_t> tree_;  // from 1
+  // The core that is being looked at. It makes most of the appointments, so its matches wait until it is
+  // done.
+  size_t changing_ = kNoCore;
 };
 
 }  // namespace aicsim

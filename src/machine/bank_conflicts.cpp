@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <boost/container/static_vector.hpp>
-#include <string_view>
 
 namespace aicsim {
 namespace {
@@ -58,6 +57,17 @@ BankTraffic bank_traffic(const SpreadToBlocks& instr) {
   const int32_t width = lanes_per_repeat(instr.dst.type);
   const Lanes lanes = Lanes::counted(instr.repeats * width, width);
   return {.write = stream_of(instr.dst, lanes), .repeats = repeats_of(lanes)};
+}
+
+size_t hash_of(const BankTraffic& traffic) {
+  constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
+  const auto& [first, second, third] = traffic.reads;
+  uint64_t hash = traffic.repeats;
+  for (const BlockStream* stream : {&first, &second, &traffic.write}) {
+    hash =
+        std::rotl(hash, 16) + stream->start + (uint64_t{8} * stream->repeat_stride + stream->blocks) * 4099;
+  }
+  return hash * kGoldenRatio >> 32;
 }
 
 class BankMap {
@@ -128,8 +138,7 @@ Cycles Banks::cycles_of(const Instr& instr, int32_t pace) {
   if (traffic.repeats == 0) return {};
   traffic.pace = pace;
 
-  const std::string_view bytes(reinterpret_cast<const char*>(&traffic), sizeof traffic);
-  Answer& answer = remembered_[std::hash<std::string_view>()(bytes) % remembered_.size()];
+  Answer& answer = remembered_[hash_of(traffic) % remembered_.size()];
   if (answer.traffic != traffic) {
     answer = {traffic, figures_.through_registers ? through_registers(traffic) : streamed(traffic)};
   }

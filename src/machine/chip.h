@@ -1,13 +1,12 @@
 // What the cores of one launch have in common.
 #pragma once
 
-#include <span>
-
 #include "diag/findings.h"
 #include "machine/agenda.h"
+#include "machine/audience.h"
 #include "machine/bank_conflicts.h"
 #include "machine/cross_core_flags.h"
-#include "machine/events.h"
+#include "machine/decoder.h"
 #include "machine/gm_system.h"
 #include "machine/mailboxes.h"
 #include "machine/skipped_data.h"
@@ -20,8 +19,9 @@ struct Chip {
   const Product& product;
   const SiteTable& sites;
   Findings& findings;
-  std::span<Observer* const> observers;
+  Audience audience;
   bool auto_sync = true;
+  bool keeps_programs_in_step = false;
   std::vector<Team> teams;
   GmSystem gm;
   SkippedData* skipped = nullptr;  // in a run for timing alone
@@ -29,15 +29,11 @@ struct Chip {
 
   Topology topology{product.cores};
   Agenda agenda{topology.size()};
+  Decoder decoder;
   Banks banks{product.banks};
   CrossCoreFlags cross_core{teams, product.sync};
   Mailboxes mailboxes{product.sync.cross_core_latency};
   SpinWatch spin_watch{product.sync.spin_limit};
-
-  template <class Event>
-  void announce(void (Observer::*hook)(const Event&), const std::type_identity_t<Event>& event) const {
-    for (Observer* observer : observers) (observer->*hook)(event);
-  }
 
   [[nodiscard]] Relief* relief_at(SiteId site) const {
     return relief != nullptr && relief->covers(site) ? relief : nullptr;

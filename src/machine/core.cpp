@@ -9,6 +9,8 @@ namespace {
 // must let time pass, so past this many in a row each costs what GetValue does.
 constexpr int64_t kMostUnchargedReads = 4096;
 
+constexpr uint32_t kLongestBacklog = 16;
+
 // A kernel's own accesses go through the accessors or raw pointers.
 ScalarUser user_of(ScalarOrdering ordering) {
   if (ordering == ScalarOrdering::Prelude) return ScalarUser::None;
@@ -21,49 +23,105 @@ Core::Core(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory)
     : chip_(chip),
       seat_(seat),
       memory_(memory),
-      pipes_(chip, team, seat, memory),
-      data_cache_(chip.product.scalar) {}
+      id_(seat.core),
+      has_auto_sync_(chip.auto_sync && seat.role.kind != CoreKind::Cube),
+      data_cache_(chip.product.scalar),
+      pipes_(chip, team, seat, memory) {
+  for (const Pipe pipe : kPipes) has_pipe_[pipe] = chip.topology.has(id_, pipe);
+}
 
 void Core::issue(const Instr& instr, SiteId site) {
-  const InstrRef ref{id(), pipe_of(instr), site, ++sequence_};
-  if (!chip_.product.cores.have(ref.pipe)) {
-    throw Fault(FindingKind::NotOnProduct, "{} needs the {} pipe, which {} lacks", mnemonic_of(instr),
-                name_of(ref.pipe), chip_.product.name);
-  }
-  if (!chip_.topology.has(id(), ref.pipe)) {
-    throw Fault(FindingKind::InvalidArgument, "{} needs the {} pipe, which a {} core does not have",
-                mnemonic_of(instr), name_of(ref.pipe), role().kind == CoreKind::Cube ? "cube" : "vector");
-  }
-  const Accesses accesses = accesses_of(instr);
-  // An instruction that may be skipped touches no page yet.
-  const Touch touch = chip_.skipped != nullptr ? Touch::Later : Touch::Now;
-  for (const Access& access : accesses) admit(access, mnemonic_of(instr), ref, touch);
-
-  spend(accesses.empty() ? chip_.product.scalar.call : chip_.product.scalar.issue, site);
+  Decoded& decoded = chip_.decoder.decode(instr);
+  const Pipe pipe = decoded.pipe;
+  ++sequence_;
+  if (!has_pipe_[pipe]) refuse(decoded);
+  if (register_loop_ && register_loop_->site != site) register_loop_.reset();
+  if (decoded.form == Decoded::Form::Other) prepare(decoded, {id(), pipe, site, sequence_});
   uncharged_reads_ = 0;
   references_.clear();
-  if (pipes_.is_full(ref.pipe)) {
-    await({Await::Room, ref});
-    stall_until(chip_.agenda.now(), StallCause::QueueFull, site, pipes_.latest_started(ref.pipe));
-  }
-  chip_.announce(&Observer::on_issued, {ref, instr});
-  const std::optional<InstrRef> after_scalar = take_scalar_conflict(accesses);
-  pipes_.enqueue(ref, instr, accesses, clock_, after_scalar, continues_register_loop(ref, accesses));
-  if (ref.pipe == Pipe::Scalar) {
-    await({Await::Instruction, ref});
+  const ScalarFigures& scalar = chip_.product.scalar;
+  submit({&decoded, sequence_, decoded.accesses.empty() ? scalar.call : scalar.issue, site});
+  if (pipe == Pipe::Scalar) {
+    await({Await::Instruction, {id(), pipe, site, sequence_}});
     clock_ = chip_.agenda.now();
   }
 }
 
+[[gnu::cold]] void Core::refuse(const Decoded& decoded) const {
+  if (!chip_.product.cores.have(decoded.pipe)) {
+    throw Fault(FindingKind::NotOnProduct, "{} needs the {} pipe, which {} lacks", mnemonic_of(decoded.instr),
+                name_of(decoded.pipe), chip_.product.name);
+  }
+  throw Fault(FindingKind::InvalidArgument, "{} needs the {} pipe, which a {} core does not have",
+              mnemonic_of(decoded.instr), name_of(decoded.pipe),
+              role().kind == CoreKind::Cube ? "cube" : "vector");
+}
+
+// Checks its bounds, and notes how it follows the scalar code before it.
+void Core::prepare(Decoded& decoded, const InstrRef& ref) {
+  // An instruction that may be skipped touches no page yet.
+  const Touch touch = chip_.skipped != nullptr ? Touch::Later : Touch::Now;
+  for (const Access& access : decoded.accesses) {
+    if (!memory_.is_ready_for(access, touch)) admit(access, mnemonic_of(decoded.instr), ref, touch);
+    if (scalar_footprint_ && may_conflict(access, scalar_footprint_->hull)) {
+      decoded.follows_scalar = true;
+      decoded.scalar_access = std::exchange(scalar_footprint_, std::nullopt)->latest;
+    }
+  }
+  if (register_loop_ && ref.pipe == Pipe::Vector) {
+    decoded.continues_register_loop = register_loop_->has_begun;
+    register_loop_->has_begun |= !decoded.accesses.empty();
+  }
+}
+
+void Core::charge(Cycles cycles, SiteId site) { submit({.cycles = cycles, .site = site}); }
+
 void Core::begin_high_level_call(SiteId site) {
-  spend(chip_.product.scalar.library_call, site);
+  charge(chip_.product.scalar.library_call, site);
   if (chip_.product.banks.through_registers) register_loop_ = {site};
 }
 
-bool Core::continues_register_loop(const InstrRef& ref, const Accesses& accesses) {
-  if (register_loop_ && register_loop_->site != ref.site) register_loop_.reset();
-  if (!register_loop_ || ref.pipe != Pipe::Vector) return false;
-  return std::exchange(register_loop_->has_begun, register_loop_->has_begun || !accesses.empty());
+[[gnu::always_inline]] inline void Core::submit(const Step& step) {
+  if (backlog_.empty() && try_step(step)) return;
+  // Member by member, because the host stalls if it copies the whole of what it has just written in parts.
+  Step& held = backlog_.extend();
+  held.decoded = step.decoded;
+  held.sequence = step.sequence;
+  held.cycles = step.cycles;
+  held.site = step.site;
+  if (chip_.keeps_programs_in_step) {
+    await({Await::Room});
+    work_off_backlog();
+  } else if (backlog_.size() == kLongestBacklog) {
+    await_backlog();
+  }
+}
+
+// Fails, with its time spent, if its instruction finds no room.
+[[gnu::always_inline]] inline bool Core::try_step(const Step& step) {
+  spend(step.cycles, step.site);
+  if (step.decoded == nullptr) return true;
+  crowded_ = step.decoded->pipe;
+  if (pipes_.is_full(crowded_)) return false;
+  dispatch(step);
+  return true;
+}
+
+[[gnu::always_inline]] inline void Core::dispatch(const Step& step) {
+  Decoded& decoded = *step.decoded;
+  chip_.audience.announce<&Observer::on_issued>(
+      {{id(), decoded.pipe, step.site, step.sequence}, decoded.instr});
+  pipes_.enqueue(decoded, step.site, step.sequence, clock_);
+}
+
+void Core::work_off_backlog() {
+  const Step& held = backlog_.front();
+  stall_until(chip_.agenda.now(), StallCause::QueueFull, {id(), Pipe::Scalar, held.site, held.sequence + 1},
+              pipes_.latest_started(crowded_));
+  dispatch(backlog_.front());
+  do {
+    backlog_.pop_front();
+  } while (!backlog_.empty() && try_step(backlog_.front()));
 }
 
 void Core::send(const Send& send, std::any body, SiteId site) {
@@ -79,23 +137,22 @@ Message Core::receive(const Receive& receive, SiteId site) {
 
 void Core::access(const Access& access, ScalarOrdering ordering, std::span<const std::byte> stored,
                   SiteId site) {
-  admit(access, "scalar code", scalar_ref(site));
+  admit_scalar(access, "scalar code", site);
   spend(chip_.product.scalar.access, site);
   const bool is_synced =
-      ordering == ScalarOrdering::Always || (ordering != ScalarOrdering::None && has_auto_sync());
-  if (ordering == ScalarOrdering::Always) {
-    wait_for_conflicts(access, StallCause::Dependency, site);
-  } else if (is_synced) {
-    wait_for_conflicts(access, StallCause::AutoSync, site);
-    note_scalar_access(access, site);
+      ordering == ScalarOrdering::Always || (ordering != ScalarOrdering::None && has_auto_sync_);
+  if (is_synced && !pipes_.are_empty()) {
+    wait_for_conflicts(
+        access, ordering == ScalarOrdering::Always ? StallCause::Dependency : StallCause::AutoSync, site);
   }
+  if (is_synced && ordering != ScalarOrdering::Always) note_scalar_access(access, site);
   reach_memory(access, site);
-  chip_.announce(&Observer::on_scalar_access,
-                 {scalar_ref(site), access, is_synced, stored, user_of(ordering)});
+  chip_.audience.announce<&Observer::on_scalar_access>(
+      {scalar_ref(site), access, is_synced, stored, user_of(ordering)});
 }
 
 void Core::refer(Address address, Bytes size, SiteId site) {
-  admit({AccessKind::Read, address, size}, "scalar code", scalar_ref(site));
+  admit_scalar({AccessKind::Read, address, size}, "scalar code", site);
   references_.push_back(address);
 }
 
@@ -106,32 +163,46 @@ void Core::raw_access(const Access& access, SiteId site) {
   if (reference != references_.end()) {
     return this->access({access.kind, *reference, access.length}, ScalarOrdering::AutoSync, {}, site);
   }
-  admit(access, "a raw pointer", scalar_ref(site));
+  admit_scalar(access, "a raw pointer", site);
   const bool may_poll = access.kind == AccessKind::Read && access.start.space == Space::Gm;
   if (may_poll && ++uncharged_reads_ > kMostUnchargedReads) spend(chip_.product.scalar.access, site);
   reach_memory(access, site);
-  chip_.announce(&Observer::on_scalar_access, {scalar_ref(site), access});
+  chip_.audience.announce<&Observer::on_scalar_access>({scalar_ref(site), access});
 }
 
 void Core::flush_data_cache(std::optional<Address> address, SiteId site) {
-  spend(chip_.product.scalar.call, site);
+  charge(chip_.product.scalar.call, site);
   catch_up();
   address ? data_cache_.drop(*address) : data_cache_.drop_all();
-  chip_.announce(&Observer::on_cache_flush, {scalar_ref(site), address});
+  chip_.audience.announce<&Observer::on_cache_flush>({scalar_ref(site), address});
 }
 
-void Core::admit(const Access& access, std::string_view actor, const InstrRef& ref, Touch touch) {
-  if (std::optional<Finding> finding = memory_.admit(access, actor, touch)) {
-    chip_.findings.add(chip_.at(ref, *std::move(finding)));
-  }
+[[gnu::noinline]] void Core::admit(const Access& access, std::string_view actor, const InstrRef& ref,
+                                   Touch touch) {
+  if (std::optional<Finding> finding = memory_.admit(access, actor, touch)) report(ref, *std::move(finding));
 }
 
-void Core::reach_memory(const Access& access, SiteId site) {
+inline void Core::admit_scalar(const Access& access, std::string_view actor, SiteId site) {
+  await_backlog();
+  if (!memory_.is_ready_for(access)) [[unlikely]]
+    admit(access, actor, scalar_ref(site));
+}
+
+void Core::report(const InstrRef& ref, Finding finding) {
+  await_backlog();
+  chip_.findings.add(chip_.at(ref, std::move(finding)));
+}
+
+[[gnu::noinline]] void Core::fetch(const Access& access, SiteId site) {
+  const int64_t misses = data_cache_.fetch(access);
+  if (misses == 0) return;
+  spend(chip_.product.scalar.cache_miss * misses + chip_.gm.fetch(id(), access, clock_), site);
+  uncharged_reads_ = 0;
+}
+
+inline void Core::reach_memory(const Access& access, SiteId site) {
   const bool in_gm = access.start.space == Space::Gm;
-  if (const int64_t misses = in_gm ? data_cache_.fetch(access) : 0; misses > 0) {
-    spend(chip_.product.scalar.cache_miss * misses + chip_.gm.fetch(id(), access, clock_), site);
-    uncharged_reads_ = 0;
-  }
+  if (in_gm) fetch(access, site);
   if (in_gm || !pipes_.are_empty()) catch_up();
   memory_.settle(access.start.space);  // a raw pointer does not ask for its bytes
   if (chip_.skipped != nullptr) chip_.skipped->on_scalar_access(id(), access);
@@ -143,35 +214,29 @@ void Core::reach_memory(const Access& access, SiteId site) {
 }
 
 void Core::wait_for_conflicts(const Access& access, StallCause cause, SiteId site) {
-  if (pipes_.are_empty()) return;
   catch_up();
   for (const Pipe pipe : {Pipe::Vector, Pipe::Mte2, Pipe::Mte3}) {
     const std::optional<InstrRef> conflict = pipes_.newest_conflict(pipe, access);
     if (!conflict) continue;
     await({Await::Instruction, *conflict});
-    stall_until(chip_.agenda.now() + chip_.product.sync.flag_latency, cause, site, *conflict);
+    stall_until(chip_.agenda.now() + chip_.product.sync.flag_latency, cause, scalar_ref(site), *conflict);
   }
 }
 
-void Core::note_scalar_access(const Access& access, SiteId site) {
+inline void Core::note_scalar_access(const Access& access, SiteId site) {
   if (access.start.space != Space::Ub) return;
-  Access hull = access;
-  if (scalar_footprint_) {
-    const Access& earlier = scalar_footprint_->hull;
-    hull.start.offset = std::min(earlier.start.offset, access.start.offset);
-    hull.length = {std::max(earlier.end(), access.end()) - hull.start.offset};
-    if (earlier.kind == AccessKind::Write) hull.kind = AccessKind::Write;
-  }
-  scalar_footprint_ = {hull, scalar_ref(site)};
-}
-
-std::optional<InstrRef> Core::take_scalar_conflict(const Accesses& accesses) {
-  const auto conflicts = [&](const Access& access) { return may_conflict(access, scalar_footprint_->hull); };
-  if (!scalar_footprint_ || std::ranges::none_of(accesses, conflicts)) return std::nullopt;
-  return std::exchange(scalar_footprint_, std::nullopt)->latest;
+  if (!scalar_footprint_) scalar_footprint_ = {access};
+  Access& hull = scalar_footprint_->hull;
+  const int64_t end =
+      std::max(hull.start.offset + hull.length.count, access.start.offset + access.length.count);
+  hull.start.offset = std::min(hull.start.offset, access.start.offset);
+  hull.length = {end - hull.start.offset};
+  if (hull.kind != AccessKind::Write) hull.kind = access.kind;
+  scalar_footprint_->latest = scalar_ref(site);
 }
 
 Cycles Core::catch_up() {
+  await_backlog();
   Agenda& agenda = chip_.agenda;
   if (agenda.now() == clock_) return clock_;
   if (clock_ < std::min({agenda.next_time(), chip_.gm.next_end(), chip_.spin_watch.next_review()})) {
@@ -182,28 +247,31 @@ Cycles Core::catch_up() {
   return clock_;
 }
 
-void Core::spend(Cycles cycles, SiteId site) {
+inline void Core::spend(Cycles cycles, SiteId site) {
   if (cycles.count == 0) return;
-  chip_.announce(&Observer::on_scalar_work, {id(), site, clock_, clock_ + cycles});
+  chip_.audience.announce<&Observer::on_scalar_work>({id(), site, clock_, clock_ + cycles});
   clock_ += cycles;
 }
 
-void Core::stall_until(Cycles time, StallCause cause, SiteId site, const InstrRef& released_by) {
+inline void Core::stall_until(Cycles time, StallCause cause, const InstrRef& waiter,
+                              const InstrRef& released_by) {
   if (time <= clock_) return;
-  chip_.announce(&Observer::on_stall, {scalar_ref(site), cause, clock_, time, released_by});
+  chip_.audience.announce<&Observer::on_stall>({waiter, cause, clock_, time, released_by});
   clock_ = time;
 }
 
-void Core::await(const Awaiting& awaiting) {
+[[gnu::noinline]] void Core::await(const Awaiting& awaiting) {
   awaiting_ = awaiting;
   program_->suspend();
 }
 
-bool Core::is_over(const Awaiting& awaiting) const {
+inline bool Core::is_over(const Awaiting& awaiting) const {
+  if (!backlog_.empty()) return awaiting.what == Await::Room && !pipes_.is_full(crowded_);
   switch (awaiting.what) {
-    case Await::NextBlock: return false;
+    case Await::NextBlock:
+    case Await::Room: return false;
     case Await::OwnClock: return chip_.agenda.now() >= clock_;
-    case Await::Room: return !pipes_.is_full(awaiting.ref.pipe);
+    case Await::Backlog: return true;
     case Await::Instruction: return pipes_.has_ended(awaiting.ref);
     case Await::Drain: return pipes_.are_empty() && chip_.agenda.now() >= clock_;
   }
@@ -217,7 +285,7 @@ void Core::begin_block(std::unique_ptr<Program> program) {
   scalar_footprint_.reset();
   memory_.buffers().clear();
   pipes_.lower_flags();
-  chip_.announce(&Observer::on_block_begin, {id(), role().block, clock_});
+  chip_.audience.announce<&Observer::on_block_begin>({id(), role().block, clock_});
   if (clock_ == Cycles{}) spend(chip_.product.scalar.start, SiteId::Unknown);
   chip_.agenda.wake({id(), Pipe::Scalar}, clock_);
 }
@@ -227,24 +295,29 @@ bool Core::advance(Pipe pipe) {
   // A barrier on all pipes waits in the scalar pipe for the others to drain.
   if (pipe != Pipe::Scalar && !pipes_.is_empty(Pipe::Scalar)) pipes_.advance(Pipe::Scalar);
 
+  if (!backlog_.empty()) {
+    if (pipes_.is_full(crowded_)) return false;
+    if (awaiting_.what != Await::Room) work_off_backlog();
+  }
   while (is_over(awaiting_)) {
     if (awaiting_.what == Await::Drain) {
       awaiting_ = {Await::NextBlock};
       program_.reset();
-      chip_.announce(&Observer::on_block_end, {id(), role().block, chip_.agenda.now()});
+      chip_.audience.announce<&Observer::on_block_end>({id(), role().block, chip_.agenda.now()});
       return true;
     }
     if (program_->resume()) awaiting_ = {Await::Drain};
   }
   const bool awaits_clock = awaiting_.what == Await::OwnClock || awaiting_.what == Await::Drain;
-  if (awaits_clock && clock_ > chip_.agenda.now()) chip_.agenda.wake({id(), Pipe::Scalar}, clock_);
+  if (awaits_clock && backlog_.empty() && clock_ > chip_.agenda.now())
+    chip_.agenda.wake({id(), Pipe::Scalar}, clock_);
   return false;
 }
 
 Cycles Core::cut_short() {
   const Cycles end = std::max(clock_, chip_.agenda.now());
   pipes_.end_stalls(end);
-  chip_.announce(&Observer::on_block_end, {id(), role().block, end});
+  chip_.audience.announce<&Observer::on_block_end>({id(), role().block, end});
   return end;
 }
 

@@ -2,8 +2,13 @@
 // own and runs ahead of the rest of the machine until a queue is full, it must wait, or it touches memory
 // that another unit might be changing. Not modelled: the kernel's scalar arithmetic and instruction fetch.
 // Calls and accesses are charged instead.
+//
+// Switching fibers for each place that a full queue frees would cost more than the instruction. So the
+// program goes on, and what it issues meanwhile waits in a backlog, which the scalar unit works off at the
+// times that it would have issued it. The program waits for that before it does anything else.
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <memory>
 
 #include "isa/core_port.h"
@@ -31,7 +36,7 @@ class Core {
   void issue(const Instr& instr, SiteId site);
   void send(const Send& send, std::any body, SiteId site);
   Message receive(const Receive& receive, SiteId site);
-  void spend(Cycles cycles, SiteId site);
+  void charge(Cycles cycles, SiteId site);
   void begin_high_level_call(SiteId site);
   // Each returns when the program may touch the bytes.
   void access(const Access& access, ScalarOrdering ordering, std::span<const std::byte> stored, SiteId site);
@@ -39,14 +44,18 @@ class Core {
   void raw_access(const Access& access, SiteId site);
   void flush_data_cache(std::optional<Address> address, SiteId site);
   Cycles catch_up();
+  void await_backlog() {
+    if (!backlog_.empty()) [[unlikely]]
+      await({Await::Backlog});
+  }
 
-  [[nodiscard]] CoreId id() const { return seat_.core; }
+  [[nodiscard]] CoreId id() const { return id_; }
   [[nodiscard]] const CoreRole& role() const { return seat_.role; }
   [[nodiscard]] CoreMemory& memory() const { return memory_; }
   [[nodiscard]] Finding at(SiteId site, Finding finding) const {
     return chip_.at(scalar_ref(site), std::move(finding));
   }
-  void report(SiteId site, Finding finding) { chip_.findings.add(at(site, std::move(finding))); }
+  void report(SiteId site, Finding finding) { report(scalar_ref(site), std::move(finding)); }
 
   // What the scheduler calls.
   void begin_block(std::unique_ptr<Program> program);
@@ -58,33 +67,54 @@ class Core {
   [[nodiscard]] Pipes& pipes() { return pipes_; }
 
  private:
-  enum class Await : uint8_t { NextBlock, OwnClock, Room, Instruction, Drain };
+  enum class Await : uint8_t { NextBlock, OwnClock, Backlog, Room, Instruction, Drain };
   struct Awaiting {
     Await what = Await::NextBlock;
-    InstrRef ref;  // the instruction that needs room, or that must end
+    InstrRef ref;  // the instruction that must end
+  };
+
+  // Work of the scalar unit, which may end in issuing an instruction.
+  struct Step {
+    Decoded* decoded = nullptr;
+    uint64_t sequence = 0;
+    Cycles cycles;
+    SiteId site = SiteId::Unknown;
   };
 
   [[nodiscard]] InstrRef scalar_ref(SiteId site) const { return {id(), Pipe::Scalar, site, sequence_ + 1}; }
-  [[nodiscard]] bool has_auto_sync() const { return chip_.auto_sync && role().kind != CoreKind::Cube; }
+
   [[nodiscard]] bool is_over(const Awaiting& awaiting) const;
 
+  [[noreturn]] void refuse(const Decoded& decoded) const;
+  void prepare(Decoded& decoded, const InstrRef& ref);
+  void submit(const Step& step);
+  bool try_step(const Step& step);
+  void dispatch(const Step& step);
+  void work_off_backlog();
+
+  void spend(Cycles cycles, SiteId site);
+  void report(const InstrRef& ref, Finding finding);
   void admit(const Access& access, std::string_view actor, const InstrRef& ref, Touch touch = Touch::Now);
+  void admit_scalar(const Access& access, std::string_view actor, SiteId site);
+  void fetch(const Access& access, SiteId site);
   void reach_memory(const Access& access, SiteId site);
   void wait_for_conflicts(const Access& access, StallCause cause, SiteId site);
-  bool continues_register_loop(const InstrRef& ref, const Accesses& accesses);
-  void note_scalar_access(const Access& access, SiteId site);
-  std::optional<InstrRef> take_scalar_conflict(const Accesses& accesses);
 
-  void stall_until(Cycles time, StallCause cause, SiteId site, const InstrRef& released_by);
+  void note_scalar_access(const Access& access, SiteId site);
+
+  void stall_until(Cycles time, StallCause cause, const InstrRef& waiter, const InstrRef& released_by);
   void await(const Awaiting& awaiting);
 
   Chip& chip_;
   const Seat& seat_;
   CoreMemory& memory_;
-  Pipes pipes_;
-  DataCache data_cache_;
+  CoreId id_;
+  bool has_auto_sync_;
+  PerPipe<bool> has_pipe_{};
   std::unique_ptr<Program> program_;
   Awaiting awaiting_;
+  Ring<Step> backlog_;           // the first has been spent, and waits for room in its queue
+  Pipe crowded_ = Pipe::Scalar;  // that queue
   Cycles clock_;
   uint64_t sequence_ = 0;
   int64_t uncharged_reads_ = 0;
@@ -104,6 +134,9 @@ class Core {
     InstrRef latest;
   };
   std::optional<ScalarFootprint> scalar_footprint_;
+
+  DataCache data_cache_;
+  Pipes pipes_;
 };
 
 }  // namespace aicsim

@@ -94,7 +94,7 @@ struct Executed {
   Cycles busy_until;  // the pipe could start the next instruction here; always after `start`
   Cycles end;         // and this one took effect here
   // What released a wait. Under a unit flag, the instruction that this one trailed, which has ended.
-  std::optional<Signal> signal;
+  const std::optional<Signal>& signal;
 };
 
 // The scalar unit preparing an instruction, keeping books or accessing memory.
@@ -112,7 +112,7 @@ enum class ScalarUser : uint8_t { Kernel, Library, None };
 // take the later one's sequence number.
 struct ScalarAccess {
   InstrRef ref;
-  Access access;
+  const Access& access;
   bool is_auto_synced = false;        // ordered against this core's vector, MTE2 and MTE3 pipes with no flag
   std::span<const std::byte> stored;  // empty for a load, and for a store through a raw pointer
   ScalarUser user = ScalarUser::Kernel;
@@ -163,26 +163,34 @@ struct Stall {
   std::optional<InstrRef> released_by;  // empty if the launch was cut short first
 };
 
+// An observer that leaves a hook as it is here is not called for it again in that launch.
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void on_launch_begin(const LaunchBegin& /*launch*/) {}
-  virtual void on_block_begin(const BlockEvent& /*block*/) {}
-  virtual void on_issued(const Issued& /*issued*/) {}
-  virtual void on_started(const Started& /*started*/) {}
+  virtual void on_launch_begin(const LaunchBegin& /*launch*/) { ignore(); }
+  virtual void on_block_begin(const BlockEvent& /*block*/) { ignore(); }
+  virtual void on_issued(const Issued& /*issued*/) { ignore(); }
+  virtual void on_started(const Started& /*started*/) { ignore(); }
   // Just before and just after an instruction takes effect.
-  virtual void on_ending(const Executed& /*executed*/) {}
-  virtual void on_executed(const Executed& /*executed*/) {}
-  virtual void on_signals_met(const SignalsMet& /*signals*/) {}
-  virtual void on_scalar_access(const ScalarAccess& /*access*/) {}
-  virtual void on_cache_flush(const CacheFlush& /*flush*/) {}
-  virtual void on_scalar_work(const ScalarWork& /*work*/) {}
-  virtual void on_stall(const Stall& /*stall*/) {}
-  virtual void on_block_end(const BlockEvent& /*block*/) {}
-  virtual void on_launch_end(const LaunchEnd& /*launch*/) {}
-  virtual void on_host_access(const HostAccess& /*access*/) {}
-  virtual void on_freed(const Freed& /*freed*/) {}
+  virtual void on_ending(const Executed& /*executed*/) { ignore(); }
+  virtual void on_executed(const Executed& /*executed*/) { ignore(); }
+  virtual void on_signals_met(const SignalsMet& /*signals*/) { ignore(); }
+  virtual void on_scalar_access(const ScalarAccess& /*access*/) { ignore(); }
+  virtual void on_cache_flush(const CacheFlush& /*flush*/) { ignore(); }
+  virtual void on_scalar_work(const ScalarWork& /*work*/) { ignore(); }
+  virtual void on_stall(const Stall& /*stall*/) { ignore(); }
+  virtual void on_block_end(const BlockEvent& /*block*/) { ignore(); }
+  virtual void on_launch_end(const LaunchEnd& /*launch*/) { ignore(); }
+  virtual void on_host_access(const HostAccess& /*access*/) { ignore(); }
+  virtual void on_freed(const Freed& /*freed*/) { ignore(); }
+
+ private:
+  friend class Audience;
+
+  void ignore() { has_ignored_ = true; }
+
+  bool has_ignored_ = false;
 };
 
 }  // namespace aicsim

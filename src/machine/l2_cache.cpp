@@ -1,6 +1,7 @@
 #include "machine/l2_cache.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "memory/global_memory.h"
@@ -17,54 +18,73 @@ L2Cache::L2Cache(const Product& product)
     : figures_(product.gm),
       capacity_(product.memory.l2_size.count / kLineBytes),
       table_(GlobalMemory::extent(product.memory) / kLineBytes * static_cast<int64_t>(sizeof(Line))),
-      lines_(reinterpret_cast<Line*>(table_.base())) {}
+      lines_(reinterpret_cast<Line*>(table_.base())) {
+  clock_.reserve(capacity_);
+}
 
 void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome) {
   const int64_t fill = capacity_ > 0 ? figures_.l2_fill.count : kSectorBytes;
+  Request run;
+  int64_t length = 0;
+  const auto end_run = [&] {
+    if (length == 0) return;
+    outcome.requests += length;
+    outcome.misses += run.misses ? length : 0;
+    (run.misses ? outcome.shared_misses : outcome.shared_hits) += run.is_shared ? length : 0;
+    outcome.new_lines += run.is_new ? length : 0;
+    outcome.written += run.written * std::exchange(length, 0);
+  };
   for (int64_t burst = 0; burst < access.count; ++burst) {
     const auto begin = static_cast<uint64_t>(access.start.offset + access.stride.count * burst);
     const uint64_t last = begin + access.length.count - 1;
-    const Bytes fetched_before = outcome.fetched;
-    for (uint64_t number = begin / kLineBytes; number <= last / kLineBytes; ++number) {
-      const unsigned from = number == begin / kLineBytes ? begin % kLineBytes / kSectorBytes : 0;
-      const unsigned to = number == last / kLineBytes ? last % kLineBytes / kSectorBytes : 3;
-      request(static_cast<int64_t>(number), (2U << to) - (1U << from), access, visit, outcome);
+    unsigned sectors = 0xF & 0xFU << begin % kLineBytes / kSectorBytes;
+    Bytes fetched;
+    for (uint64_t number = begin / kLineBytes; number <= last / kLineBytes; ++number, sectors = 0xF) {
+      if (number == last / kLineBytes) sectors &= (2U << last % kLineBytes / kSectorBytes) - 1;
+      if (std::bit_cast<uint64_t>(lines_[number]) != run.before || sectors != run.sectors) {
+        end_run();
+        run = request(lines_[number], sectors, access, visit, outcome);
+      }
+      if (run.is_new) make_room_for(static_cast<int64_t>(number));
+      lines_[number] = std::bit_cast<Line>(run.after);
+      fetched += run.fetched;
+      ++length;
     }
-    if (begin % kSectorBytes != 0 && outcome.fetched > fetched_before && access.length.count >= fill) {
+    outcome.fetched += fetched;
+    if (begin % kSectorBytes != 0 && fetched.count > 0 && access.length.count >= fill) {
       const Bytes touched{static_cast<int64_t>(last / fill - begin / fill + 1) * fill};
-      outcome.refetched += std::max(Bytes{}, touched - (outcome.fetched - fetched_before));
+      outcome.refetched += std::max(Bytes{}, touched - fetched);
     }
   }
+  end_run();
 }
 
-void L2Cache::request(int64_t number, unsigned sectors, const Access& access, const Visit& visit,
-                      Outcome& outcome) {
-  Line line = lines_[number];
+inline L2Cache::Request L2Cache::request(Line line, unsigned sectors, const Access& access,
+                                         const Visit& visit, Outcome& outcome) const {
   const Cycles busy_until{static_cast<int64_t>(line.busy_until)};
   const bool is_busy = busy_until > visit.now;
   const bool is_locked = is_busy && line.is_locked;
-  const bool is_shared = is_busy && line.core != index_of(visit.core);
   const bool bypasses = access.start.bypasses_l2 || capacity_ == 0;
   const bool reads = access.kind != AccessKind::Write;
   // A write needs nothing fetched.
   const bool misses = reads ? (sectors & ~line.sectors) != 0 : bypasses;
+  Request request{.before = std::bit_cast<uint64_t>(line),
+                  .sectors = sectors,
+                  .misses = misses,
+                  .is_shared = is_busy && line.core != index_of(visit.core)};
 
-  ++outcome.requests;
-  outcome.misses += misses;
-  (misses ? outcome.shared_misses : outcome.shared_hits) += is_shared;
   if (is_locked) outcome.ready = std::max(outcome.ready, busy_until);
-  outcome.awaits_fill |= is_locked && is_shared && access.kind == AccessKind::Read && !line.is_dirty;
+  outcome.awaits_fill |= is_locked && request.is_shared && access.kind == AccessKind::Read && !line.is_dirty;
 
   if (bypasses) {
     const Bytes size = std::max(Bytes{count_of(sectors) * kSectorBytes}, figures_.least_request);
-    if (reads && misses) outcome.fetched += size;
-    if (access.kind != AccessKind::Read) outcome.written += size;
+    if (reads && misses) request.fetched = size;
+    if (access.kind != AccessKind::Read) request.written = size;
   } else {
     line.was_used = true;
-    outcome.new_lines += line.sectors == 0;
-    if (line.sectors == 0) make_room_for(number);
+    request.is_new = line.sectors == 0;
     const unsigned added = (misses ? filled_with(sectors) : sectors) & ~line.sectors;
-    if (misses) outcome.fetched += Bytes{count_of(added) * kSectorBytes};
+    if (misses) request.fetched = {count_of(added) * kSectorBytes};
     line.sectors |= added;
     line.is_dirty |= access.kind != AccessKind::Read;
   }
@@ -77,7 +97,8 @@ void L2Cache::request(int64_t number, unsigned sectors, const Access& access, co
     line.busy_until = (misses ? visit.misses_end : visit.hits_end).count;
     line.is_locked = misses && !bypasses;
   }
-  lines_[number] = line;
+  request.after = std::bit_cast<uint64_t>(line);
+  return request;
 }
 
 unsigned L2Cache::filled_with(unsigned sectors) const {
@@ -86,7 +107,7 @@ unsigned L2Cache::filled_with(unsigned sectors) const {
   return sectors | (sectors & 0b1010) >> 1 | (sectors & 0b0101) << 1;
 }
 
-void L2Cache::make_room_for(int64_t number) {
+inline void L2Cache::make_room_for(int64_t number) {
   if (clock_.size() < capacity_) return clock_.push_back(number);
   const auto advance = [&] { hand_ = hand_ + 1 == capacity_ ? 0 : hand_ + 1; };
   for (; lines_[clock_[hand_]].was_used; advance()) lines_[clock_[hand_]].was_used = false;
@@ -102,7 +123,12 @@ Bytes L2Cache::write_back(const Outcome& outcome) {
   return std::exchange(evicted_, kept) - kept;
 }
 
-void L2Cache::drop(Address start, Bytes size) {
+void L2Cache::on_host_write(Address start, Bytes size) {
+  std::fill(lines_ + start.offset / kLineBytes, lines_ + divide_up(start.offset + size.count, kLineBytes),
+            Line{});
+}
+
+void L2Cache::on_freed(Address start, Bytes size) {
   if (clock_.empty()) return;
   for (int64_t number = start.offset / kLineBytes; number * kLineBytes < start.offset + size.count;
        ++number) {

@@ -46,7 +46,8 @@ class L2Cache {
   // The dirty bytes that a transfer must see written. They drain in the background, which slows the fills.
   // Other transfers wait for them only once their queue is full.
   Bytes write_back(const Outcome& outcome);
-  void drop(Address start, Bytes size);
+  void on_host_write(Address start, Bytes size);
+  void on_freed(Address start, Bytes size);
 
  private:
   static constexpr int64_t kSectorBytes = kLineBytes / 4;
@@ -60,7 +61,22 @@ class L2Cache {
     uint64_t busy_until : 47;
   };
 
-  void request(int64_t number, unsigned sectors, const Access& access, const Visit& visit, Outcome& outcome);
+  // What a request for some sectors does to a line. Neighbours mostly share their history, so this is worked
+  // out once for a whole run of them.
+  struct Request {
+    uint64_t before = 0;  // a Line's bits
+    unsigned sectors = 0;
+    uint64_t after = 0;
+    bool misses = false;
+    bool is_shared = false;
+    bool is_new = false;
+    Bytes fetched;
+    Bytes written;
+  };
+
+  // Adds to the outcome what does not depend on the number of such requests.
+  Request request(Line line, unsigned sectors, const Access& access, const Visit& visit,
+                  Outcome& outcome) const;
   void make_room_for(int64_t number);
   [[nodiscard]] unsigned filled_with(unsigned sectors) const;
 

@@ -123,8 +123,9 @@ void Machine::run(const LaunchBegin& launch, const ProgramMaker& make_program) {
   Chip chip{.product = product_,
             .sites = sites_,
             .findings = findings_,
-            .observers = observers_,
+            .audience = Audience(observers_),
             .auto_sync = launch.auto_sync,
+            .keeps_programs_in_step = keeps_programs_in_step_,
             .teams = form_teams(product_.cores, launch.kind, launch.blocks),
             .gm = GmSystem(product_, l2_, elapsed_),
             .skipped = skipped_ ? &*skipped_ : nullptr,
@@ -133,10 +134,10 @@ void Machine::run(const LaunchBegin& launch, const ProgramMaker& make_program) {
   const auto announce_end = [&](Cycles cycles, bool finished) {
     elapsed_ += cycles + kPause;
     const double task_us = product_.microseconds(cycles) + overhead_us(launch, scheduler.cores_used());
-    chip.announce(&Observer::on_launch_end, {cycles, task_us, finished, chip.gm.load()});
+    chip.audience.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load()});
   };
 
-  chip.announce(&Observer::on_launch_begin, launch);
+  chip.audience.announce<&Observer::on_launch_begin>(launch);
   try {
     scheduler.run();
   } catch (const Fault&) {
@@ -162,17 +163,18 @@ void Machine::on_host_access(const HostAccess& access) {
     return;
   }
   const bool copies_skipped = access.copied_from && is_skipped(*access.copied_from);
-  forget(access.start, access.size);
+  l2_.on_host_write(access.start, access.size);
+  forget_skipped(access.start, access.size);
   if (copies_skipped) skipped_->in_gm().add(access.start.offset, access.start.offset + access.size.count);
 }
 
 void Machine::on_freed(const Freed& freed) {
   for (Observer* observer : observers_) observer->on_freed(freed);
-  forget(freed.start, freed.capacity);
+  l2_.on_freed(freed.start, freed.capacity);
+  forget_skipped(freed.start, freed.capacity);
 }
 
-void Machine::forget(Address start, Bytes size) {
-  l2_.drop(start, size);
+void Machine::forget_skipped(Address start, Bytes size) {
   if (skipped_) skipped_->in_gm().remove(start.offset, start.offset + size.count);
 }
 

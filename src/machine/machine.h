@@ -34,6 +34,8 @@ class Machine {
 
   void grant(Relief& relief) { relief_ = &relief; }
 
+  void keep_programs_in_step() { keeps_programs_in_step_ = true; }
+
   void skip_bulk_data() { skipped_.emplace(Topology(product_.cores), memory_.global()); }
   [[nodiscard]] bool skips_bulk_data() const { return skipped_.has_value(); }
 
@@ -45,7 +47,7 @@ class Machine {
   void run(const LaunchBegin& launch, const ProgramMaker& make_program);
 
  private:
-  void forget(Address start, Bytes size);
+  void forget_skipped(Address start, Bytes size);
   double overhead_us(const LaunchBegin& launch, size_t cores);
 
   const Product& product_;
@@ -59,6 +61,7 @@ class Machine {
   std::set<std::string> launched_;
   std::optional<SkippedData> skipped_;
   bool host_read_skipped_data_ = false;
+  bool keeps_programs_in_step_ = false;
 };
 
 }  // namespace aicsim

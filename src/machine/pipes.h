@@ -3,10 +3,10 @@
 // instructions like any other, so those that hold the scalar unit pass through a pipe as well.
 #pragma once
 
-#include <boost/circular_buffer.hpp>
 #include <optional>
 
 #include "machine/chip.h"
+#include "machine/ring.h"
 #include "machine/unit_flags.h"
 #include "memory/core_memory.h"
 
@@ -14,7 +14,11 @@ namespace aicsim {
 
 // Whether two accesses overlap, gaps between runs included, and are not both reads or both atomics. A
 // compiler that sees whole tensors knows no better.
-bool may_conflict(const Access& first, const Access& second);
+inline bool may_conflict(const Access& first, const Access& second) {
+  return first.start.space == second.start.space &&
+         (first.kind != second.kind || first.kind == AccessKind::Write) &&
+         first.start.offset < second.end() && second.start.offset < first.end();
+}
 
 // An instruction that waits for something that has not been promised yet.
 struct Blocked {
@@ -25,62 +29,63 @@ struct Blocked {
 
 class Pipes {
  public:
-  Pipes(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory)
-      : chip_(chip), team_(team), seat_(seat), memory_(memory) {}
+  Pipes(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory);
 
-  // `after_scalar` is a scalar access that auto-sync makes the instruction wait for.
-  void enqueue(const InstrRef& ref, const Instr& instr, const Accesses& accesses, Cycles issued,
-               std::optional<InstrRef> after_scalar, bool continues_register_loop);
+  // Releases the decoded instruction once it has ended.
+  void enqueue(Decoded& decoded, SiteId site, uint64_t sequence, Cycles issued);
 
   // Ends and starts what is due on the pipe now, and makes its next appointment.
   void advance(Pipe pipe);
   void on_link_finished(Pipe pipe);
 
-  [[nodiscard]] bool is_full(Pipe pipe) const;
-  [[nodiscard]] bool is_empty(Pipe pipe) const { return queues_[pipe].entries.empty(); }
+  [[nodiscard]] bool is_full(Pipe pipe) const { return queues_[pipe].waiting.size() >= queues_[pipe].depth; }
+  [[nodiscard]] bool is_empty(Pipe pipe) const { return queues_[pipe].size() == 0; }
   [[nodiscard]] bool are_empty() const { return unfinished_ == 0; }
   [[nodiscard]] bool has_ended(const InstrRef& ref) const;
   [[nodiscard]] const InstrRef& latest_started(Pipe pipe) const { return queues_[pipe].latest_started; }
   [[nodiscard]] std::optional<InstrRef> newest_conflict(Pipe pipe, const Access& access) const;
+  void lower_flags();
 
   // Whether only another core can set these pipes going again.
   [[nodiscard]] bool are_dormant() const;
   [[nodiscard]] std::vector<Blocked> blocked() const;
   // Announces the stalls still open when a launch is cut short.
   void end_stalls(Cycles at);
-  void lower_flags() {
-    flags_ = {};
-    mutexes_ = {};
-    unit_flags_ = {};
-  }
 
  private:
   struct Entry {
     InstrRef ref;
-    Instr instr;
-    Accesses accesses;
+    Decoded* decoded = nullptr;
     Cycles issued;
-    std::optional<InstrRef> after_scalar;
-    bool continues_register_loop = false;
-    bool follows_dependency = false;
-    int links_left = 0;  // of those that it must cross to or from GM
+  };
+
+  struct Running : Entry {
     Cycles start;
     Cycles busy_until;
+    Cycles end;  // kNever until all that decides it is known
     Cycles latency;
-    Cycles end = kNever;
+    int links_left = 0;  // of those that it must cross to or from GM
     std::optional<Signal> signal;
   };
 
-  struct Queue {
-    boost::circular_buffer<Entry> entries;  // those started, then those waiting
-    size_t started = 0;
+  struct alignas(64) Queue {
+    Cycles next_start = kNever;  // heeds a flag, but no other gate
+    Cycles next_end = kNever;
+    Ring<Entry> waiting;
+    Ring<Running> running;
     Cycles free_at;  // kNever while the newest instruction waits for the link or for the one it trails
+    uint32_t depth = 0;
+    bool head_follows_dependency = false;
     Cycles drained_at;
     InstrRef latest_started;
     InstrRef last_to_end;  // the instruction whose own latency sets drained_at
 
-    [[nodiscard]] bool has_waiting() const { return started < entries.size(); }
-    [[nodiscard]] Cycles head_ready() const { return std::max(free_at, entries[started].issued); }
+    [[nodiscard]] uint32_t size() const { return running.size() + waiting.size(); }
+    // Oldest first.
+    const Entry& operator[](uint32_t index) const {
+      return index < running.size() ? running[index] : waiting[index - running.size()];
+    }
+    [[nodiscard]] Cycles head_ready() const { return std::max(free_at, waiting.front().issued); }
   };
 
   struct Mutex {
@@ -92,40 +97,45 @@ class Pipes {
   struct Gate {
     Cycles opens;
     StallCause cause = StallCause::WaitFlag;
-    std::optional<InstrRef> opener;
+    const InstrRef* opener = nullptr;
   };
 
   [[nodiscard]] Gate gate_of(const Queue& queue) const;
+  [[nodiscard]] Gate gate_of_work(const Queue& queue) const;
   [[nodiscard]] Gate gate_of_all_pipes() const;
-  [[nodiscard]] bool depends_on_started(const Queue& queue) const;
-  [[nodiscard]] const RaisedFlag* awaited_flag(const Instr& instr) const;
+  [[nodiscard]] bool depends_on_running(const Queue& queue) const;
+  [[nodiscard]] const RaisedFlag* awaited_flag(const Decoded& decoded) const;
   [[nodiscard]] bool can_read_l1() const;
   [[nodiscard]] bool shares_l1(const Entry& entry) const;
-  [[nodiscard]] std::string reason_for(const Instr& instr) const;
+  [[nodiscard]] std::string reason_for(const Decoded& decoded) const;
 
+  void plan_start(Queue& queue);
   Cycles try_start(Queue& queue);
+  void end_stall(const Queue& queue, const Gate& gate);
+  Running& begin(Queue& queue);
+  void start_flag(Queue& queue);
   void start(Queue& queue);
-  void take_signal(Entry& entry);
+  void take_signal(Running& entry);
   void try_leave(Pipe pipe);
-  static Cycles next_event(const Queue& queue);
+  void leave(Queue& queue, Running& entry, Cycles end);
+  void make_appointment(Pipe pipe);
   void end_oldest(Queue& queue);
-  void take_effect(const Entry& entry);
-  bool is_skipped(const Entry& entry);
-  void raise(const Flag& flag, const Signal& signal);
+  void take_effect(const Running& entry);
+  bool is_skipped(const Decoded& decoded);
+  void raise(const Running& set);
   void unlock(const UnlockMutex& turn, const Signal& signal);
   void signal_cores(std::span<const CoreId> receivers, std::span<const InstrRef> sets);
-
-  std::vector<RaisedFlag>& sets_of(const Flag& flag) { return flags_[flag.from][flag.to].at(flag.id); }
 
   Chip& chip_;
   const Team& team_;
   const Seat& seat_;
   CoreMemory& memory_;
-  PerPipe<Queue> queues_;
+  CoreId core_;
   size_t unfinished_ = 0;
+  PerPipe<Queue> queues_;
   // Sets not yet waited for, oldest first. A pipe may run ahead and set a flag again before an earlier wait's
   // turn.
-  PerPipe<PerPipe<std::array<std::vector<RaisedFlag>, kFlagIds>>> flags_{};
+  PerFlag<Ring<RaisedFlag>> flags_;
   std::array<Mutex, kMutexIds> mutexes_{};
   UnitFlags unit_flags_;
 };

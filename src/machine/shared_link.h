@@ -40,7 +40,9 @@ class SharedLink {
     double ends_at = 0;  // in terms of served_
     PipeId owner;
 
-    auto operator<=>(const Flow&) const = default;
+    bool operator>(const Flow& other) const {
+      return ends_at != other.ends_at ? ends_at > other.ends_at : owner > other.owner;
+    }
   };
 
   void serve_until(double time);

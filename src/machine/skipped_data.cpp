@@ -37,7 +37,7 @@ bool SkippedData::skips(CoreId core, const Instr& instr, const Accesses& accesse
   const bool has_wrong_input = (strays && !skipped_in(core, Space::Ub).empty()) ||
                                std::ranges::any_of(accesses, [&](const Access& access) {
                                  return access.kind == AccessKind::Read &&
-                                        (is_skipped(core, access) || (is_bulk(access) && !is_poll(instr)));
+                                        ((is_bulk(access) && !is_poll(instr)) || is_skipped(core, access));
                                });
   // How many lanes a fixed pattern keeps does not depend on their values, and scalar code waits to learn it.
   const auto* compact = std::get_if<CompactLanes>(&instr);

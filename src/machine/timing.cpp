@@ -14,6 +14,7 @@ Cycles whole_cycles(double cycles) { return {static_cast<int64_t>(std::ceil(cycl
 
 // The bytes of the aligned granules that each burst touches, summed over the bursts.
 Bytes traffic_of(int64_t offset, Bytes burst, Bytes stride, int64_t bursts, int64_t granule) {
+  if (bursts == 1) return {round_up(offset % granule + burst.count, granule)};
   const int64_t period = granule / std::gcd(stride.count, granule);  // after which bursts are aligned alike
   Bytes traffic;
   for (int64_t i = 0; i < std::min(period, bursts); ++i) {
@@ -54,10 +55,7 @@ struct Move {
 };
 
 // `size` is what arrives on chip or leaves it. GM moves whole granules, which may be more.
-template <class T>
-Move move_of(const T& instr, Bytes size, const Product& product) {
-  Accesses accesses;
-  instr.add_accesses(accesses);
+Move move_of(const Accesses& accesses, Bytes size, const Product& product) {
   Move move{.size = size, .bursts = 0};
   for (const Access& access : accesses) {
     if (access.start.space != Space::Gm) continue;
@@ -76,6 +74,11 @@ Timing over(const TransferFigures& path, const Move& move) {
           .gm_traffic = move.gm_traffic};
 }
 
+[[noreturn, gnu::noinline]] void refuse_route(Space from, Space to, const Product& product) {
+  throw Fault(FindingKind::NotOnProduct, "{} has no path from {} to {}", product.name, name_of(from),
+              name_of(to));
+}
+
 // The cube's paths to and from GM have the same least times as UB's.
 TransferFigures path_between(Space from, Space to, const Product& product) {
   TransferFigures path = from == Space::Gm ? product.gm_read : product.gm_write;
@@ -83,8 +86,7 @@ TransferFigures path_between(Space from, Space to, const Product& product) {
   if (!route) return path;
   if (from != Space::Gm && to != Space::Gm) path = {.least = {1}};
   if (!product.routes[*route].exists()) {
-    throw Fault(FindingKind::NotOnProduct, "{} has no path from {} to {}", product.name, name_of(from),
-                name_of(to));
+    refuse_route(from, to, product);
   }
   path.bytes_per_cycle = product.routes[*route].bytes_per_cycle;
   path.latency = product.routes[*route].latency;
@@ -101,7 +103,7 @@ Timing between(Space from, Space to, const Move& move, const Product& product) {
   return {out.occupancy, out.latency + back.occupancy + back.latency, move.size * 2};
 }
 
-Timing timing(const Transfer& transfer, const Product& product) {
+[[gnu::flatten]] Timing timing(const Transfer& transfer, const Accesses& accesses, const Product& product) {
   if (transfer.pipe() == Pipe::Vector) {
     const int64_t repeats = transfer.bursts * divide_up(transfer.burst.count, kRepeatBytes);
     return timing(VectorWork{.type = DType::Half, .repeats = repeats}, product);
@@ -113,34 +115,34 @@ Timing timing(const Transfer& transfer, const Product& product) {
     path.latency = product.routes[Route::L1ToL0a].latency;
     return over(path, {.size = transfer.padding.right * transfer.bursts});
   }
-  return between(transfer.src.space, to, move_of(transfer, transfer.burst * transfer.bursts, product),
+  return between(transfer.src.space, to, move_of(accesses, transfer.burst * transfer.bursts, product),
                  product);
 }
 
-Timing timing(const NdToNz& copy, const Product& product, double slowdown) {
+Timing timing(const NdToNz& copy, const Accesses& accesses, const Product& product, double slowdown) {
   const Bytes size = blocks(copy.matrices.count * copy.rows.count * copy.column_blocks());
-  Timing result = between(copy.src.space, copy.dst.space, move_of(copy, size, product), product);
+  Timing result = between(copy.src.space, copy.dst.space, move_of(accesses, size, product), product);
   const double cutting = static_cast<double>(size.count) / product.cube.nd_to_nz_bytes_per_cycle;
   result.occupancy = std::max(result.occupancy, whole_cycles(cutting * slowdown));
   return result;
 }
 
-Timing timing(const NdCopy& copy, const Product& product) {
-  return between(Space::Gm, Space::Ub, move_of(copy, copy.stored(), product), product);
+Timing timing(const NdCopy& copy, const Accesses& accesses, const Product& product) {
+  return between(Space::Gm, Space::Ub, move_of(accesses, copy.stored(), product), product);
 }
 
-Timing timing(const LoadFractals& load, const Product& product) {
+Timing timing(const LoadFractals& load, const Accesses& accesses, const Product& product) {
   TransferFigures path = path_between(load.src.space, load.dst.space, product);
   const RouteFigures& own = product.routes[Route::L1ToL0bTransposing];
   if (load.transposition == Transposition::Dedicated && load.dst.space == Space::L0b && own.exists()) {
     path.bytes_per_cycle = own.bytes_per_cycle;
     path.latency = own.latency;
   }
-  return over(path, move_of(load, fractals(load.fractal_count()), product));
+  return over(path, move_of(accesses, fractals(load.fractal_count()), product));
 }
 
 // A fractal takes longer when the filter strides, or when its 16 places lie on several lines of the map.
-Timing timing(const LoadWindows& load, const Product& product) {
+Timing timing(const LoadWindows& load, const Accesses& /*accesses*/, const Product& product) {
   constexpr int64_t kMostExtraCycles = 14;
   const int64_t count = load.fractals_down() * load.fractals_across();
   const int64_t stride = load.across.stride;
@@ -154,7 +156,7 @@ Timing timing(const LoadWindows& load, const Product& product) {
   return result;
 }
 
-Timing timing(const CubeMultiply& instr, const Product& product) {
+Timing timing(const CubeMultiply& instr, const Accesses& /*accesses*/, const Product& product) {
   const int64_t macs = instr.tiles_down() * kFractalRows * instr.tiles_across() * kFractalRows *
                        instr.k_blocks() * fractal_columns(bits_of(instr.a_type));
   return {.occupancy =
@@ -162,24 +164,26 @@ Timing timing(const CubeMultiply& instr, const Product& product) {
           .latency = product.cube.latency};
 }
 
-Timing timing(const CubeStore& store, const Product& product) {
+Timing timing(const CubeStore& store, const Accesses& accesses, const Product& product) {
   // Two vector cores are written at once, and rows that are not neighbours are read at a quarter of the rate.
   const bool skips_rows = store.group == 1 && store.rows.src > Bytes{kFractalRows * bytes_of(store.from)};
   const int64_t elements = store.matrices.count * store.rows.count * round_up(store.columns, kFractalRows) *
                            (skips_rows ? 4 : 1) / (store.halving == Halving::None ? 1 : 2);
   Timing result = between(store.src.space, store.dst.space,
-                          move_of(store, {elements * bytes_of(store.to)}, product), product);
+                          move_of(accesses, {elements * bytes_of(store.to)}, product), product);
   result.occupancy =
       std::max(result.occupancy, Cycles{divide_up(elements, product.cube.store_elements_per_cycle)});
   return result;
 }
 
 // No figure is public, so it takes as long as a miss in the data cache.
-Timing timing(const UncachedAccess& /*access*/, const Product& product) {
+Timing timing(const UncachedAccess& /*access*/, const Accesses& /*accesses*/, const Product& product) {
   return {.occupancy = std::max(product.scalar.cache_miss, Cycles{1})};
 }
 
-Timing timing(const ClearUnitFlags& /*clear*/, const Product& /*product*/) { return {}; }
+Timing timing(const ClearUnitFlags& /*clear*/, const Accesses& /*accesses*/, const Product& /*product*/) {
+  return {};
+}
 
 }  // namespace
 
@@ -192,16 +196,17 @@ int macs_per_cycle(const CubeMultiply& instr, const CubeFigures::Rates& rates) {
   }
 }
 
-Timing timing_of(const Instr& instr, const Surroundings& around) {
+Timing timing_of(const Instr& instr, const Accesses& accesses, const Surroundings& around) {
   const Product& product = around.product;
   return std::visit(
       [&]<class T>(const T& each) {
         if constexpr (requires { each.work(); }) {
           return vector_timing(instr, each.work(), around);
         } else if constexpr (std::is_same_v<T, NdToNz>) {
-          return timing(each, product, around.shares_l1 ? product.cube.shared_l1_write_slowdown : 1);
+          return timing(each, accesses, product,
+                        around.shares_l1 ? product.cube.shared_l1_write_slowdown : 1);
         } else if constexpr (TouchesMemory<T>) {
-          Timing result = timing(each, product);
+          Timing result = timing(each, accesses, product);
           if (around.shares_l1 && each.pipe() == Pipe::Mte1) {
             result.occupancy = whole_cycles(static_cast<double>(result.occupancy.count) *
                                             product.cube.shared_l1_read_slowdown);

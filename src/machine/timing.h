@@ -24,6 +24,7 @@ struct Surroundings {
 
 int macs_per_cycle(const CubeMultiply& instr, const CubeFigures::Rates& rates);
 
-Timing timing_of(const Instr& instr, const Surroundings& around);
+// `accesses` are the instruction's.
+Timing timing_of(const Instr& instr, const Accesses& accesses, const Surroundings& around);
 
 }  // namespace aicsim

@@ -8,8 +8,8 @@ UnitFlags::Readiness UnitFlags::readiness(Pipe pipe, const Accesses& accesses) c
     const Signal* last = block < flipped_by_.size() && flipped_by_[block] ? &*flipped_by_[block] : nullptr;
     const bool is_full = last != nullptr && last->set.pipe == Pipe::Cube;
     if (is_full == (pipe == Pipe::Cube)) readiness.is_ready = false;
-    if (last != nullptr && (!readiness.leader || last->start > readiness.leader->start))
-      readiness.leader = *last;
+    if (last != nullptr && (readiness.leader == nullptr || last->start > readiness.leader->start))
+      readiness.leader = last;
   });
   return readiness;
 }

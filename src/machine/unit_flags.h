@@ -14,7 +14,7 @@ class UnitFlags {
  public:
   struct Readiness {
     bool is_ready = true;
-    std::optional<Signal> leader;  // the latest instruction to flip one of the blocks
+    const Signal* leader = nullptr;  // the latest instruction to flip one of the blocks
   };
 
   [[nodiscard]] Readiness readiness(Pipe pipe, const Accesses& accesses) const;

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -9,6 +10,11 @@
 #include "isa/units.h"
 
 namespace aicsim {
+
+void fill_with_junk(std::byte* start, int64_t size) {
+  madvise(start, size, MADV_POPULATE_WRITE);
+  std::fill_n(start, size, kJunk);
+}
 
 Arena::Arena(int64_t size)
     : size_(size),

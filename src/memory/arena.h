@@ -8,6 +8,9 @@ namespace aicsim {
 // What memory holds before anything is written to it. Zeros would hide a missing initialisation.
 inline constexpr std::byte kJunk{0xCD};
 
+// Has the host map the pages in one go, which is quicker than a fault for each.
+void fill_with_junk(std::byte* start, int64_t size);
+
 // A range of host address space that costs nothing until it is touched. It starts at a multiple of 4 GiB.
 class Arena {
  public:

@@ -28,8 +28,8 @@ void BufferMap::clear() {
 std::optional<Finding> BufferMap::check(const Access& access, std::string_view actor) const {
   if (find(access.start.buffer) == nullptr) return std::nullopt;
   const Buffer& buffer = *find(access.start.buffer);
+  if (buffer.holds(access)) return std::nullopt;
   const int64_t end = buffer.start.offset + buffer.size.count;
-  if (access.start.offset >= buffer.start.offset && access.end() <= end) return std::nullopt;
   const Space space = buffer.start.space;
   Finding finding{
       .kind = FindingKind::OutOfBounds,

@@ -20,6 +20,10 @@ class BufferMap {
     std::string_view label;
     SiteId site = SiteId::Unknown;
     bool live = true;
+
+    [[nodiscard]] bool holds(const Access& access) const {
+      return access.start.offset >= start.offset && access.end() <= start.offset + size.count;
+    }
   };
 
   BufferMap(const PerSpace<Bytes>& capacity, const SiteTable& sites) : capacity_(capacity), sites_(sites) {}

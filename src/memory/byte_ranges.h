@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 
 namespace aicsim {
@@ -9,39 +10,41 @@ namespace aicsim {
 // A set of offsets, as few ranges as can be. Each runs from `begin` to just before `end`.
 class ByteRanges {
  public:
-  [[nodiscard]] bool empty() const { return begin_by_end_.empty(); }
+  [[nodiscard]] bool empty() const { return end_by_begin_.empty(); }
 
   [[nodiscard]] bool overlaps(int64_t begin, int64_t end) const {
-    const auto next = begin_by_end_.upper_bound(begin);
-    return next != begin_by_end_.end() && next->second < end;
+    const auto last = end_by_begin_.upper_bound(end);
+    return last != end_by_begin_.end() && last->second > begin;
   }
 
   void add(int64_t begin, int64_t end) {
-    const auto first = begin_by_end_.lower_bound(begin);
-    if (first != begin_by_end_.end() && first->second <= begin && end <= first->first) return;
-    auto last = first;
-    for (; last != begin_by_end_.end() && last->second <= end; ++last) {
-      begin = std::min(begin, last->second);
-      end = std::max(end, last->first);
+    auto last = end_by_begin_.lower_bound(end);
+    while (last != end_by_begin_.end() && last->first > begin) {
+      end = std::max(end, last->second);
+      last = end_by_begin_.erase(last);
     }
-    begin_by_end_.emplace_hint(begin_by_end_.erase(first, last), end, begin);
+    if (last != end_by_begin_.end() && last->second >= begin) {
+      last->second = std::max(last->second, end);
+    } else {
+      end_by_begin_.emplace_hint(last, begin, end);
+    }
   }
 
   void remove(int64_t begin, int64_t end) {
     if (!overlaps(begin, end)) return;
     add(begin, end);
-    const auto whole = begin_by_end_.upper_bound(begin);
-    const int64_t whole_begin = whole->second;
-    if (end < whole->first) {
-      whole->second = end;
+    const auto whole = end_by_begin_.lower_bound(begin);
+    if (end < whole->second) end_by_begin_.emplace_hint(whole, end, whole->second);
+    if (whole->first < begin) {
+      whole->second = begin;
     } else {
-      begin_by_end_.erase(whole);
+      end_by_begin_.erase(whole);
     }
-    if (whole_begin < begin) begin_by_end_.emplace(begin, whole_begin);
   }
 
  private:
-  std::map<int64_t, int64_t> begin_by_end_;
+  // The highest first, so that a search finds the last range to begin by an offset.
+  std::map<int64_t, int64_t, std::greater<>> end_by_begin_;
 };
 
 }  // namespace aicsim

@@ -20,6 +20,7 @@ void CoreMemory::open_window(Space window, CoreMemory& owner) {
 }
 
 Address CoreMemory::address_of(const volatile void* pointer) const {
+  if (const Address in_gm = global_.address_of(pointer); in_gm.offset >= 0) return in_gm;  // GM lies last
   for (const Space space : kOnChipSpaces) {
     const uintptr_t offset =
         reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(bases_[space]);
@@ -47,7 +48,7 @@ std::optional<Finding> CoreMemory::admit(const Access& access, std::string_view 
     throw Fault(FindingKind::OutOfBounds, "{} of {}, which holds {} bytes", describe(actor, access, 0),
                 name_of(space), sizes_[space].count);
   }
-  if (!std::exchange(holds_junk_[space], true)) std::fill_n(bases_[space], sizes_[space].count, kJunk);
+  if (!std::exchange(holds_junk_[space], true)) fill_with_junk(bases_[space], sizes_[space].count);
   return overrun;
 }
 

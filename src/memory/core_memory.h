@@ -45,6 +45,15 @@ class CoreMemory {
   // As GlobalMemory::admit. An on-chip access must stay within its space, and its buffer if it has one.
   std::optional<Finding> admit(const Access& access, std::string_view actor, Touch when = Touch::Now);
 
+  // Quick. True only if admit would neither do nor find anything.
+  [[nodiscard]] bool is_ready_for(const Access& access, Touch when = Touch::Now) const {
+    const Address& start = access.start;
+    if (start.space == Space::Gm) return global_.is_ready_for(access, when);
+    const BufferMap::Buffer* buffer = buffers_.find(start.buffer);
+    return holds_junk_[start.space] && start.offset >= 0 && access.end() <= sizes_[start.space].count &&
+           (buffer == nullptr || buffer->holds(access));
+  }
+
   [[nodiscard]] DeferredWriter* l0c_writer() const { return l0c_writer_; }
   void set_l0c_writer(DeferredWriter* writer) { l0c_writer_ = writer; }
 

@@ -56,11 +56,11 @@ std::optional<Address> GlobalMemory::allocate(Bytes size, std::string name, Sour
   std::optional<int64_t> offset = find_room(next_, room);
   if (!offset) offset = find_room(0, room);
   if (!offset) return std::nullopt;
-  const size_t pages = divide_up(capacity.count, kPageBytes);
+
   blocks_.emplace(*offset, Block{.allocation = {*offset, size, capacity, std::move(name), std::move(origin)},
                                  .room = room,
-                                 .touched = std::vector<bool>(pages),
-                                 .untouched = pages});
+                                 .touched = std::vector<bool>(divide_up(capacity.count, kPageBytes)),
+                                 .untouched = divide_up(size.count, kPageBytes)});
   next_ = *offset + room;
   used_ += size;
   return Address{.offset = *offset};
@@ -103,24 +103,36 @@ std::optional<Finding> GlobalMemory::admit(const Access& access, std::string_vie
   const int64_t from = access.start.offset - allocation.offset;
   if (access.span().count > allocation.capacity.count - from) refuse(access, actor);
 
-  if (block.untouched > 0 && when == Touch::Now) {
+  const bool is_inside = from + access.span().count <= allocation.size.count;
+  if (when == Touch::Now && (block.untouched > 0 || !is_inside)) {
     const bool skips_pages = access.stride.count - access.length.count >= kPageBytes;
     const Bytes length = skips_pages ? access.length : access.span();
     for (int64_t run = 0; run < (skips_pages ? access.count : 1); ++run) {
       touch(block, from + access.stride.count * run, length);
     }
   }
-  if (from + access.span().count <= allocation.size.count) return std::nullopt;
+  if (is_inside) return std::nullopt;
   return overrun(access.kind == AccessKind::Read ? Severity::Note : Severity::Warning, access, actor,
                  allocation);
 }
 
+bool GlobalMemory::is_ready_for(const Access& access, Touch when) const {
+  const auto after = blocks_.upper_bound(access.start.offset);
+  if (after == blocks_.begin()) return false;
+  const Block& block = std::prev(after)->second;
+  return (when == Touch::Later || block.untouched == 0) &&
+         access.span().count <= block.allocation.size.count - (access.start.offset - block.allocation.offset);
+}
+
 void GlobalMemory::touch(Block& block, int64_t from, Bytes length) {
-  for (int64_t page = from / kPageBytes; page * kPageBytes < from + length.count; ++page) {
-    if (block.touched[page]) continue;
-    block.touched[page] = true;
-    --block.untouched;
-    std::fill_n(base_ + block.allocation.offset + page * kPageBytes, kPageBytes, kJunk);
+  const int64_t end = divide_up(from + length.count, kPageBytes);
+  for (int64_t page = from / kPageBytes; page < end; ++page) {
+    const int64_t first = page;
+    for (; page < end && !block.touched[page]; ++page) block.touched[page] = true;
+    if (page == first) continue;
+    const int64_t own_pages = divide_up(block.allocation.size.count, kPageBytes);
+    block.untouched -= std::min(page, own_pages) - std::min(first, own_pages);
+    fill_with_junk(base_ + block.allocation.offset + first * kPageBytes, (page - first) * kPageBytes);
   }
 }
 

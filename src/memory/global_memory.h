@@ -45,6 +45,9 @@ class GlobalMemory {
   // it reaches into the slack. `actor`, such as "COPY_IN", opens the message.
   std::optional<Finding> admit(const Access& access, std::string_view actor, Touch when = Touch::Now);
 
+  // True only if admit would neither do nor find anything.
+  [[nodiscard]] bool is_ready_for(const Access& access, Touch when) const;
+
   [[nodiscard]] std::byte* pointer_to(Address address) const { return base_ + address.offset; }
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
   [[nodiscard]] Bytes available() const { return capacity_ - used_; }
@@ -54,7 +57,7 @@ class GlobalMemory {
     Allocation allocation;
     int64_t room = 0;           // its address space, with the gap behind it
     std::vector<bool> touched;  // per page
-    size_t untouched = 0;
+    int64_t untouched = 0;      // pages, not counting those of the slack alone
   };
 
   [[nodiscard]] std::optional<int64_t> find_room(int64_t from, int64_t room) const;

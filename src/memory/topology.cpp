@@ -15,12 +15,6 @@ bool Topology::has(CoreId core, Pipe pipe) const {
 
 bool Topology::has(CoreId core, Space space) const { return kind_has(kind_of(core), space); }
 
-CoreId Topology::owner_of(CoreId core, Space space) const {
-  if (at_home(space) == space) return core;
-  if (space == Space::CubeL1) return cube_core(ai_core_of(core));
-  return vector_core(ai_core_of(core), space == partner_ub(0) ? 0 : 1);
-}
-
 std::string Topology::name_of(CoreId core) const {
   switch (kind_of(core)) {
     case CoreKind::Cube: return fmt::format("core{}.cubecore0", ai_core_of(core));

@@ -30,7 +30,11 @@ class Topology {
   [[nodiscard]] bool has(CoreId core, Space space) const;
 
   // The core whose memory `core` touches through an on-chip space: itself, or a partner.
-  [[nodiscard]] CoreId owner_of(CoreId core, Space space) const;
+  [[nodiscard]] CoreId owner_of(CoreId core, Space space) const {
+    if (at_home(space) == space) return core;
+    if (space == Space::CubeL1) return cube_core(ai_core_of(core));
+    return vector_core(ai_core_of(core), space == partner_ub(0) ? 0 : 1);
+  }
 
   // "core3.cubecore0" or "core3.veccore1", as the vendor's profiler has it; "core3" for a coupled core.
   [[nodiscard]] std::string name_of(CoreId core) const;

@@ -11,10 +11,6 @@
 namespace aicsim {
 namespace {
 
-size_t bit_of(ApiTypes types) {
-  return static_cast<size_t>(types.first) * kDTypeCount + static_cast<size_t>(types.second);
-}
-
 DType type_named(std::string_view name, const JsonNode& cell) {
   const std::optional<DType> type = parse_dtype(name);
   if (!type) cell.fail(fmt::format("unknown element type '{}'", name));
@@ -28,10 +24,15 @@ std::string to_string(ApiTypes types) {
   return fmt::format("{} to {}", name_of(types.first), name_of(types.second));
 }
 
-void ApiSupport::declare(const std::string& api) { rows_.try_emplace(api); }
+void ApiSupport::declare(const std::string& api) {
+  const Row& row = rows_.try_emplace(HashedName(api).hash, Row{.name = api}).first->second;
+  if (row.name != api) throw std::logic_error(fmt::format("the rows {} and {} have one hash", row.name, api));
+}
 
 void ApiSupport::set(const std::string& api, const JsonNode& cell) {
-  TypeSet& types = rows_[api].reset();
+  declare(api);
+  Row& row = rows_.at(HashedName(api).hash);
+  auto& types = row.types.reset();
   std::istringstream words(cell.string());
   for (std::string word; words >> word;) {
     if (word == "*") {
@@ -42,14 +43,11 @@ void ApiSupport::set(const std::string& api, const JsonNode& cell) {
     const DType second = arrow == std::string::npos ? DType::None : type_named(word.substr(arrow + 1), cell);
     types.set(bit_of({type_named(word.substr(0, arrow), cell), second}));
   }
+  row.has_any = types.any();
 }
 
-bool ApiSupport::has(std::string_view api) const { return row(api).any(); }
-
-bool ApiSupport::has(std::string_view api, ApiTypes types) const { return row(api)[bit_of(types)]; }
-
 std::vector<ApiTypes> ApiSupport::types(std::string_view api) const {
-  const TypeSet& set = row(api);
+  const auto& set = row(api).types;
   std::vector<ApiTypes> list;
   for (size_t bit = 0; bit < set.size(); ++bit) {
     if (set[bit])
@@ -61,15 +59,13 @@ std::vector<ApiTypes> ApiSupport::types(std::string_view api) const {
 std::vector<std::string> ApiSupport::names() const {
   std::vector<std::string> names;
   names.reserve(rows_.size());
-  for (const auto& [name, types] : rows_) names.push_back(name);
+  for (const auto& [hash, row] : rows_) names.push_back(row.name);
   std::ranges::sort(names);
   return names;
 }
 
-const ApiSupport::TypeSet& ApiSupport::row(std::string_view api) const {
-  const auto found = rows_.find(api);
-  if (found == rows_.end()) throw std::out_of_range(fmt::format("configs/apis has no row for {}", api));
-  return found->second;
+void ApiSupport::refuse(std::string_view api) {
+  throw std::out_of_range(fmt::format("configs/apis has no row for {}", api));
 }
 
 }  // namespace aicsim

@@ -10,12 +10,13 @@
 #pragma once
 
 #include <bitset>
-#include <functional>
+
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "diag/hashed_name.h"
 #include "numeric/dtype.h"
 
 namespace aicsim {
@@ -39,22 +40,33 @@ class ApiSupport {
   void set(const std::string& api, const JsonNode& cell);
 
   // The queries throw std::out_of_range for a call that has no row, which is a mistake of ours.
-  [[nodiscard]] bool has(std::string_view api) const;
-  [[nodiscard]] bool has(std::string_view api, ApiTypes types) const;
+  [[nodiscard]] bool has(const HashedName& api) const { return row(api).has_any; }
+  [[nodiscard]] bool has(const HashedName& api, ApiTypes types) const {
+    return row(api).types[bit_of(types)];
+  }
   [[nodiscard]] std::vector<ApiTypes> types(std::string_view api) const;
 
   [[nodiscard]] std::vector<std::string> names() const;
 
  private:
-  using TypeSet = std::bitset<size_t{kDTypeCount} * kDTypeCount>;
-
-  [[nodiscard]] const TypeSet& row(std::string_view api) const;
-
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
+  struct Row {
+    bool has_any = false;
+    std::bitset<size_t{kDTypeCount} * kDTypeCount> types;
+    std::string name;
   };
 
-  std::unordered_map<std::string, TypeSet, Hash, std::equal_to<>> rows_;  // every call looks its row up
+  static size_t bit_of(ApiTypes types) {
+    return static_cast<size_t>(types.first) * kDTypeCount + static_cast<size_t>(types.second);
+  }
+
+  [[nodiscard]] const Row& row(const HashedName& api) const {
+    const auto found = rows_.find(api.hash);
+    if (found == rows_.end()) refuse(api.text);
+    return found->second;
+  }
+  [[noreturn]] static void refuse(std::string_view api);
+
+  std::unordered_map<uint64_t, Row> rows_;  // by the hash of the name
 };
 
 }  // namespace aicsim

@@ -56,13 +56,18 @@ DeviceMemory& Device::memory() { return state_->memory; }
 Findings& Device::findings() { return state_->findings; }
 const SiteTable& Device::sites() const { return state_->host.sites; }
 int Device::launches() const { return state_->launches; }
-std::optional<StopPoint> Device::stop_point() const { return state_->host.stop_point; }
+std::optional<StopPoint> Device::stop_point() const {
+  const std::optional<CoreId> core = state_->host.latest_core;
+  if (!core) return std::nullopt;
+  return StopPoint{*core, state_->host.last_calls[index_of(*core)]};
+}
 
 void Device::attach(Observer& observer) { state_->machine.attach(observer); }
 void Device::detach(Observer& observer) { state_->machine.detach(observer); }
 void Device::detach_all() { state_->machine.detach_all(); }
 void Device::grant(Relief& relief) { state_->machine.grant(relief); }
 void Device::set_threads(int threads) { state_->threads = threads; }
+void Device::keep_kernels_in_step() { state_->machine.keep_programs_in_step(); }
 void Device::skip_bulk_data() { state_->machine.skip_bulk_data(); }
 bool Device::skips_bulk_data() const { return state_->machine.skips_bulk_data(); }
 void Device::set_user_code(CodeRange code) { state_->host.user_code = code; }
@@ -120,7 +125,7 @@ void Device::launch(const KernelLaunch& launch) {
     throw;
   }
   state.findings.set_launch(std::nullopt);
-  state.host.stop_point.reset();
+  state.host.latest_core.reset();
 }
 
 Address Device::admit(const void* pointer, Bytes size, AccessKind kind, std::string_view actor) {

@@ -65,6 +65,10 @@ class Device {
   // How many host threads a launch may use. It changes nothing but the wall-clock time.
   void set_threads(int threads);
 
+  // From now on, observers hear of an instruction's issue while its kernel stands at that call, as a debugger
+  // needs. It changes nothing else but the wall-clock time.
+  void keep_kernels_in_step();
+
   // From now on, launches give their cycles but not their results.
   void skip_bulk_data();
   [[nodiscard]] bool skips_bulk_data() const;

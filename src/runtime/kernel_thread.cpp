@@ -1,25 +1,12 @@
 #include "runtime/kernel_thread.h"
 
 #include <cstring>
+#include <utility>
 
 #include "ascendc/kernel_end.h"
 
 namespace aicsim {
 namespace {
-
-// In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
-// In any other kernel nobody would do that work, so the core refuses it.
-bool is_mix(const CoreRole& role) {
-  return role.kernel == KernelKind::Mix || role.kernel == KernelKind::MixOneVector;
-}
-
-bool is_for_other_kind(const CoreRole& role, Space space) {
-  return is_mix(role) && !kind_has(role.kind, space);
-}
-
-bool is_for_other_kind(const CoreRole& role, const Instr& instr) {
-  return is_mix(role) && !kind_has(role.kind, pipe_of(instr));
-}
 
 // What a frame pointer points at, on x86-64 and AArch64 alike.
 struct Frame {
@@ -28,14 +15,17 @@ struct Frame {
 };
 
 // Some hundred times faster than the unwinder, which matters at one walk per instruction.
-CallStack walk_frames(CodeRange user_code, uintptr_t stack_top) {
-  CallStack stack{};
-  size_t depth = 0;
-  for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));; frame = frame->caller) {
-    if (user_code.contains(frame->return_address)) stack[depth++] = frame->return_address;
-    const bool has_caller =
-        frame->caller > frame && reinterpret_cast<uintptr_t>(frame->caller + 1) <= stack_top;
-    if (depth == stack.size() || !has_caller) return stack;
+[[gnu::always_inline]] inline void walk_frames(CodeRange user_code, uintptr_t outermost, CallStack& stack) {
+  stack = {};
+  uintptr_t* next = stack.data();
+  const uintptr_t code_size = user_code.end - user_code.begin;
+  for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));;) {
+    if (frame->return_address - user_code.begin < code_size) {
+      *next++ = frame->return_address;
+      if (next == stack.end()) return;
+    }
+    const Frame* callee = std::exchange(frame, frame->caller);
+    if (frame <= callee || reinterpret_cast<uintptr_t>(frame) >= outermost) return;
   }
 }
 
@@ -49,15 +39,22 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
     : host_(host),
       core_(core),
       context_(*this, host.product),
-      stack_top_(stack.top()),
-      fiber_(stack, [this, &launch] {
-        try {
-          launch.body(role().kind);
-          api::end_kernel();
-        } catch (const Fault& fault) {
-          throw Fault(core_.at(last_site_, fault.finding()));
-        }
-      }) {}
+      is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
+      last_call_(host.last_calls[index_of(core.id())] = {}),
+      fiber_(stack, [this, &launch] { run(launch); }) {}
+
+void KernelThread::run(const KernelLaunch& launch) {
+  outermost_frame_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  Finding finding;
+  try {
+    launch.body(role().kind);
+    return api::end_kernel();
+  } catch (Fault& fault) {
+    finding = std::move(fault.finding());
+  }
+  core_.await_backlog();
+  throw Fault(core_.at(last_site_, std::move(finding)));
+}
 
 bool KernelThread::resume() {
   struct Switch {
@@ -68,39 +65,43 @@ bool KernelThread::resume() {
     }
   } const back_to_host{host_};
   host_.running = this;
-  host_.stop_point = {core_.id(), last_call_};
+  host_.latest_core = core_.id();
   api::set_running_core(&context_);
   if (host_.on_switch) host_.on_switch(core_.id(), role());
   return fiber_.resume();
 }
 
-SiteId KernelThread::calling_site() {
+[[gnu::always_inline]] inline SiteId KernelThread::calling_site() {
   if (acting_for_) return *acting_for_;
-  host_.stop_point->last_call = last_call_ = walk_frames(host_.user_code, stack_top_);
-  last_site_ = host_.sites.intern(last_call_);
-  return last_site_;
+  walk_frames(host_.user_code, outermost_frame_, last_call_);
+  return last_site_ = host_.sites.intern(last_call_);
 }
 
+SiteId KernelThread::site() { return calling_site(); }
+
 template <class Action>
-auto KernelThread::at_calling_site(Action action) {
-  Finding finding;
+[[gnu::always_inline]] inline auto KernelThread::at_calling_site(Action action) {
   try {
     return action(calling_site());
   } catch (Fault& fault) {
-    finding = std::move(fault.finding());
+    caught_ = std::move(fault.finding());
   }
-  fail(std::move(
-      finding));  // outside the handler, because the C++ runtime tracks handlers per thread, not per fiber
+  fail_as_caught();  // outside the handler, because the C++ runtime tracks handlers per thread, not per fiber
 }
 
+void KernelThread::fail_as_caught() { fail(std::move(caught_)); }
+
+void KernelThread::report(Finding finding) { core_.report(site(), std::move(finding)); }
+
 void KernelThread::fail(Finding finding) {
+  core_.await_backlog();
   if (host_.on_fault) host_.on_fault();
-  std::exception_ptr fault = std::make_exception_ptr(Fault(core_.at(calling_site(), std::move(finding))));
+  std::exception_ptr fault = std::make_exception_ptr(Fault(core_.at(site(), std::move(finding))));
   fiber_.give_up(std::move(fault));
 }
 
 void KernelThread::issue(const Instr& instr) {
-  if (is_for_other_kind(role(), instr)) return;
+  if (is_mix_ && !kind_has(role().kind, pipe_of(instr))) return;
   at_calling_site([&](SiteId site) { core_.issue(instr, site); });
 }
 
@@ -113,29 +114,31 @@ Message KernelThread::receive(const Receive& receive) {
 }
 
 void KernelThread::charge_call() { charge(host_.product.scalar.call); }
-void KernelThread::charge(Cycles cycles) { core_.spend(cycles, calling_site()); }
+void KernelThread::charge(Cycles cycles) { core_.charge(cycles, calling_site()); }
+void KernelThread::begin_high_level_call() { core_.begin_high_level_call(site()); }
+
+void KernelThread::load_nothing(std::span<std::byte> into) {
+  std::memset(into.data(), 0, into.size());
+  report({.severity = Severity::Warning,
+          .kind = FindingKind::InvalidArgument,
+          .message = "a cube core has no UB or vector results to read, so the value means nothing there",
+          .fix = "put this code under `if ASCEND_IS_AIV`"});
+}
 
 void KernelThread::load(Address from, std::span<std::byte> into, ScalarOrdering ordering) {
-  if (is_for_other_kind(role(), from.space)) {
-    std::memset(into.data(), 0, into.size());
-    return report(
-        {.severity = Severity::Warning,
-         .kind = FindingKind::InvalidArgument,
-         .message = "a cube core has no UB or vector results to read, so the value means nothing there",
-         .fix = "put this code under `if ASCEND_IS_AIV`"});
-  }
+  if (is_mix_ && !kind_has(role().kind, from.space)) return load_nothing(into);
   at_calling_site([&](SiteId site) {
     core_.access(scalar_access(AccessKind::Read, from, into.size()), ordering, {}, site);
   });
-  std::memcpy(into.data(), pointer_to(from), into.size());
+  std::memcpy(into.data(), core_.memory().place_of(from), into.size());
 }
 
 void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) {
-  if (is_for_other_kind(role(), to.space)) return;
+  if (is_mix_ && !kind_has(role().kind, to.space)) return;
   at_calling_site([&](SiteId site) {
     core_.access(scalar_access(AccessKind::Write, to, from.size()), ordering, from, site);
   });
-  std::memcpy(pointer_to(to), from.data(), from.size());
+  std::memcpy(core_.memory().place_of(to), from.data(), from.size());
 }
 
 void KernelThread::raw_access(const volatile void* pointer, size_t size, AccessKind kind) {
@@ -148,17 +151,23 @@ void KernelThread::refer(Address address, Bytes size) {
 }
 
 void KernelThread::flush_data_cache(std::optional<Address> address) {
-  core_.flush_data_cache(address, calling_site());
+  core_.flush_data_cache(address, site());
 }
 
 std::byte* KernelThread::library_gm(LibraryGm area, Bytes size) {
   const std::optional<CoreId> owner = area == LibraryGm::PerCore ? std::optional(core_.id()) : std::nullopt;
+  core_.await_backlog();
   if (!host_.library_gm.contains(owner)) {
     const std::optional<Address> start = host_.global.allocate(size, "the system workspace", {});
     if (!start) fail({.kind = FindingKind::Capacity, .message = "GM has no room for the system workspace"});
     host_.library_gm.emplace(owner, *start);
   }
   return host_.global.pointer_to(host_.library_gm.at(owner));
+}
+
+void KernelThread::retire_buffers() {
+  core_.await_backlog();
+  core_.memory().buffers().retire_all();
 }
 
 BufferId KernelThread::declare_buffer(Address start, Bytes size, std::string_view label) {

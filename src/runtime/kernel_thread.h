@@ -22,11 +22,12 @@ struct KernelHost {
   std::function<void(CoreId, const CoreRole&)> on_switch;
   std::function<void()> on_fault;
   KernelThread* running = nullptr;
-  std::optional<StopPoint> stop_point;
-  std::map<std::optional<CoreId>, Address> library_gm;  // by owner
+  std::optional<CoreId> latest_core;  // to have run in this launch
+  std::vector<CallStack> last_calls = std::vector<CallStack>(Topology(product.cores).size());  // by core
+  std::map<std::optional<CoreId>, Address> library_gm;                                         // by owner
 };
 
-class KernelThread final : public Program, public CorePort {
+class KernelThread final : public CorePort, public Program {
  public:
   KernelThread(KernelHost& host, Core& core, const FiberStack& stack, const KernelLaunch& launch);
 
@@ -40,14 +41,15 @@ class KernelThread final : public Program, public CorePort {
   void act_for(std::optional<SiteId> site) override { acting_for_ = site; }
   void charge_call() override;
   void charge(Cycles cycles) override;
-  void begin_high_level_call() override { core_.begin_high_level_call(calling_site()); }
+  void begin_high_level_call() override;
   void load(Address from, std::span<std::byte> into, ScalarOrdering ordering) override;
   void store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) override;
   void refer(Address address, Bytes size) override;
-  SiteId site() override { return calling_site(); }
+  SiteId site() override;
   void flush_data_cache(std::optional<Address> address) override;
   Cycles now() override { return core_.catch_up(); }
   [[nodiscard]] std::byte* pointer_to(Address address) const override {
+    core_.await_backlog();
     return core_.memory().pointer_to(address);
   }
   [[nodiscard]] Address address_of(const volatile void* pointer) const override {
@@ -55,14 +57,17 @@ class KernelThread final : public Program, public CorePort {
   }
   std::byte* library_gm(LibraryGm area, Bytes size) override;
   BufferId declare_buffer(Address start, Bytes size, std::string_view label) override;
-  void retire_buffers() override { core_.memory().buffers().retire_all(); }
-  void report(Finding finding) override { core_.report(calling_site(), std::move(finding)); }
+  void retire_buffers() override;
+  void report(Finding finding) override;
   [[noreturn]] void fail(Finding finding) override;
 
   void raw_access(const volatile void* pointer, size_t size, AccessKind kind);
 
  private:
   SiteId calling_site();
+  void run(const KernelLaunch& launch);
+  void load_nothing(std::span<std::byte> into);
+  [[noreturn]] void fail_as_caught();
 
   // Runs `action` with the user's site. A Fault in it ends the kernel without unwinding the user's frames.
   template <class Action>
@@ -71,10 +76,14 @@ class KernelThread final : public Program, public CorePort {
   KernelHost& host_;
   Core& core_;
   api::CoreContext context_;
-  uintptr_t stack_top_;
-  CallStack last_call_{};
+  // In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
+  // In any other kernel nobody would do that work, so the core refuses it.
+  bool is_mix_;
+  uintptr_t outermost_frame_ = 0;
+  CallStack& last_call_;
   SiteId last_site_ = SiteId::Unknown;
   std::optional<SiteId> acting_for_;
+  Finding caught_;
   Fiber fiber_;
 };
 

@@ -10,6 +10,7 @@ namespace aicsim {
 void ErrorTrap::watch(Device& device) {
   device_ = &device;
   device.attach(*this);
+  device.keep_kernels_in_step();
   device.on_kernel_fault([this] { spring(); });
 }
 

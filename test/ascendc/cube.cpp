@@ -346,7 +346,7 @@ TEST_CASE("the cube's instructions take the documented cycles, and touch few run
   for (const Instr& instr : log.instrs) {
     CHECK(accesses_of(instr).size() <= 3);
     if (!accesses_of(instr).empty())
-      busy[pipe_of(instr)] += timing_of(instr, {product, banks}).occupancy.count;
+      busy[pipe_of(instr)] += timing_of(instr, accesses_of(instr), {product, banks}).occupancy.count;
   }
   CHECK(busy[Pipe::Cube] == 128 * 128 * 96 / 4096 + product.cube.head.count);
   CHECK(busy[Pipe::Mte1] == 128 * 96 * 2 / 256 + 128 * 96 * 2 / 128);

@@ -1,4 +1,5 @@
 // The workloads of kernels/calibration are timed without data. Here they compute, at small and ragged sizes.
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "support/catch.h"
@@ -12,6 +13,13 @@ struct SmallWorkload {
   std::string product;
   std::string defines;
 };
+
+Words words_for(const SmallWorkload& workload) {
+  Words words{repository_file("kernels/calibration/" + workload.name + ".asc"), "-p", workload.product};
+  std::istringstream defines(workload.defines);
+  for (std::string define; defines >> define;) words.push_back("-D" + define);
+  return words;
+}
 
 TEST_CASE("every calibration workload is right, and has no finding") {
   const auto workload = GENERATE(values<SmallWorkload>({
@@ -44,16 +52,40 @@ TEST_CASE("every calibration workload is right, and has no finding") {
        "GROUPS=2 GROUP_ROWS=64 COLS=256 DEPTH=128 BLOCKS=3 SHARE_ROWS=64 SHARE_COLS=128 TILE_ROWS=64 "
        "TILE_COLS=64 TILE_DEPTH=64 A_STEP=2 B_STEP=1 STRIP_ROWS=24 VECTORS=2 SLOTS=2"},
   }));
-  Words words{repository_file("kernels/calibration/" + workload.name + ".asc"), "-p", workload.product,
-              "-DCHECK"};
-  std::istringstream defines(workload.defines);
-  for (std::string define; defines >> define;) words.push_back("-D" + define);
+  Words words = words_for(workload);
+  words.emplace_back("-DCHECK");
 
   const Outcome outcome = Workspace().run(words);
   INFO(workload.name << " on " << workload.product << "\n" << outcome.errors);
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.output, contains("results are right"));
   CHECK(outcome.report.findings.empty());
+}
+
+// Their arrays are large enough to be skipped, and their products to be handed to other threads.
+TEST_CASE("the options that save time change nothing that a launch reports") {
+  const auto workload = GENERATE(values<SmallWorkload>({
+      {"add", "a2", "FILLED ROWS=96 COLS=8192 BLOCKS=48 TILE=512 X_AT=0,4096 Y_AT=1024,5120 Z_AT=2048,6144"},
+      {"matmul_gelu", "950pr",
+       "FILLED ROWS=1024 COLS=512 DEPTH=1024 BLOCKS=4 SHARE_ROWS=256 SHARE_COLS=512 TILE_ROWS=128 "
+       "TILE_COLS=128 "
+       "TILE_DEPTH=64 A_STEP=2 B_STEP=2"},
+  }));
+  const auto launches_with = [&](const Words& options) {
+    Words words = words_for(workload);
+    words.insert(words.end(), options.begin(), options.end());
+    const Workspace workspace;
+    const Outcome outcome = workspace.run(words);
+    INFO(outcome.errors);
+    REQUIRE(outcome.status == 0);
+    return nlohmann::json::parse(workspace.read("report.json")).at("launches");
+  };
+  const nlohmann::json plain = launches_with({"--threads", "1"});
+  CAPTURE(workload.name);
+  CHECK(plain.at(0).at("instructions") > 1000);
+  CHECK(launches_with({"--threads", "3"}) == plain);
+  CHECK(launches_with({"--no-check"}) == plain);
+  CHECK(launches_with({"--timing-only"}) == plain);
 }
 
 }  // namespace

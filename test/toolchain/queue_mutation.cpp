@@ -29,7 +29,7 @@ class DeafChecker final : public Observer {
       return checker_.on_ending(executed);
     }
     hid_a_wait_ = true;
-    checker_.on_ending({executed.ref, Transfer{}, executed.accesses});
+    checker_.on_ending({executed.ref, Transfer{}, executed.accesses, {}, {}, {}, {}, std::nullopt});
   }
   void on_launch_begin(const LaunchBegin& event) override { checker_.on_launch_begin(event); }
   void on_block_begin(const BlockEvent& event) override { checker_.on_block_begin(event); }

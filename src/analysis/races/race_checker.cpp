@@ -123,19 +123,26 @@ void RaceChecker::on_scalar_access(const ScalarAccess& scalar) {
   CoreState& core = cores_[index_of(scalar.ref.core)];
   if (scalar.access.kind == AccessKind::Read) {
     core.last_scalar_load = scalar.ref.sequence;
-    if (core.fetched && core.fetched->copy.start.space == scalar.access.start.space &&
-        first_overlap(core.fetched->copy, scalar.access)) {
-      excuse_if_in_open_loop(scalar.ref.site, std::exchange(core.fetched, std::nullopt)->site);
-    }
+    if (core.fetched) look_at_fetched(scalar);
   }
-  const bool suits_trail = ScalarTrails::suits(scalar);
-  if (suits_trail && core.trails.add(scalar)) return;
+  if (!ScalarTrails::suits(scalar) || !core.trails.add(scalar)) check_scalar(scalar);
+}
+
+[[gnu::noinline]] void RaceChecker::look_at_fetched(const ScalarAccess& load) {
+  std::optional<FetchedFlag>& fetched = cores_[index_of(load.ref.core)].fetched;
+  if (fetched->copy.start.space == load.access.start.space && first_overlap(fetched->copy, load.access)) {
+    excuse_if_in_open_loop(load.ref.site, std::exchange(fetched, std::nullopt)->site);
+  }
+}
+
+[[gnu::noinline]] void RaceChecker::check_scalar(const ScalarAccess& scalar) {
+  CoreState& core = cores_[index_of(scalar.ref.core)];
   AccessRecord record = record_of(scalar.ref, scalar.access, "scalar code");
   record.is_auto_synced = scalar.is_auto_synced;
   if (scalar.access.start.space != Space::Ub || !core.trails.has_room_for(scalar.ref)) {
     drain_trails(scalar.ref.core, scalar.access.start.space);
   }
-  if (suits_trail && opens_trail(record) && core.trails.add(scalar)) return;
+  if (ScalarTrails::suits(scalar) && opens_trail(record) && core.trails.add(scalar)) return;
   if (check(std::move(record))) excuse_if_in_open_loop(scalar.ref.site, scalar.ref.site);
   for (auto& [race, before] : pending_) {
     race.is_harmless = !scalar.stored.empty() && shared_bytes(race, scalar.stored.data()) == before;

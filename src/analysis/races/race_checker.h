@@ -61,6 +61,8 @@ class RaceChecker final : public Observer {
 
   // Returns whether the access is a read that saw another block's flag.
   bool check(AccessRecord record);
+  void check_scalar(const ScalarAccess& scalar);
+  void look_at_fetched(const ScalarAccess& load);
   bool opens_trail(const AccessRecord& record);
   // Must precede the check of any other access by the core to that space.
   void drain_trails(CoreId core, Space space);

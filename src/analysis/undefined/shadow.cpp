@@ -62,19 +62,34 @@ bool Shadow::for_each_part(Range range, Visit visit) {
   return true;
 }
 
-inline const Shadow::Chunk* Shadow::find_chunk(int64_t number) const {
-  if (latest_.first != number) {
-    const auto chunk = chunks_.find(number);
-    if (chunk == chunks_.end()) return nullptr;
-    latest_ = {number, &chunk->second};
-  }
-  return latest_.second;
+inline Shadow::Found& Shadow::recent(int64_t number) const {
+  constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
+  return recent_[number * kGoldenRatio >> (64 - std::countr_zero(recent_.size()))];
 }
 
-const Shadow::Page& Shadow::page_at(int64_t offset) const {
-  const Chunk* chunk = find_chunk(offset / kChunkBytes);
+inline const Shadow::Chunk* Shadow::find_chunk(int64_t number) const {
+  return recent(number).number == number ? recent(number).chunk : look_up(number);
+}
+
+[[gnu::noinline]] const Shadow::Chunk* Shadow::look_up(int64_t number) const {
+  const auto chunk = chunks_.find(number);
+  if (chunk == chunks_.end()) return nullptr;
+  recent(number) = {number, &chunk->second};
+  return &chunk->second;
+}
+
+inline const Shadow::Page& Shadow::page_at(uint64_t offset) const {
+  const Chunk* chunk = find_chunk(static_cast<int64_t>(offset / kChunkBytes));
   const size_t index = offset % kChunkBytes / kPageBytes;
   return chunk != nullptr && index < chunk->pages.size() ? chunk->pages[index] : untouched_;
+}
+
+Mark Shadow::at(int64_t offset) const { return page_at(offset).at(offset % kPageBytes); }
+
+[[gnu::flatten]] bool Shadow::is_surely_defined_element(Range range) const {
+  const auto from = static_cast<uint64_t>(range.from);
+  const uint64_t undefined = page_at(from).undefined_around(from % kPageBytes) >> from % kWordBits;
+  return from % kWordBits + range.size <= kWordBits && std::countr_zero(undefined) >= range.size;
 }
 
 bool Shadow::is_surely_defined(Range range) const {
@@ -166,8 +181,8 @@ void Shadow::write(int64_t from, std::span<const Mark> marks) {
 }
 
 void Shadow::forget(Range range) {
-  latest_ = {-1, nullptr};
   for (int64_t chunk = range.from / kChunkBytes; chunk * kChunkBytes < range.from + range.size; ++chunk) {
+    recent(chunk) = {};
     chunks_.erase(chunk);
   }
 }

@@ -27,12 +27,14 @@ class Shadow {
   [[nodiscard]] bool is_defined(Range range) const;
   // Quick for any size, but may say no when a neighbour is undefined.
   [[nodiscard]] bool is_surely_defined(Range range) const;
+  // Quick, but may say no for bytes that cross a multiple of 64.
+  [[nodiscard]] bool is_surely_defined_element(Range range) const;
   // The mark that all the bytes have. May be empty even if they do.
   [[nodiscard]] std::optional<Mark> common_mark(Range range) const;
   // The first bytes that are undefined, as far as they have the same mark.
   [[nodiscard]] std::optional<Range> first_undefined(Range range) const;
   [[nodiscard]] int64_t count_undefined(Range range) const;
-  [[nodiscard]] Mark at(int64_t offset) const { return page_at(offset).at(offset % kPageBytes); }
+  [[nodiscard]] Mark at(int64_t offset) const;
   void read(int64_t from, std::span<Mark> into) const;
 
   void fill(Range range, Mark mark);
@@ -51,6 +53,11 @@ class Shadow {
     [[nodiscard]] Mark at(int64_t index) const;
     [[nodiscard]] int64_t count_undefined(Range part) const;
     [[nodiscard]] bool is_defined() const { return undefined_ == 0; }
+    // A bit for each of the 64 aligned bytes around this one.
+    [[nodiscard]] uint64_t undefined_around(uint64_t index) const {
+      if (mixed_) return mixed_->is_undefined[index / kWordBits];
+      return is_defined() ? 0 : UINT64_MAX;
+    }
     [[nodiscard]] bool is_uniform() const { return !mixed_; }
     [[nodiscard]] bool has_one_story() const { return !mixed_ || mixed_->marks.empty(); }
     void fill(Range part, Mark mark);
@@ -74,15 +81,22 @@ class Shadow {
     size_t defined_pages = 0;
   };
 
+  struct Found {
+    int64_t number = -1;
+    const Chunk* chunk = nullptr;
+  };
+
   // Calls visit(offset of the first byte, range within its page) for each page, until it returns false.
   template <class Visit>
   static bool for_each_part(Range range, Visit visit);
 
-  [[nodiscard]] const Page& page_at(int64_t offset) const;
+  [[nodiscard]] const Page& page_at(uint64_t offset) const;
   [[nodiscard]] const Chunk* find_chunk(int64_t number) const;
+  [[nodiscard]] Found& recent(int64_t number) const;
+  [[nodiscard]] const Chunk* look_up(int64_t number) const;
 
   std::unordered_map<int64_t, Chunk> chunks_;
-  mutable std::pair<int64_t, const Chunk*> latest_{-1, nullptr};  // the last that was found, by its number
+  mutable std::array<Found, 512> recent_{};  // by a hash of the number
   Page untouched_;
 };
 

@@ -17,8 +17,18 @@ bool uses_old_value(const Instr& instr) {
 
 }  // namespace
 
-Shadow::Range UndefinedChecker::range_of(Address start, Bytes size) const {
-  return {context_.memory.core(acting_core()).place_of(start) - context_.memory.arena().base(), size.count};
+UndefinedChecker::UndefinedChecker(CheckContext& context)
+    : context_(context),
+      origins_(context),
+      relayed_(context.topology.size()),
+      starts_(context.topology.size()) {
+  for (size_t core = 0; core < starts_.size(); ++core) {
+    for (size_t space = 0; space < starts_[core].size(); ++space) {
+      const std::byte* start =
+          context.memory.core(static_cast<CoreId>(core)).place_of({static_cast<Space>(space)});
+      if (start != nullptr) starts_[core].at(space) = start - context.memory.arena().base();
+    }
+  }
 }
 
 bool UndefinedChecker::is_defined(const Access& access) const {
@@ -160,6 +170,14 @@ void UndefinedChecker::on_index(Address start, Bytes size) {
 }
 
 void UndefinedChecker::on_scalar_access(const ScalarAccess& scalar) {
+  const Access& access = scalar.access;
+  const int64_t from = starts_[index_of(scalar.ref.core)][access.start.space] + access.start.offset;
+  if (scalar.user == ScalarUser::Kernel && shadow_.is_surely_defined_element({from, access.length.count}))
+    return;
+  follow(scalar);
+}
+
+[[gnu::noinline]] void UndefinedChecker::follow(const ScalarAccess& scalar) {
   if (scalar.user == ScalarUser::None) return;
   actor_ = scalar.ref;
   scalar.access.kind == AccessKind::Read ? on_scalar_load(scalar) : on_scalar_store(scalar);

@@ -12,8 +12,7 @@ namespace aicsim {
 
 class UndefinedChecker final : public Observer, private FlowSink {
  public:
-  explicit UndefinedChecker(CheckContext& context)
-      : context_(context), origins_(context), relayed_(context.topology.size()) {}
+  explicit UndefinedChecker(CheckContext& context);
 
   void on_block_begin(const BlockEvent& block) override;
   void on_ending(const Executed& executed) override;
@@ -34,6 +33,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
   void on_filler(Address start, Bytes size) override;
   void on_index(Address start, Bytes size) override;
 
+  void follow(const ScalarAccess& scalar);
   void on_scalar_load(const ScalarAccess& scalar);
   void on_scalar_store(const ScalarAccess& scalar);
   bool spread_wholly_undefined(const Accesses& accesses);
@@ -42,7 +42,9 @@ class UndefinedChecker final : public Observer, private FlowSink {
                  std::vector<Place> sites);
 
   // Both take addresses as the acting core sees them.
-  [[nodiscard]] Shadow::Range range_of(Address start, Bytes size) const;
+  [[nodiscard]] Shadow::Range range_of(Address start, Bytes size) const {
+    return {starts_[index_of(acting_core())][start.space] + start.offset, size.count};
+  }
   [[nodiscard]] bool is_defined(const Access& access) const;
   [[nodiscard]] bool is_wholly_undefined(const Access& access) const;
   // A byte that was merely unwritten gets a story when it is first read.
@@ -53,6 +55,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
   Shadow shadow_;
   Origins origins_;
   std::vector<std::optional<Relayed>> relayed_;  // by core
+  std::vector<PerSpace<int64_t>> starts_;        // of each core's spaces, in the arena
   std::optional<InstrRef> actor_;                // of the event in hand; empty for the host
   // Scalar loads that have been reported, each with the number of its repeats since.
   std::map<std::pair<SiteId, Mark>, Finding> repeats_;

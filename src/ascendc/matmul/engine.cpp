@@ -28,7 +28,7 @@ int64_t first_k_step(const Job& job, const Tile& tile) {
   if (job.config().isPartialOutput) return tile.k_step;
   if (!job.config().enableKdimReorderLoad || !job.loads_steps()) return 0;
   const int64_t load = std::max(job.tiling.stepKa, job.tiling.stepKb);
-  return core().port.role().block % divide_up(job.k_steps(), load) * load;
+  return core().role.block % divide_up(job.k_steps(), load) * load;
 }
 
 Block block_of(const Job& job, InputName name, const Tile& tile, int64_t step) {

@@ -39,7 +39,7 @@ Object& enrol(const Handle& handle) {
   Object& object = object_of(handle);
   require_modelled(*handle.description);
   object.mode = mode_for(object.job.config());
-  object.sub_block = core().port.role().sub_block;
+  object.sub_block = core().role.sub_block;
   return object;
 }
 
@@ -111,8 +111,7 @@ Object& ready_object(const Handle& handle, std::string_view api) {
 bool is_client() { return objects().mode == Mode::Client && !core_has(Pipe::Cube); }
 
 void renew_serial(Object& object) {
-  object.job.serial =
-      2 * ++objects().serials + core().port.role().sub_block;  // unlike the other vector core's
+  object.job.serial = 2 * ++objects().serials + core().role.sub_block;  // unlike the other vector core's
 }
 
 void close_stream(Object& object) {

@@ -81,7 +81,7 @@ Target ub_target(const Object& object, const Job& job, std::string_view api, con
   const bool is_placed = !output.is_sequential && (output.is_sync || !is_one_tile);
   const Target target{ub, is_placed ? Placing::InShare : Placing::InTurn,
                       output.gm == nullptr ? static_cast<AtomicOp>(output.atomic) : AtomicOp::None,
-                      core().port.role().sub_block, halving_of(object)};
+                      core().role.sub_block, halving_of(object)};
   if (is_one_tile && ub.bytes * (object.halves_tiles() ? 2 : 1) < tile_size(job).count) {
     fail(FindingKind::OutOfBounds, "the destination of {} has {} elements, but must hold baseM * baseN = {}",
          api, ub.bytes / ub.element_bytes, job.tiling.baseM * job.tiling.baseN);

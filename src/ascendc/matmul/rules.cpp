@@ -270,7 +270,8 @@ void require_output(const Object& object, std::string_view api, const Output& ou
 
 void require_whole_blocks(const Job& job, std::string_view api, const Target& target, const Tile& tile) {
   const bool in_ub = std::holds_alternative<LocalView>(target.tensor);
-  if (core().product.apis.has(in_ub ? "Matmul.unaligned rows in UB" : "Matmul.unaligned rows in GM")) return;
+  const ApiSupport& apis = core().product.apis;
+  if (in_ub ? apis.has("Matmul.unaligned rows in UB") : apis.has("Matmul.unaligned rows in GM")) return;
   const Bytes row = Target(target).place(job, tile).stride;
   if (row.count % kBlockBytes == 0) return;
   fail_with_fix(

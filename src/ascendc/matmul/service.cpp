@@ -137,6 +137,6 @@ void await_reply(uint8_t channel) {
 
 void serve() { Server().run(); }
 
-int vector_cores_in_block() { return core().port.role().kernel == KernelKind::Mix ? 2 : 1; }
+int vector_cores_in_block() { return core().role.kernel == KernelKind::Mix ? 2 : 1; }
 
 }  // namespace aicsim::api::mm

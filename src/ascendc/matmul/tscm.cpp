@@ -24,7 +24,7 @@ LocalView take_tscm(Bytes size, bool is_block_wide) {
          "the TSCM buffers of a block's vector cores need {} bytes of L1, which has {}", taken.count,
          l1.count);
   }
-  const Bytes offset = l1 - taken + size * (core().port.role().sub_block % copies);
+  const Bytes offset = l1 - taken + size * (core().role.sub_block % copies);
   return typed_as<uint8_t>(
       LocalView{.offset = offset.count, .bytes = size.count, .position = AscendC::TPosition::TSCM});
 }

@@ -37,7 +37,8 @@ void Survey::on_executed(const Executed& executed) {
 }
 
 void Survey::note_penalty(Change change, Relief& relief, const Executed& executed, int64_t bursts) {
-  const Cycles least = timing_of(executed.instr, {relief.product(), relief.banks()}).occupancy;
+  const Cycles least =
+      timing_of(executed.instr, executed.accesses, {relief.product(), relief.banks()}).occupancy;
   const Cycles extra = executed.busy_until - executed.start - least;
   if (extra.count <= 0) return;
   PenaltyPaid& paid = penalties_[{change, executed.ref.site}];

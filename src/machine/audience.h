@@ -1,0 +1,56 @@
+// The observers of one launch. Most want few kinds of event, so the first event of each kind finds out who
+// listens, and later ones go only to those.
+#pragma once
+
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "machine/events.h"
+
+namespace aicsim {
+
+class Audience {
+  template <class Event>
+  static Event event_of(void (Observer::*hook)(const Event&));
+
+ public:
+  explicit Audience(std::span<Observer* const> observers) : observers_(observers) {}
+
+  template <auto Hook>
+  void announce(const decltype(event_of(Hook))& event) {
+    auto& listeners = std::get<Listeners<Hook>>(listeners_);
+    if (!listeners.are_known) [[unlikely]]
+      return announce_to_all(listeners, event);
+    for (Observer* observer : listeners.observers) (observer->*Hook)(event);
+  }
+
+ private:
+  template <auto Hook>
+  struct Listeners {
+    std::vector<Observer*> observers;
+    bool are_known = false;
+  };
+  template <auto... Hooks>
+  using ListenersOf = std::tuple<Listeners<Hooks>...>;
+
+  template <auto Hook, class Event>
+  [[gnu::noinline]] void announce_to_all(Listeners<Hook>& listeners, const Event& event) {
+    listeners.observers.clear();
+    for (Observer* observer : observers_) {
+      observer->has_ignored_ = false;
+      (observer->*Hook)(event);
+      if (!observer->has_ignored_) listeners.observers.push_back(observer);
+    }
+    listeners.are_known = true;
+  }
+
+  std::span<Observer* const> observers_;
+  ListenersOf<&Observer::on_launch_begin, &Observer::on_block_begin, &Observer::on_issued,
+              &Observer::on_started, &Observer::on_ending, &Observer::on_executed, &Observer::on_signals_met,
+              &Observer::on_scalar_access, &Observer::on_cache_flush, &Observer::on_scalar_work,
+              &Observer::on_stall, &Observer::on_block_end, &Observer::on_launch_end>
+      listeners_;
+};
+
+}  // namespace aicsim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <ranges>
+
+namespace aicsim {
+
+// A queue of plain values that grows as needed. Its capacity is a power of two, so wrapping around takes a
+// mask where boost::circular_buffer takes a branch that the host cannot predict.
+template <class T>
+class Ring {
+ public:
+  [[nodiscard]] bool empty() const { return head_ == tail_; }
+  [[nodiscard]] uint32_t size() const { return tail_ - head_; }
+
+  T& operator[](uint32_t index) { return items_[(head_ + index) & (capacity_ - 1)]; }
+  const T& operator[](uint32_t index) const { return items_[(head_ + index) & (capacity_ - 1)]; }
+  T& front() { return (*this)[0]; }
+  [[nodiscard]] const T& front() const { return (*this)[0]; }
+  T& back() { return (*this)[size() - 1]; }
+  [[nodiscard]] const T& back() const { return (*this)[size() - 1]; }
+
+  // Oldest first.
+  [[nodiscard]] auto items() const {
+    return std::views::iota(0U, size()) |
+           std::views::transform([this](uint32_t index) -> const T& { return (*this)[index]; });
+  }
+
+  // The new item holds what its place last did, for the caller to overwrite.
+  T& extend() {
+    if (size() == capacity_) [[unlikely]]
+      grow();
+    return items_[tail_++ & (capacity_ - 1)];
+  }
+  void pop_front() { ++head_; }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    const uint32_t capacity = capacity_ == 0 ? 2 : 2 * capacity_;
+    auto items = std::make_unique<T[]>(capacity);
+    for (uint32_t i = 0; i < capacity_; ++i) items[i] = (*this)[i];
+    items_ = std::move(items);
+    head_ = 0;
+    tail_ = capacity_;
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<T[]> items_;
+  uint32_t capacity_ = 0;
+  uint32_t head_ = 0;
+  uint32_t tail_ = 0;
+};
+
+}  // namespace aicsim
