@@ -44,17 +44,17 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
   return std::ranges::find(choices, text) != choices.end();
 }
 
-class Rewriter {
+class Rewriter : private TokenEditor {
  public:
   Rewriter(std::string_view text, std::string_view own_headers)
-      : text_(text), source_(tokenize(text)), own_headers_(own_headers) {}
+      : TokenEditor(text), own_headers_(own_headers) {}
 
   RewrittenSource run() {
     for (size_t i = 0; i < size(); ++i) visit(i);
     RewrittenSource result;
     for (const Kernel& kernel : kernels_) result.kernels.push_back(wrap_body(kernel));
-    result.text = edited_text();
-    for (const TokenizedText::File& file : source_.files) {
+    result.text = edited();
+    for (const TokenizedText::File& file : files()) {
       if (is_users(file)) result.user_files.push_back(file.name);
     }
     return result;
@@ -68,21 +68,16 @@ class Rewriter {
     size_t close = 0;
   };
 
-  [[nodiscard]] size_t size() const { return source_.tokens.size(); }
-  // Both allow an index past either end.
-  [[nodiscard]] std::string_view at(size_t i) const { return i < size() ? source_.tokens[i].text : ""; }
-  [[nodiscard]] bool is_word(size_t i) const { return i < size() && source_.tokens[i].is_word; }
-
   [[nodiscard]] bool is_users(const TokenizedText::File& file) const {
     return !file.is_system && !file.name.starts_with(own_headers_);
   }
 
   [[noreturn]] void fail(size_t i, FindingKind kind, std::string message) const {
-    throw Fault(Finding{
-        .kind = kind, .message = std::move(message), .sites = {{source_.line_of(source_.tokens[i])}}});
+    throw Fault(Finding{.kind = kind, .message = std::move(message), .sites = {{line_of(i)}}});
   }
 
-  // The bracket that pairs with the one at `i`, in either direction.
+  // The bracket that pairs with the one at `i`, in either direction. Unlike the editor's, it takes angle
+  // brackets, and must find one.
   [[nodiscard]] size_t partner(size_t i) const {
     constexpr std::string_view kBrackets = "()[]{}<>";
     const size_t which = kBrackets.find(at(i));
@@ -99,10 +94,8 @@ class Rewriter {
   // Takes the tokens out of the text, and returns them.
   std::string cut(size_t first, size_t last, std::string_view separator = "") {
     std::string joined;
-    for (size_t i = first; i <= last; ++i) {
-      joined.append(i == first ? "" : separator).append(at(i));
-      edits_[i] = " ";
-    }
+    for (size_t i = first; i <= last; ++i) joined.append(i == first ? "" : separator).append(at(i));
+    erase(first, last);
     return joined;
   }
 
@@ -126,9 +119,9 @@ class Rewriter {
     }
     // The body becomes a lambda, which would call itself operator().
     if (in_kernel(i) && is_one_of(text, {"__func__", "__FUNCTION__"})) {
-      edits_[i] = fmt::format("\"{}\"", kernels_.back().name);
+      replace(i, fmt::format("\"{}\"", kernels_.back().name));
     }
-    if (!is_users(source_.files[source_.tokens[i].file])) return;
+    if (!is_users(file_of(i))) return;
     refuse_if_not_modelled(i);
     multiplies_matrices_ |= is_one_of(text, {"Matmul", "MatmulImpl", "Mmad"});
   }
@@ -183,8 +176,9 @@ class Rewriter {
     for (; !is_one_of(at(i), {"{", ";"}); ++i) {
       if (i == size()) fail(global, FindingKind::BadInput, "expected a function after __global__");
       if (at(i) != "(") continue;
-      const std::string_view before = at(at(i - 1) == ">" ? partner(i - 1) - 1 : i - 1);
-      if (!is_one_of(before, {"__attribute__", "__mix__", "noexcept"})) head_name_ = before;
+      const size_t before = at(i - 1) == ">" ? partner(i - 1) - 1 : i - 1;
+      if (is_word(before) && !is_one_of(at(before), {"__attribute__", "__mix__", "noexcept"}))
+        head_name_ = at(before);
       i = partner(i);
     }
     head_end_ = i;
@@ -201,28 +195,31 @@ class Rewriter {
     if (at(open) != "{") return;
     const size_t close = partner(open);
     cut(open, close - 1);
-    edits_[open] = "{ ::aicsim::api::refuse_register_function();";
+    replace(open, "{ ::aicsim::api::refuse_register_function();");
     dropped_ = {open, close};
   }
 
   KernelDefinition wrap_body(const Kernel& kernel) {
     const std::optional<KernelKind> stated = kernel.kind ? kernel.kind : default_kind_;
     const KernelKind kind = stated.value_or(multiplies_matrices_ ? KernelKind::Mix : KernelKind::Vector);
-    edits_[kernel.open] = fmt::format("{{ ::aicsim::api::run_kernel(\"{}\", {}, {}, [=]() mutable -> void {{",
-                                      kernel.name, static_cast<int>(kind), !stated);
-    edits_[kernel.close] = "}); }";
+    replace(kernel.open, fmt::format("{{ ::aicsim::api::run_kernel(\"{}\", {}, {}, [=]() mutable -> void {{",
+                                     kernel.name, static_cast<int>(kind), !stated));
+    replace(kernel.close, "}); }");
     return {std::string(kernel.name), kind, !stated};
   }
 
   // Where the expression that ends at `last` starts: ns::kernel<T>, table[i] or (*pointer).
   [[nodiscard]] size_t callee_start(size_t last) const {
     const auto is_name = [&](size_t i) { return is_word(i) && !is_one_of(at(i), {"else", "do", "return"}); };
-    if (at(last) == ")") return partner(last);
-    if (at(last) == ">" || at(last) == "]") return callee_start(partner(last) - 1);
-    if (!is_name(last)) fail(last + 1, FindingKind::BadInput, "expected a kernel's name before <<<");
-    const size_t joint = at(last - 1) == "template" ? last - 2 : last - 1;
-    if (at(joint) == "::" && !is_name(joint - 1) && at(joint - 1) != ">") return joint;
-    return is_one_of(at(joint), {"::", ".", "->"}) ? callee_start(joint - 1) : last;
+    while (true) {
+      while (at(last) == ">" || at(last) == "]") last = partner(last) - 1;
+      if (at(last) == ")") return partner(last);
+      if (!is_name(last)) fail(last + 1, FindingKind::BadInput, "expected a kernel's name before <<<");
+      const size_t joint = at(last - 1) == "template" ? last - 2 : last - 1;
+      if (at(joint) == "::" && !is_name(joint - 1) && at(joint - 1) != ">") return joint;
+      if (!is_one_of(at(joint), {"::", ".", "->"})) return last;
+      last = joint - 1;
+    }
   }
 
   void rewrite_launch(size_t open) {
@@ -234,27 +231,17 @@ class Rewriter {
       if (is_one_of(at(close), {"(", "[", "{"})) close = partner(close);
     }
     const std::string callee = cut(callee_start(open - 1), open - 1, " ");
+    if (callee.find('\n') != std::string::npos) {  // it is about to move
+      fail(open, FindingKind::BadInput, "a string before <<< must end on the line that it starts on");
+    }
     cut(open, open + 1);
     cut(close, close + 2);
-    edits_[open] = "(::aicsim::api::Launch(";
-    edits_[close] = "), " + callee;
-    edits_[partner(close + 3)] = "))";
+    replace(open, "(::aicsim::api::Launch(");
+    replace(close, "), " + callee);
+    replace(partner(close + 3), "))");
   }
 
-  [[nodiscard]] std::string edited_text() const {
-    std::string edited;
-    const char* copied = text_.data();
-    for (const auto& [i, replacement] : edits_) {
-      edited.append(copied, at(i).data()).append(replacement);
-      copied = at(i).data() + at(i).size();
-    }
-    return edited.append(copied, text_.data() + text_.size());
-  }
-
-  std::string_view text_;
-  TokenizedText source_;
   std::string_view own_headers_;
-  std::map<size_t, std::string> edits_;  // by token
   std::vector<Kernel> kernels_;
   std::map<std::string_view, std::optional<KernelKind>> declared_kinds_;
   std::optional<KernelKind> stated_kind_;   // in the declaration being read

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <limits>
 
 namespace aicsim {
 namespace {
@@ -50,8 +51,10 @@ std::string unescaped(std::string_view name) {
     char c = name[at];
     if (c == '\\' && ++at < name.size()) {
       c = name[at] == 't' ? '\t' : name[at] == 'n' ? '\n' : name[at];
-      if (is_digit(c) && at + 3 <= name.size()) {
-        c = static_cast<char>(std::stoi(std::string(name.substr(at, 3)), nullptr, 8));
+      const std::string_view digits = name.substr(at, 3);
+      uint8_t byte = 0;
+      if (std::from_chars(digits.begin(), digits.end(), byte, 8).ptr - digits.begin() == 3) {
+        c = static_cast<char>(byte);
         at += 2;
       }
     }
@@ -78,7 +81,8 @@ class Tokenizer {
         result_.tokens.push_back({token.text, token.is_word, file_, line_});
         taken = token.text;
       }
-      line_ += static_cast<int>(std::ranges::count(taken, '\n'));
+      const int64_t next_line = line_ + std::ranges::count(taken, '\n');  // #line may have set the last
+      line_ = static_cast<int>(std::min<int64_t>(next_line, std::numeric_limits<int>::max()));
       rest.remove_prefix(taken.size());
     }
     return std::move(result_);
@@ -122,7 +126,9 @@ size_t TokenEditor::partner(size_t i) const {
 }
 
 void TokenEditor::erase(size_t first, size_t last) {
-  for (size_t i = first; i <= last && i < size(); ++i) edits_[i] = " ";
+  for (size_t i = first; i <= last && i < size(); ++i) {
+    edits_[i] = " " + std::string(std::ranges::count(at(i), '\n'), '\n');  // a raw string may span lines
+  }
 }
 
 std::string TokenEditor::edited() const {

@@ -41,6 +41,8 @@ class TokenEditor {
   [[nodiscard]] std::string_view at(size_t i) const { return i < size() ? source_.tokens[i].text : ""; }
   [[nodiscard]] bool is_word(size_t i) const { return i < size() && source_.tokens[i].is_word; }
   [[nodiscard]] SourceLine line_of(size_t i) const { return source_.line_of(source_.tokens[i]); }
+  [[nodiscard]] const std::vector<TokenizedText::File>& files() const { return source_.files; }
+  [[nodiscard]] const TokenizedText::File& file_of(size_t i) const { return files()[source_.tokens[i].file]; }
   // The round, square or curly bracket that pairs with the one at `i`, or else size().
   [[nodiscard]] size_t partner(size_t i) const;
 

@@ -38,6 +38,31 @@ TEST_CASE("rewriting moves no line") {
   }
 }
 
+TEST_CASE("a string that spans lines is neither dropped with them nor taken for a name") {
+  for (const std::string text : {
+           "__simd_vf__ void f() { g(R\"(\n\n)\"); }",
+           "__simd_vf__ void f() { \"unclosed\n }",
+           "__global__ void k R\"(\n)\" () { __func__; }",
+       }) {
+    CAPTURE(text);
+    CHECK(std::ranges::count(rewritten(text).text, '\n') == 1 + std::ranges::count(text, '\n'));
+  }
+}
+
+TEST_CASE("a line marker may hold any number and any escape") {
+  const auto place_after = [](const std::string& marker) {
+    return to_string(fault_of([&] { rewritten(marker + "\n\n\n__simt_vf__"); }).sites.at(0).where);
+  };
+  CHECK(place_after("# 2147483647 \"a\"") == "a:2147483647");
+  CHECK(place_after(R"(# 1 "\101\835\9")") == "A8359:3");
+}
+
+TEST_CASE("what is launched may be a chain of any length") {
+  std::string chain;
+  for (int link = 0; link < 200'000; ++link) chain += "a.";
+  CHECK(rewritten(chain + "k<<<1>>>();").text.ends_with("a . k  ());"));
+}
+
 TEST_CASE("a kernel's kind is what it states, or else a guess") {
   struct Case {
     const char* text;
@@ -76,6 +101,7 @@ TEST_CASE("what cannot be rewritten is refused at its line") {
   for (const Case& c : std::vector<Case>{
            {"\nk<<<1>>(x);", FindingKind::BadInput, "expected >>>"},
            {"\n<<<1>>>(x);", FindingKind::BadInput, "kernel's name"},
+           {"table[R\"(\n)\"]<<<1>>>();", FindingKind::BadInput, "must end on the line"},
            {"\n__global__ void k() { {\n}", FindingKind::BadInput, "no matching '}'"},
            {"\n__global__", FindingKind::BadInput, "expected a function"},
            {"\n__global__ __mix__(2, 2) void k();", FindingKind::BadInput, "'2,2'"},
