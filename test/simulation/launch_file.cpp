@@ -55,6 +55,8 @@ TEST_CASE("a launch file's bad key is named with the cause") {
             "blocks: unknown define 'COL'; the nearest"},
            {start + R"("defines": {"A B": 1}})", "must be a C identifier"},
            {start + R"("defines": {"A": [1]}})", "defines.A: a define's value"},
+           {start + R"("defines": {"A": "1\u00002"}})", "defines.A: the compiler would cut"},
+           {start + R"("defines": {"A": "1\n+ 2"}})", "defines.A: the compiler would cut"},
            {start + R"("kind": "vectro"})", "the nearest valid one is 'vector'"},
            {start + R"("include": ["k.asc"]})", "is not a folder"},
        }) {

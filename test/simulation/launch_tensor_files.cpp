@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "simulation/launch/tensor_file.h"
 #include "support/faults.h"
 #include "support/npy_bytes.h"
@@ -106,6 +108,8 @@ TEST_CASE("a bad data file is named with the cause") {
            {"x.npy", npy_prefix("{'descr': '<i2"), "malformed"},
            {"x.npy", npy_bytes("<i2", "(-1,)", ""), "expected a length"},
            {"x.npy", npy_bytes("<i2", "(4294967296, 4294967296)", ""), "over the limit"},
+           {"x.npy", npy_bytes("<i2", fmt::format("({})", fmt::join(Shape(33, 1), ",")), "ab"),
+            "over 32 dimensions"},
            {"x.npy", npy_bytes("|O", "(1,)", ""), "type '|O'"},
            {"x.npy", npy_prefix("{'descr': [('a', '<i2')]}"), "holds records"},
            {"x.npy", npy_bytes("<V2", "(6,)", kSix), "say which with 'dtype'"},

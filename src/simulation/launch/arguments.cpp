@@ -9,8 +9,6 @@ namespace aicsim {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr size_t kMostDimensions = 32;
-
 // Puts the launch file and the key in front of an error about another file.
 template <class Action>
 auto blaming(const JsonNode& node, Action action) {

@@ -80,7 +80,11 @@ std::vector<std::string> collect_defines(const JsonNode& document,
       if (value.is_null() || value.is_list() || value.is_object()) {
         value.fail("a define's value must be a number, a string, true or false");
       }
-      defines.push_back(name + "=" + (value.is_string() ? value.string() : value.text()));
+      const std::string text = value.is_string() ? value.string() : value.text();
+      if (text.find_first_of(std::string{'\0', '\r', '\n'}) != std::string::npos) {
+        value.fail("the compiler would cut this define short, at its line break or null character");
+      }
+      defines.push_back(name + "=" + text);
     }
   }
   defines.insert(defines.end(), overrides.begin(), overrides.end());

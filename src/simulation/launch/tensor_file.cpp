@@ -72,6 +72,7 @@ void TensorFile::adopt_npy_header(std::istream& in, std::optional<DType> dtype,
   data_offset_ = in.tellg();
   big_endian_ = header.big_endian;
   fortran_order_ = header.fortran_order;
+  if (type_.shape.size() > kMostDimensions) fail(fmt::format("has over {} dimensions", kMostDimensions));
   if (!is_within_limit(type_.shape)) {
     fail(fmt::format("its shape {:.80} is over the limit of {} elements", to_string(type_.shape),
                      kMostElements));

@@ -12,6 +12,7 @@ namespace aicsim {
 // Outermost first. Empty for a single element.
 using Shape = std::vector<int64_t>;
 
+inline constexpr size_t kMostDimensions = 32;
 inline constexpr int64_t kMostElements = int64_t{1} << 36;
 
 // Whether the dimensions, empty ones aside, multiply to at most kMostElements, so that no size overflows.
