@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "diag/finding.h"
 #include "diag/spelling.h"
@@ -12,30 +11,63 @@
 namespace aicsim {
 namespace {
 
-constexpr int kDeepestNesting = 64;
+constexpr size_t kDeepestNesting = 64;
+constexpr size_t kMostKeys = 10'000;  // they keep their order, so each is found by a linear search
 constexpr size_t kLongestValueShown = 60;
 
-// Refuses what the parser would take silently: a repeated key, whose first value would be lost, and nesting
-// deep enough to overflow the stack of code that walks it.
-class StructureCheck {
+// Builds a document, and refuses what the library would take silently: a repeated key, whose first value
+// would be lost, and nesting deep enough to overflow the stack of code that walks it. The library's own way
+// to watch a parse, a callback, takes quadratic time over a list of objects.
+class StrictBuilder final : public nlohmann::json_sax<Json> {
  public:
-  explicit StructureCheck(std::string origin) : origin_(std::move(origin)) {}
+  StrictBuilder(Json& document, std::string_view origin) : origin_(origin), next_(&document) {}
 
-  bool operator()(int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > kDeepestNesting) {
-      throw Fault(FindingKind::BadInput, "{}: nested deeper than {} levels", origin_, kDeepestNesting);
-    }
-    if (event == Json::parse_event_t::object_start) keys_.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys_.pop_back();
-    if (event == Json::parse_event_t::key && !keys_.back().insert(parsed.get<std::string>()).second) {
-      throw Fault(FindingKind::BadInput, "{}: the key {} appears twice", origin_, parsed.dump());
-    }
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(int64_t value) override { return add(value); }
+  bool number_unsigned(uint64_t value) override { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return add(value); }
+  bool string(std::string& value) override { return add(std::move(value)); }
+  bool binary(binary_t& value) override { return add(std::move(value)); }
+  bool start_object(size_t /*size*/) override { return add(Json::object()); }
+  bool start_array(size_t /*size*/) override { return add(Json::array()); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(std::string& key) override {
+    Json& object = *open_.back();
+    const size_t before = object.size();
+    if (before == kMostKeys) refuse(fmt::format("an object has over {} keys", kMostKeys));
+    next_ = &object[key];
+    if (object.size() == before) refuse(fmt::format("the key {} appears twice", Json(key).dump()));
     return true;
   }
 
+  bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+    fail_to_parse(origin_, error);
+  }
+
  private:
-  std::string origin_;
-  std::vector<std::set<std::string>> keys_;
+  bool add(Json value) {
+    if (open_.size() > kDeepestNesting) refuse(fmt::format("nested deeper than {} levels", kDeepestNesting));
+    if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
+    *next_ = std::move(value);
+    if (next_->is_structured()) open_.push_back(next_);
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw Fault(FindingKind::BadInput, "{}: {}", origin_, cause);
+  }
+
+  std::string_view origin_;
+  std::vector<Json*> open_;  // outermost first
+  Json* next_;               // where the coming value goes, unless in a list
 };
 
 }  // namespace
@@ -51,14 +83,11 @@ JsonNode::JsonNode(std::shared_ptr<const Json> value, std::string origin, std::s
 JsonNode JsonNode::read(const std::filesystem::path& file) { return parse(read_file(file), file.string()); }
 
 JsonNode JsonNode::parse(std::string_view text, std::string origin) {
-  try {
-    auto value = std::make_shared<Json>(
-        Json::parse(text, StructureCheck(origin), /*allow_exceptions=*/true, /*ignore_comments=*/true));
-    if (value->is_object()) value->erase("$schema");  // it is for editors
-    return {std::move(value), std::move(origin), ""};
-  } catch (const Json::exception& error) {
-    fail_to_parse(origin, error);
-  }
+  auto value = std::make_shared<Json>();
+  StrictBuilder builder(*value, origin);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  if (value->is_object()) value->erase("$schema");  // it is for editors
+  return {std::move(value), std::move(origin), ""};
 }
 
 JsonNode JsonNode::from_argument(const std::string& text, std::string origin) {

@@ -14,6 +14,19 @@ TEST_CASE("JSON may have a byte-order mark, CRLF and comments") {
   CHECK(root.at("n").integer() == 4);
 }
 
+TEST_CASE("JSON keeps every kind of value, and the order of keys") {
+  const std::string text =
+      R"({"z":[null,true,-1,18446744073709551615,0.5,[],{"b":[["x"]],"a":{}},2],"y":"é"})";
+  CHECK(JsonNode::parse(text, "a.json").text() == text);
+}
+
+TEST_CASE("an object has at most 10,000 keys") {
+  std::string keys;
+  for (int key = 0; key <= 10'000; ++key) keys += fmt::format("\"{}\": 0,", key);
+  CHECK(fault_of([&] { JsonNode::parse("{" + keys, "a.json"); }).message ==
+        "a.json: an object has over 10000 keys");
+}
+
 TEST_CASE("a JSON error names the file, the key and the cause") {
   const auto root = JsonNode::parse(R"({"args": [{}, {"shape": "64", "n": 1e30}], "blokcs": 1})", "a.json");
   const JsonNode arg = root.at("args").list().at(1);
