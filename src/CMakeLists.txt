@@ -23,8 +23,23 @@ endforeach()
 # stall on fields just written, and no walk to the user's frames crosses theirs.
 foreach(module isa memory machine analysis)
   set_target_properties(aicsim_${module} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-vectorize -fomit-frame-pointer>)
+  if(NOT AICSIM_SANITIZE)
+    target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-vectorize -fomit-frame-pointer>)
+  endif()
 endforeach()
+
+if(AICSIM_SANITIZE MATCHES "address|thread") # see runtime/fiber_annotations.h
+  string(TOUPPER ${CMAKE_MATCH_0} sanitizer)
+  target_compile_definitions(aicsim_runtime PUBLIC AICSIM_SANITIZE_${sanitizer})
+  set_source_files_properties(runtime/fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+  target_compile_options(aicsim_report PRIVATE -O0) # slow to optimise, and quick to test
+endif()
+
+if(AICSIM_SANITIZE MATCHES thread)
+  # These define the sanitizer's own hooks, for plugins to call. So this build loads no plugin.
+  set_source_files_properties(runtime/plugin.cpp runtime/raw_access.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_compile_options(aicsim_ascendc PRIVATE -O0) # the largest by far, and its tests hardly enter it
+endif()
 
 target_include_directories(aicsim_ascendc PUBLIC ascendc/include)
 target_compile_definitions(aicsim_toolchain PRIVATE AICSIM_VERSION="${PROJECT_VERSION}")

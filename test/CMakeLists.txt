@@ -12,11 +12,16 @@ set_source_files_properties(support/repository.cpp PROPERTIES COMPILE_DEFINITION
   "AICSIM_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";AICSIM_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 target_link_libraries(test_main PUBLIC Catch2::Catch2 rapidcheck aicsim_io)
 
+add_custom_target(unit_tests) # all that run no aicsim
+
 # aicsim_test(<folder> <library>...) makes the program test_<folder> of test/<folder>/*.cpp.
 function(aicsim_test name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_main ${ARGN})
+  if(NOT name STREQUAL end_to_end)
+    add_dependencies(unit_tests test_${name})
+  endif()
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:"
     FAIL_REGULAR_EXPRESSION "No test cases matched") # as when CMake has cut a name at a semicolon
 endfunction()
@@ -26,6 +31,7 @@ foreach(module numeric diag io isa product memory compute analysis report simula
 endforeach()
 aicsim_test(machine aicsim_runtime aicsim_analysis) # the runtime for its fibers
 aicsim_test(checks aicsim_runtime aicsim_analysis)
+aicsim_test(threads aicsim_runtime aicsim_analysis)
 aicsim_test(ascendc aicsim_runtime)
 aicsim_test(matmul aicsim_runtime aicsim_analysis)
 aicsim_test(library aicsim_runtime aicsim_analysis)
@@ -35,6 +41,10 @@ aicsim_test(end_to_end aicsim_report)
 target_sources(test_end_to_end PRIVATE support/workspace.cpp)
 target_compile_definitions(test_end_to_end PRIVATE AICSIM_CMAKE="${CMAKE_COMMAND}")
 add_dependencies(test_end_to_end aicsim)
+
+if(AICSIM_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 
 # Debian's python3-selenium is for the system's Python.
 find_program(AICSIM_PYTHON python3 HINTS /usr/bin)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by tools/demo, tools/test and .ci/run. Moves to the checkout's root. Progress goes to standard error.
+# Sourced by the scripts of tools/ and by .ci/run. Moves to the checkout's root. Progress goes to standard error.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
@@ -42,4 +42,15 @@ configure() {
 # build TARGET
 build() {
   cmake --build build --parallel "$(nproc)" --target "$1" >&2
+}
+
+# build_sanitized address|thread TARGET...: in build/address or build/thread. The first also has UBSan and the fuzzers.
+build_sanitized() {
+  local folder=build/$1 options=(-DAICSIM_SANITIZE=thread)
+  # shellcheck disable=SC2054  # the comma is the compiler's
+  [[ $1 == thread ]] || options=(-DAICSIM_SANITIZE=address,undefined -DAICSIM_FUZZ=ON)
+  shift
+  install_missing "${build_packages[@]}" catch2 librapidcheck-dev clang-16 libclang-rt-16-dev llvm-16 # for its symbolizer
+  cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-16 "${options[@]}" >&2
+  cmake --build "$folder" --parallel "$(nproc)" --target "$@" >&2
 }

@@ -26,23 +26,34 @@ FiberStack::~FiberStack() { context::protected_fixedsize_stack(kStackBytes).deal
 
 Fiber::Fiber(const FiberStack& stack, std::function<void()> body)
     : body_(std::move(body)),
+      annotations_(stack.context()),
       other_side_(std::allocator_arg, BorrowedStack{stack.context()}, [this](context::fiber&& resumer) {
+        annotations_.entered();
         other_side_ = std::move(resumer);
         try {
           body_();
         } catch (...) {
           failure_ = std::current_exception();
         }
+        annotations_.leaving();
         return std::move(other_side_);
       }) {}
 
+Fiber::~Fiber() {}  // NOLINT(modernize-use-equals-default): the union's member must not be destroyed
+
 bool Fiber::resume() {
+  annotations_.entering();
   other_side_ = std::move(other_side_).resume();
+  annotations_.left();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   return !other_side_;
 }
 
-void Fiber::suspend() { other_side_ = std::move(other_side_).resume(); }
+void Fiber::suspend() {
+  annotations_.leaving();
+  other_side_ = std::move(other_side_).resume();
+  annotations_.entered();
+}
 
 void Fiber::give_up(std::exception_ptr reason) {
   std::swap(failure_, reason);

@@ -5,6 +5,8 @@
 #include <exception>
 #include <functional>
 
+#include "runtime/fiber_annotations.h"
+
 namespace aicsim {
 
 // Ends in a guard page, so that an overflow is a crash rather than corruption.
@@ -27,7 +29,7 @@ class FiberStack {
 class Fiber {
  public:
   Fiber(const FiberStack& stack, std::function<void()> body);
-  ~Fiber() {}  // NOLINT(modernize-use-equals-default): the union's member must not be destroyed
+  ~Fiber();
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
 
@@ -41,6 +43,7 @@ class Fiber {
  private:
   std::function<void()> body_;
   std::exception_ptr failure_;
+  [[no_unique_address]] FiberAnnotations annotations_;
   union {
     boost::context::fiber other_side_;  // the body while it is suspended, and its resumer while it runs
   };

@@ -6,7 +6,8 @@
 namespace aicsim::test {
 
 struct FullyCheckedRig : KernelRig {
-  explicit FullyCheckedRig(std::string_view name) : KernelRig(name) {
+  explicit FullyCheckedRig(std::string_view name, const std::vector<std::string>& overrides = {})
+      : KernelRig(name, overrides) {
     for (const auto& checker : checkers) device().attach(*checker);
   }
 

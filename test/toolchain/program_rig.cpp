@@ -5,6 +5,9 @@
 
 #include "toolchain/compiler.h"
 
+// The frames of a program that exits or meets a fault are abandoned, with what they own.
+extern "C" const char* __lsan_default_suppressions() { return "leak:aicsim::run_host_code"; }
+
 namespace aicsim::test {
 namespace fs = std::filesystem;
 

@@ -6,6 +6,7 @@
 
 #include "numeric/element.h"
 #include "support/faults.h"
+#include "threads/small_chip.h"
 
 namespace aicsim::test {
 namespace {
@@ -29,7 +30,7 @@ class ProductChain : public FullyCheckedRig, private Observer {
     bool operator==(const Outcome&) const = default;
   };
 
-  ProductChain() : FullyCheckedRig("a2") {
+  ProductChain() : FullyCheckedRig("a2", kSmallChip) {
     std::vector<uint16_t> halves(kFactors * kSquare);
     std::mt19937 random;
     for (uint16_t& each : halves) each = from_double(DType::Half, static_cast<double>(random()) / 0x1p31 - 1);

@@ -1,0 +1,56 @@
+// Any text as the preprocessor's output.
+#include "toolchain/rewriter.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "fuzz/fuzzing.h"
+#include "toolchain/open_loops.h"
+#include "toolchain/tokens.h"
+
+namespace aicsim::fuzz {
+namespace {
+
+// Every form that is rewritten has one of these.
+bool may_hold_dialect(std::string_view text) {
+  return std::ranges::any_of(std::array{"<<", "__", "aicore", "host", "KERNEL_TASK_TYPE_DEFAULT"},
+                             [&](const char* mark) { return text.find(mark) != std::string_view::npos; });
+}
+
+// The line of each semicolon. Those in brackets may be part of what is launched, which does move.
+std::vector<ptrdiff_t> lines_of_semicolons(std::string_view text, bool also_in_brackets) {
+  std::vector<ptrdiff_t> lines;
+  const char* counted = text.data();
+  ptrdiff_t line = 1;
+  int round = 0;
+  int square = 0;
+  int angle = 0;
+  for (const Token& token : tokenize(text).tokens) {
+    const auto follow = [&](int& depth, std::string_view open, std::string_view close) {
+      depth = std::max(depth + (token.text == open ? 1 : 0) - (token.text == close ? 1 : 0), 0);
+    };
+    follow(round, "(", ")");
+    follow(square, "[", "]");
+    follow(angle, "<", round == 0 ? ">" : "");
+    line += std::count(std::exchange(counted, token.text.data()), token.text.data(), '\n');
+    if (token.text == ";" && (also_in_brackets || round + square + angle == 0)) lines.push_back(line);
+  }
+  return lines;
+}
+
+}  // namespace
+
+void check(std::string_view input) {
+  is_in_open_loop(input, 3);
+  const auto rewritten = unless_refused([&] { return rewrite(input, "/own/"); });
+  if (!rewritten) return;
+  const std::string& text = rewritten->text;
+  require(may_hold_dialect(input) || text == input, "plain C++ is left as it is");
+  require(std::ranges::count(text, '\n') == std::ranges::count(input, '\n'), "no line is added or lost");
+  if (input.find("__simd_") != std::string_view::npos) return;  // such a body is dropped
+  require(std::ranges::includes(lines_of_semicolons(text, true), lines_of_semicolons(input, false)),
+          "every statement ends on the line that it did");
+}
+
+}  // namespace aicsim::fuzz
