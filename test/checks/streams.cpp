@@ -73,11 +73,54 @@ TEST_CASE("every scalar read of undefined data is counted, in one finding") {
   CHECK(rig.findings()[0].count == 50);
 }
 
+// A small store, which carries what its pipe knew. Cores take the tiles in turns.
+AccessRecord store_in_turn(int core, int cores, int64_t turn, uint64_t known) {
+  AccessRecord record{
+      {AccessKind::Write, {.offset = 74 * (turn * cores + core)}, Bytes{74}},
+      {static_cast<CoreId>(core), Pipe::Mte3, SiteId::Unknown, static_cast<uint64_t>(9 + 12 * turn)}};
+  Clock clock;
+  clock.learn(lane_of(Pipe::Vector), known);
+  record.clock = std::make_shared<const Clock>(clock);
+  return record;
+}
+
+TEST_CASE("a history gives back each small store with its clock, when cores take tiles in turns") {
+  constexpr int64_t kTurns = 40;
+  const int cores = GENERATE(1, 2, 5);
+  std::mt19937 random;
+  AccessHistory history;
+  std::vector<uint64_t> known;  // by tile
+  for (int64_t turn = 0; turn < kTurns; ++turn) {
+    for (int core = 0; core < cores; ++core) {
+      known.push_back(12 * turn + (random() % 10 == 0 ? 1 : 4));
+      history.add(store_in_turn(core, cores, turn, known.back()));
+    }
+  }
+  for (int look = 0; look < 30; ++look) {
+    const Access read{AccessKind::Read,
+                      {.offset = static_cast<int64_t>(random() % (74 * known.size()))},
+                      Bytes{static_cast<int64_t>(1 + random() % 200)}};
+    std::map<int64_t, uint64_t> seen;
+    history.sift(read, [&](const AccessRecord& each) {
+      const int64_t tile = each.access.start.offset / 74;
+      CHECK(each.by.sequence == static_cast<uint64_t>(9 + 12 * (tile / cores)));
+      REQUIRE(seen.emplace(tile, each.clock->own[lane_of(Pipe::Vector)]).second);
+      return AccessHistory::Keep::Yes;
+    });
+    std::map<int64_t, uint64_t> expected;
+    for (int64_t tile = read.start.offset / 74; 74 * tile < read.end() && tile < std::ssize(known); ++tile)
+      expected[tile] = known[tile];
+    REQUIRE(seen == expected);
+  }
+}
+
 TEST_CASE("streaming through GM takes a history no memory for each tile") {
   const size_t before = mallinfo2().uordblks;
-  AccessHistory history;
+  AccessHistory reads;
+  AccessHistory stores;
   for (uint64_t step = 0; step < 20'000; ++step) {
-    history.add(tile_read(0, static_cast<int64_t>(step % 10'000), 1 + 7 * step));
+    reads.add(tile_read(0, static_cast<int64_t>(step % 10'000), 1 + 7 * step));
+    stores.add(store_in_turn(static_cast<int>(step % 2), 2, static_cast<int64_t>(step / 2), step / 2 * 12));
   }
   CHECK(mallinfo2().uordblks < before + 10'000);
 }

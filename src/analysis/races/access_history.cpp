@@ -113,11 +113,11 @@ std::optional<uint64_t> AccessHistory::shelve(AccessRecord&& record) {
 }
 
 void AccessHistory::unpack(ByteRange range, const AccessRecord* like) {
-  while (std::optional<AccessRecord> record = sweeps_.take(range, like)) {
-    Shelf& shelf = shelf_for(record->access);
-    const int64_t key = shelf.key_of(record->access.start.offset);
-    shelf.records.emplace(key, *std::move(record));
-  }
+  sweeps_.take(range, like, [this](AccessRecord record) {
+    Shelf& shelf = shelf_for(record.access);
+    const int64_t key = shelf.key_of(record.access.start.offset);
+    shelf.records.emplace(key, std::move(record));
+  });
 }
 
 // A scalar loop walks through memory under one sequence number, so its accesses join into runs. A run ends at

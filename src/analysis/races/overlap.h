@@ -12,16 +12,18 @@ struct ByteRange {
   int64_t to = 0;
 };
 
+// The numbers of the access's runs that have bytes in the range.
+inline ByteRange runs_meeting(const Access& access, ByteRange range) {
+  const int64_t stride = std::max<int64_t>(access.stride.count, 1);
+  const int64_t before = range.from - access.start.offset - access.length.count;
+  return {before < 0 ? 0 : before / stride + 1,
+          std::min(access.count, divide_up(std::max<int64_t>(range.to - access.start.offset, 0), stride))};
+}
+
 // Calls `visit` with each shared range and the start of the run of `first` that it lies in, until that
 // returns false. Returns whether it was never stopped.
 template <class Visit>
 bool all_overlaps(const Access& first, const Access& second, Visit visit) {
-  const auto runs_meeting = [](const Access& access, ByteRange range) -> ByteRange {
-    const int64_t stride = std::max<int64_t>(access.stride.count, 1);
-    const int64_t before = range.from - access.start.offset - access.length.count;
-    return {before < 0 ? 0 : before / stride + 1,
-            std::min(access.count, divide_up(std::max<int64_t>(range.to - access.start.offset, 0), stride))};
-  };
   const auto run_of = [](const Access& access, int64_t run) -> ByteRange {
     const int64_t from = access.start.offset + access.stride.count * run;
     return {from, from + access.length.count};

@@ -1,59 +1,122 @@
 #include "analysis/races/sweeps.h"
 
+#include <utility>
+
 namespace aicsim {
+namespace {
+
+CoreClock moved_on(CoreClock clock, const CoreClock& step, int64_t steps) {
+  for (size_t lane = 0; lane < clock.size(); ++lane) clock[lane] += step[lane] * steps;
+  return clock;
+}
+
+}  // namespace
 
 bool Sweeps::suits(const AccessRecord& record) {
   const Access& access = record.access;
   return access.start.space == Space::Gm && access.count == 1 && access.kind != AccessKind::Atomic &&
-         record.by.pipe != Pipe::Scalar && record.clock == nullptr && !record.is_poll;
+         record.by.pipe != Pipe::Scalar && !record.is_poll;
 }
 
 AccessRecord Sweeps::Sweep::operator[](int64_t index) const {
   AccessRecord record = first;
-  record.access.start.offset += first.access.length.count * index;
+  record.access.start.offset += step * index;
   record.by.sequence += sequence_step * index;
+  if (first.clock != nullptr && index > 0) {
+    record.clock = std::make_shared<const Clock>(
+        Clock{moved_on(first.clock->own, clock_step, index), first.clock->others});
+  }
   return record;
 }
 
 bool Sweeps::Sweep::extend(const AccessRecord& next) {
-  if (next.access.start.offset != end() || next.access.length != first.access.length ||
-      !is_same_source(first, next) || next.block != first.block || next.actor != first.actor) {
+  if (next.access.start.offset != first.access.start.offset + step * count ||
+      next.access.length != first.access.length || !is_same_source(first, next) ||
+      next.block != first.block || next.actor != first.actor ||
+      (next.clock == nullptr) != (first.clock == nullptr)) {
     return false;
   }
   if (count == 1) sequence_step = next.by.sequence - first.by.sequence;
   if (next.by.sequence != first.by.sequence + sequence_step * count) return false;
+  if (first.clock != nullptr) {
+    if (count == 1) clock_step = moved_on(next.clock->own, first.clock->own, -1);
+    if (next.clock->others != first.clock->others ||
+        next.clock->own != moved_on(first.clock->own, clock_step, count))
+      return false;
+  }
   ++count;
   return true;
 }
 
+// A step counts once it has been taken twice in a row.
 bool Sweeps::add(const AccessRecord& record) {
-  const auto after = by_start_.lower_bound(record.access.end());
-  if (after != by_start_.begin()) {
+  const int64_t start = record.access.start.offset;
+  const int64_t length = record.access.length.count;
+  Pace& pace = paces_[static_cast<uint64_t>(record.by.site) << 16 | index_of(record.by.core)];
+  const int64_t step = start - std::exchange(pace.start, start);
+  const bool is_steady = std::exchange(pace.step, step) == step;
+  Grid* grid = is_steady && step > length ? grid_of(step) : nullptr;
+  if (grid == nullptr) return add_to(gapless_, record, length);
+  grid->longest_record = std::max(grid->longest_record, length);
+  return add_to(grid->tracks[start % step], record, step);
+}
+
+Sweeps::Grid* Sweeps::grid_of(int64_t step) {
+  const auto found = std::ranges::find(grids_, step, &Grid::step);
+  if (found != grids_.end()) return &*found;
+  return grids_.size() < kMostGrids ? &grids_.emplace_back(Grid{step}) : nullptr;
+}
+
+bool Sweeps::add_to(Track& track, const AccessRecord& record, int64_t step) {
+  const auto after = track.lower_bound(record.access.end());
+  if (after != track.begin()) {
     Sweep& before = std::prev(after)->second;
     if (before.end() > record.access.start.offset) return false;
     if (before.extend(record)) return true;
   }
-  by_start_.emplace_hint(after, record.access.start.offset, Sweep{record});
+  track.emplace_hint(after, record.access.start.offset, Sweep{record, step});
   return true;
 }
 
-std::optional<AccessRecord> Sweeps::take(ByteRange range, const AccessRecord* like) {
-  auto each = by_start_.upper_bound(range.from);
-  if (each != by_start_.begin() && std::prev(each)->second.end() > range.from) --each;
-  for (; each != by_start_.end() && each->first < range.to; ++each) {
+void Sweeps::take(ByteRange range, const AccessRecord* like, const Receiver& receive) {
+  take_from(gapless_, range, like, receive);
+  for (Grid& grid : grids_) {
+    const auto take_remainders = [&](int64_t from, int64_t to) {
+      for (auto each = grid.tracks.lower_bound(from); each != grid.tracks.end() && each->first < to; ++each) {
+        take_from(each->second, range, like, receive);
+      }
+    };
+    // The remainders of the starts that could reach the range may wrap around.
+    const int64_t earliest = std::max<int64_t>(range.from - grid.longest_record + 1, 0);
+    const int64_t from = earliest % grid.step;
+    const int64_t to = from + std::min(range.to - earliest, grid.step);
+    take_remainders(from, to);
+    if (to > grid.step) take_remainders(0, to - grid.step);
+  }
+}
+
+void Sweeps::take_from(Track& track, ByteRange range, const AccessRecord* like, const Receiver& receive) {
+  auto next = track.upper_bound(range.from);
+  if (next != track.begin() && std::prev(next)->second.end() > range.from) --next;
+  while (next != track.end() && next->first < range.to) {
+    const auto each = next++;
     Sweep& sweep = each->second;
     if (like != nullptr && !is_same_source(sweep.first, *like)) continue;
-    const int64_t index = std::max<int64_t>(range.from - each->first, 0) / sweep.first.access.length.count;
-    const AccessRecord taken = sweep[index];
-    if (index + 1 < sweep.count) {
-      by_start_.emplace_hint(std::next(each), taken.access.end(),
-                             Sweep{sweep[index + 1], sweep.count - index - 1, sweep.sequence_step});
+    const auto [from, to] = runs_meeting({.start = sweep.first.access.start,
+                                          .length = sweep.first.access.length,
+                                          .count = sweep.count,
+                                          .stride = {sweep.step}},
+                                         range);
+    if (from >= to) continue;
+    for (int64_t index = from; index < to; ++index) receive(sweep[index]);
+    if (to < sweep.count) {
+      track.emplace_hint(
+          next, each->first + sweep.step * to,
+          Sweep{sweep[to], sweep.step, sweep.count - to, sweep.sequence_step, sweep.clock_step});
     }
-    sweep.count = index;
-    if (index == 0) by_start_.erase(each);
-    return taken;
+    sweep.count = from;
+    if (from == 0) track.erase(each);
   }
-  return std::nullopt;
 }
 
 }  // namespace aicsim

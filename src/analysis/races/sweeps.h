@@ -1,10 +1,11 @@
-// A loop that streams through GM leaves records that differ only by a fixed step in address and in sequence.
-// They are kept as one sweep, from which each can be had back exactly, so a stream costs neither memory nor
-// search time for each tile.
+// A loop that streams through GM leaves records that differ only by fixed steps in address, sequence and
+// clock. They are kept as one sweep, from which each can be had back exactly, so a stream costs neither
+// memory nor search time for each tile. A sweep may leave gaps, as when cores take tiles in turns.
 #pragma once
 
+#include <functional>
 #include <map>
-#include <optional>
+#include <unordered_map>
 
 #include "analysis/races/access_record.h"
 
@@ -12,31 +13,58 @@ namespace aicsim {
 
 class Sweeps {
  public:
+  using Receiver = std::function<void(AccessRecord)>;
+
   // Whether a record is of the kind that can be part of one.
   static bool suits(const AccessRecord& record);
 
-  // The record must suit. Fails if a sweep has any of its bytes.
+  // The record must suit. Fails if it lies within another sweep.
   bool add(const AccessRecord& record);
 
-  // Removes and returns the first record with bytes in the range. Given `like`, only one of the same source.
-  std::optional<AccessRecord> take(ByteRange range, const AccessRecord* like = nullptr);
+  // Removes and hands over the records with bytes in the range. Given `like`, only those of the same source.
+  void take(ByteRange range, const AccessRecord* like, const Receiver& receive);
 
-  [[nodiscard]] bool empty() const { return by_start_.empty(); }
+  [[nodiscard]] bool empty() const { return gapless_.empty() && grids_.empty(); }
 
  private:
+  static constexpr size_t kMostGrids = 8;  // every search looks at each
+
   struct Sweep {
     AccessRecord first;
+    int64_t step = 0;
     int64_t count = 1;
     uint64_t sequence_step = 0;
+    CoreClock clock_step{};
 
-    [[nodiscard]] int64_t end() const {
-      return first.access.start.offset + first.access.length.count * count;
-    }
+    [[nodiscard]] int64_t end() const { return first.access.end() + step * (count - 1); }
     [[nodiscard]] AccessRecord operator[](int64_t index) const;
     bool extend(const AccessRecord& next);
   };
 
-  std::map<int64_t, Sweep> by_start_;  // they never overlap
+  // Sweeps by their start. None reaches into another.
+  using Track = std::map<int64_t, Sweep>;
+
+  // The sweeps that leave gaps and have one step, with a track for each remainder of their start.
+  struct Grid {
+    int64_t step = 0;
+    int64_t longest_record = 0;
+    std::map<int64_t, Track> tracks;
+  };
+
+  // How a line of one core last moved through GM.
+  struct Pace {
+    int64_t start = 0;
+    int64_t step = 0;
+  };
+
+  static bool add_to(Track& track, const AccessRecord& record, int64_t step);
+  static void take_from(Track& track, ByteRange range, const AccessRecord* like, const Receiver& receive);
+  // Null if there are too many.
+  Grid* grid_of(int64_t step);
+
+  Track gapless_;
+  std::vector<Grid> grids_;
+  std::unordered_map<uint64_t, Pace> paces_;  // by site and core
 };
 
 }  // namespace aicsim
