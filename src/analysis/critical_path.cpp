@@ -33,13 +33,30 @@ void CriticalPath::on_launch_begin(const LaunchBegin& /*launch*/) {
 
 // A later block begins when the last core of its team has ended the one before.
 void CriticalPath::on_block_begin(const BlockEvent& block) {
-  cores_[index_of(block.core)].scalar = padded(latest_end_, block.core, block.at);
+  cores_[index_of(block.core)].restart_scalar(padded(latest_end_, block.core, block.at));
 }
 
 void CriticalPath::on_scalar_work(const ScalarWork& work) {
+  CoreTrails& core = cores_[index_of(work.core)];
+  const Cycles cycles = work.to - std::exchange(core.scalar_end, work.to);
+  for (SiteWork& earlier : core.latest_work) {
+    if (earlier.site != work.site) continue;
+    earlier.cycles += cycles;
+    return;
+  }
+  core.latest_work.emplace_back(work.site, cycles);
+  if (core.latest_work.size() < core.latest_work.capacity() && keep_ == Keep::Totals) return;
+  scalar_trail(work.core);
   if (trails_.is_due_for_pruning()) prune();
-  Trail& scalar = cores_[index_of(work.core)].scalar;
-  trails_.extend(scalar, work.core, Pipe::Scalar, work.site, work.to - scalar.end, work.to, scalar);
+}
+
+[[gnu::noinline]] const Trail& CriticalPath::scalar_trail(CoreId id) {
+  CoreTrails& core = cores_[index_of(id)];
+  for (const auto& [site, cycles] : core.latest_work) {
+    trails_.extend(core.scalar, id, Pipe::Scalar, site, cycles, core.scalar.end + cycles, core.scalar);
+  }
+  core.latest_work.clear();
+  return core.scalar;
 }
 
 void CriticalPath::on_issued(const Issued& issued) {
@@ -47,9 +64,9 @@ void CriticalPath::on_issued(const Issued& issued) {
   CoreTrails& core = cores_[index_of(issued.ref.core)];
   PipeTrails& pipe = core.pipes[issued.ref.pipe];
   // Each of those ahead of it takes at least a cycle, so at the back of a long queue its issue cannot matter.
-  if (latest_start_ + Cycles{pipe.waiting++} > core.scalar.end + flag_latency_) return;
+  if (latest_start_ + Cycles{pipe.waiting++} > core.scalar_end + flag_latency_) return;
   Progress& instruction = pipe.prompt.extend();
-  instruction.trail.set(core.scalar);
+  instruction.trail.set(scalar_trail(issued.ref.core));
   instruction.sequence = issued.ref.sequence;
 }
 
@@ -59,9 +76,12 @@ void CriticalPath::on_stall(const Stall& stall) {
   PipeTrails& pipe = core.pipes[stall.waiter.pipe];
   // Auto-sync's flag after a scalar access leaves when the instruction is issued.
   const bool follows_issue = stall.cause == StallCause::AutoSync && stall.released_by->pipe == Pipe::Scalar;
-  // With no instruction waiting, it is the scalar unit's own code that stalled.
   trails_.extend(follows_issue ? pipe.prompt.front().trail : trail_of_releaser(*stall.released_by), stall,
-                 pipe.waiting == 0 ? core.scalar : pipe.stalled);
+                 pipe.stalled);
+  // With no instruction waiting, it is the scalar unit's own code that stalled.
+  if (pipe.waiting > 0) return;
+  core.restart_scalar(pipe.stalled);
+  pipe.stalled = {};
 }
 
 // An instruction releases others by starting, as when it leaves a full queue, or by ending.
@@ -105,7 +125,7 @@ void CriticalPath::on_executed(const Executed& executed) {
     occupy(executed.ref, pipe.running.front(), executed.busy_until, executed.end, pipe.drained);
   pipe.running.pop_front();
 
-  if (executed.ref.pipe == Pipe::Scalar) cores_[index_of(executed.ref.core)].scalar.set(pipe.drained);
+  if (executed.ref.pipe == Pipe::Scalar) cores_[index_of(executed.ref.core)].restart_scalar(pipe.drained);
   const bool leaves_core = signals_other_cores(executed.instr);
   if (!leaves_core && !signals_own_core(executed.instr)) return;
   const auto has_arrived = [&](const Progress& signal) {
@@ -126,9 +146,8 @@ inline void CriticalPath::occupy(const InstrRef& on, const Progress& instruction
 
 void CriticalPath::on_block_end(const BlockEvent& block) {
   if (block.at < latest_end_.end) return;
-  const CoreTrails& core = cores_[index_of(block.core)];
-  Trail last = core.scalar;
-  for (const PipeTrails& pipe : core.pipes) {
+  Trail last = scalar_trail(block.core);
+  for (const PipeTrails& pipe : cores_[index_of(block.core)].pipes) {
     if (pipe.drained.end > last.end) last = pipe.drained;
   }
   latest_end_ = padded(last, block.core, block.at);

@@ -6,6 +6,8 @@
 // instruction trails another under a unit flag, or shares a link to GM, counts as its own.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
+
 #include "analysis/trails.h"
 #include "machine/ring.h"
 
@@ -56,17 +58,33 @@ class CriticalPath final : public Observer {
     Ring<Progress> prompt;  // those of the waiting that may start right after their issue
     Ring<Progress> running;
     Progress latest_started;
-    Trail stalled;  // to the end of its head's stall, between that and the start
+    Trail stalled;  // to the end of its head's stall; the start follows before any pruning
     Trail drained;
     Ring<Progress> signals;  // for as long as one may be on its way
   };
 
+  struct SiteWork {
+    SiteId site = SiteId::Unknown;
+    Cycles cycles;
+  };
+
+  // The scalar unit's latest work is added up by site, and joins its trail only when that is needed. Mostly
+  // it is not: a loop comes back to the same sites, or a stall starts the trail afresh.
   struct CoreTrails {
-    PerPipe<PipeTrails> pipes;
     Trail scalar;
+    Cycles scalar_end;
+    boost::container::static_vector<SiteWork, 8> latest_work;
+    PerPipe<PipeTrails> pipes;
+
+    void restart_scalar(const Trail& trail) {
+      scalar.set(trail);
+      scalar_end = trail.end;
+      latest_work.clear();
+    }
   };
 
   PipeTrails& pipe_trails(const InstrRef& ref) { return cores_[index_of(ref.core)].pipes[ref.pipe]; }
+  const Trail& scalar_trail(CoreId id);
   void occupy(const InstrRef& on, const Progress& instruction, Cycles busy_until, Cycles end, Trail& longer);
   const Trail& trail_of_releaser(const InstrRef& releaser);
   Trail padded(Trail trail, CoreId core, Cycles until);
