@@ -49,9 +49,11 @@ inline bool core_has(Space space) {
 }
 bool in_mix_kernel();
 
+// Fails unless another core of the block has the memory.
+void require_other_core(std::string_view api, Space space);
+
 // A mix kernel runs one source on both kinds of core, and each skips the calls that work on the other's
 // memory: this is false for those. In any other kernel nobody would do the work, so it fails.
-void require_other_core(std::string_view api, Space space);
 inline bool is_for_this_core(std::string_view api, Space space) {
   if (core_has(space)) return true;
   require_other_core(api, space);

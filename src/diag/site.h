@@ -30,6 +30,8 @@ enum class SiteId : uint32_t { Unknown };
 using CallStack = std::array<uintptr_t, 5>;
 
 class SiteTable {
+  static_assert(CallStack().size() == 5, "its hash and its comparison are written out");
+
  public:
   using Resolver = std::function<SourceLine(const CallStack&)>;
 

@@ -5,7 +5,8 @@
 //
 // Switching fibers for each place that a full queue frees would cost more than the instruction. So the
 // program goes on, and what it issues meanwhile waits in a backlog, which the scalar unit works off at the
-// times that it would have issued it. The program waits for that before it does anything else.
+// times that it would have issued it. The program waits for that before it learns anything from the machine
+// or reports anything. Only if its own code then crashes or hangs is the backlog never heard of.
 #pragma once
 
 #include <boost/circular_buffer.hpp>

@@ -25,10 +25,14 @@ struct alignas(64) Decoded {
   Accesses accesses;
   InstrRef scalar_access;
 
-  // Cores take turns, so it has usually left the host's nearer caches by the time that it starts.
+  // Cores take turns, so it has usually left the host's nearer caches by the time that it starts. This
+  // fetches as much as a transfer uses.
   void prefetch() const {
-    const auto* bytes = reinterpret_cast<const std::byte*>(this);
-    for (const int line : {0, 1, 3, 4, 5}) __builtin_prefetch(bytes + 64 * line);
+    constexpr int kLine = alignof(Decoded);
+    const auto* bytes = reinterpret_cast<const std::byte*>(&instr);
+    const auto* header = reinterpret_cast<const std::byte*>(&form);
+    for (const std::byte* part : {bytes, bytes + kLine, header, header + kLine, header + 2 * kLine})
+      __builtin_prefetch(part);
   }
 };
 

@@ -24,6 +24,7 @@ L2Cache::L2Cache(const Product& product)
 
 void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome) {
   const int64_t fill = capacity_ > 0 ? figures_.l2_fill.count : kSectorBytes;
+  const auto sector_of = [](uint64_t offset) { return offset % kLineBytes / kSectorBytes; };
   Request run;
   int64_t length = 0;
   const auto end_run = [&] {
@@ -37,10 +38,10 @@ void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome)
   for (int64_t burst = 0; burst < access.count; ++burst) {
     const auto begin = static_cast<uint64_t>(access.start.offset + access.stride.count * burst);
     const uint64_t last = begin + access.length.count - 1;
-    unsigned sectors = 0xF & 0xFU << begin % kLineBytes / kSectorBytes;
+    unsigned sectors = 0xF & (0xFU << sector_of(begin));
     Bytes fetched;
     for (uint64_t number = begin / kLineBytes; number <= last / kLineBytes; ++number, sectors = 0xF) {
-      if (number == last / kLineBytes) sectors &= (2U << last % kLineBytes / kSectorBytes) - 1;
+      if (number == last / kLineBytes) sectors &= (2U << sector_of(last)) - 1;
       if (std::bit_cast<uint64_t>(lines_[number]) != run.before || sectors != run.sectors) {
         end_run();
         run = request(lines_[number], sectors, access, visit, outcome);

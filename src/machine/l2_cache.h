@@ -83,7 +83,7 @@ class L2Cache {
   const GmFigures& figures_;
   size_t capacity_;  // in lines
   Arena table_;
-  Line* lines_;                 // one for every line of GM; those never touched take no memory
+  Line* lines_;                 // one for every line of GM; those of untouched bytes take no memory
   std::vector<int64_t> clock_;  // the numbers of the lines held
   size_t hand_ = 0;
   Bytes evicted_;  // dirty, and not yet written back

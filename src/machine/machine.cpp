@@ -95,6 +95,11 @@ class Scheduler {
       if (!polls.contains(each->id()))
         std::ranges::move(each->pipes().blocked(), std::back_inserter(blocked));
     }
+    // A wait with no set makes no appointment, so time may not have reached it yet.
+    for (const Blocked& each : blocked) {
+      if (polls.empty() && each.since != kNever)
+        chip_.agenda.skip_to(std::max(chip_.agenda.now(), each.since));
+    }
     throw Fault(describe_deadlock(chip_, memory_.global(), std::move(blocked), polls, blocks_ - begun_,
                                   first_ended_));
   }

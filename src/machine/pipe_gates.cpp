@@ -101,7 +101,8 @@ std::vector<Blocked> Pipes::blocked() const {
     if (queue.waiting.empty()) continue;
     const Entry& head = queue.waiting.front();
     const Gate gate = gate_of(queue);
-    if (gate.opens == kNever) list.push_back({head.ref, reason_for(*head.decoded), gate.cause});
+    if (gate.opens == kNever)
+      list.push_back({head.ref, reason_for(*head.decoded), gate.cause, queue.head_ready()});
   }
   return list;
 }
@@ -130,9 +131,8 @@ std::string Pipes::reason_for(const Decoded& decoded) const {
 
 void Pipes::end_stalls(Cycles at) {
   for (const Blocked& each : blocked()) {
-    const Cycles ready = queues_[each.waiter.pipe].head_ready();
-    if (ready < at)
-      chip_.audience.announce<&Observer::on_stall>({each.waiter, each.cause, ready, at, std::nullopt});
+    if (each.since < at)
+      chip_.audience.announce<&Observer::on_stall>({each.waiter, each.cause, each.since, at, std::nullopt});
   }
 }
 

@@ -25,6 +25,7 @@ struct Blocked {
   InstrRef waiter;
   std::string reason;  // "waits for flag MTE2_V id 0"
   StallCause cause = StallCause::WaitFlag;
+  Cycles since;  // kNever while its pipe is not free
 };
 
 class Pipes {

@@ -66,7 +66,7 @@ class Device {
   void set_threads(int threads);
 
   // From now on, observers hear of an instruction's issue while its kernel stands at that call, as a debugger
-  // needs. It changes nothing else but the wall-clock time.
+  // needs. It is slower, and moves no cycle.
   void keep_kernels_in_step();
 
   // From now on, launches give their cycles but not their results.

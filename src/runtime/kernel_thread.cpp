@@ -22,7 +22,7 @@ struct Frame {
   for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));;) {
     if (frame->return_address - user_code.begin < code_size) {
       *next++ = frame->return_address;
-      if (next == stack.end()) return;
+      if (next == stack.data() + stack.size()) return;
     }
     const Frame* callee = std::exchange(frame, frame->caller);
     if (frame <= callee || reinterpret_cast<uintptr_t>(frame) >= outermost) return;

@@ -200,5 +200,18 @@ TEST_CASE("a long stretch of reading with no store is not taken for polling") {
   CHECK(bench.end.finished);
 }
 
+TEST_CASE("a deadlock is dated when the last core reaches its wait, and the others stall until then") {
+  constexpr Cycles kLead{1000};
+  Bench bench;
+  const auto kernel = [&] {
+    port().charge(kLead * api::core().role.block);
+    port().issue(WaitFlag{{Pipe::Mte2, Pipe::Scalar}});
+  };
+  CHECK(fault_of([&] { bench.run(kernel, 2); }).kind == FindingKind::Deadlock);
+  CHECK(bench.end.cycles == kLead + kIssue);
+  REQUIRE(bench.stalls.size() == 1);
+  CHECK(bench.stalls[0].to - bench.stalls[0].from == kLead);
+}
+
 }  // namespace
 }  // namespace aicsim::test
