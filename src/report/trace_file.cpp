@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 
 #include "report/report_json.h"
@@ -32,6 +33,43 @@ std::string read_at(std::istream& in, uintmax_t offset, uintmax_t size) {
   return bytes;
 }
 
+// A device, pipe or link is written in place.
+std::filesystem::path unfinished_name(const std::filesystem::path& file) {
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::symlink_status(file, ignored);
+  const bool is_replaced = !std::filesystem::exists(status) || std::filesystem::is_regular_file(status);
+  return is_replaced ? file.string() + ".partial" : file.string();
+}
+
+// Puts a valid trace in its place, and removes any other. Returns whether it is in its place.
+bool put_in_place(const std::filesystem::path& written, const std::filesystem::path& file, bool is_valid) {
+  if (written == file) return is_valid;
+  if (is_valid && std::rename(written.c_str(), file.c_str()) == 0) return true;
+  const int cause = errno;
+  std::remove(written.c_str());
+  errno = cause;
+  return false;
+}
+
+// Returns whether it is a valid trace now.
+bool repair(const std::filesystem::path& file) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(file, error);
+  if (error) return false;
+  std::ifstream in(file, std::ios::binary);
+  if (read_at(in, 0, kOpening.size()) != kOpening) return false;
+  const uintmax_t tail_start = size - std::min(size, kLongestLine);
+  const std::string tail = read_at(in, tail_start, size - tail_start);
+  if (tail.ends_with(kEnding)) return true;
+
+  size_t last_whole = tail.rfind(",\n");
+  if (last_whole == std::string::npos) last_whole = tail.rfind("[\n");
+  if (last_whole == std::string::npos) return false;
+  std::filesystem::resize_file(file, tail_start + last_whole + 2, error);
+  std::ofstream out(file, std::ios::binary | std::ios::app);
+  return !error && out << closing("the run was cut off", 0) << std::flush;
+}
+
 [[noreturn]] void fail_to_write(const std::filesystem::path& path, int error) {
   throw Fault(FindingKind::BadInput, "{}: cannot write: {}", path.string(), std::strerror(error));
 }
@@ -43,7 +81,7 @@ std::string trace_time(int64_t nanoseconds) {
 }
 
 TraceFile::TraceFile(std::filesystem::path path, const Product& product)
-    : path_(std::move(path)), out_(path_, std::ios::binary) {
+    : path_(std::move(path)), written_(unfinished_name(path_)), out_(written_, std::ios::binary) {
   note_error();
   out_ << fmt::format(R"({}{},"product":{},"soc":{},"clock_mhz":{}}},"traceEvents":[)", kOpening,
                       kTraceFormat, json_string(product.name), json_string(product.soc), product.clock_mhz)
@@ -71,7 +109,7 @@ void TraceFile::close(std::string_view partial, int64_t nanoseconds) {
   out_ << closing(partial, nanoseconds);
   out_.close();
   note_error();
-  if (error_ != 0) fail_to_write(path_, error_);
+  if (!put_in_place(written_, path_, error_ == 0)) fail_to_write(path_, error_ != 0 ? error_ : errno);
 }
 
 void TraceFile::note_error() {
@@ -79,22 +117,8 @@ void TraceFile::note_error() {
 }
 
 void end_cut_off_trace(const std::filesystem::path& file) {
-  std::error_code error;
-  const uintmax_t size = std::filesystem::file_size(file, error);
-  if (error) return;
-  std::ifstream in(file, std::ios::binary);
-  if (read_at(in, 0, kOpening.size()) != kOpening) return;
-  const uintmax_t tail_start = size - std::min(size, kLongestLine);
-  const std::string tail = read_at(in, tail_start, size - tail_start);
-  if (tail.ends_with(kEnding)) return;
-
-  size_t last_whole = tail.rfind(",\n");
-  if (last_whole == std::string::npos) last_whole = tail.rfind("[\n");
-  if (last_whole == std::string::npos) return;
-  std::filesystem::resize_file(file, tail_start + last_whole + 2, error);
-  if (error) fail_to_write(file, error.value());
-  std::ofstream out(file, std::ios::binary | std::ios::app);
-  if (!(out << closing("the run was cut off", 0) << std::flush)) fail_to_write(file, errno);
+  const std::filesystem::path written = unfinished_name(file);
+  put_in_place(written, file, repair(written));
 }
 
 }  // namespace aicsim

@@ -26,6 +26,7 @@ class TraceFile {
   void note_error();
 
   std::filesystem::path path_;
+  std::filesystem::path written_;  // beside `path_`, until it is whole
   std::ofstream out_;
   int error_ = 0;  // of the first write that failed
 };

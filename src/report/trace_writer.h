@@ -36,8 +36,8 @@ class TraceWriter : public Observer {
   std::unique_ptr<Impl> impl_;
 };
 
-// Makes a valid trace of one whose writer died before finish(), keeping its complete events. It leaves alone
-// a finished trace, and a path that is missing or not a regular file.
+// Makes a valid trace of one whose writer died before finish(), keeping its complete events. Where that
+// cannot be done, as on a full disk, the file that was there before stays.
 void end_cut_off_trace(const std::filesystem::path& file);
 
 }  // namespace aicsim

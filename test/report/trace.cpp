@@ -160,15 +160,18 @@ TEST_CASE_METHOD(Traced, "a trace cut off anywhere is ended after its last whole
   const std::string whole = read_file(file);
   for (size_t size = whole.find('\n') + 1; size < whole.rfind(",\n"); size += 97) {
     const std::string part = whole.substr(0, size);
-    scratch.write("trace.json", part);
+    scratch.write("trace.json.partial", part);
     end_cut_off_trace(file);
     // The first line is not an event, and a closing event has been added.
     CHECK(std::ssize(JsonNode::read(file).at("traceEvents").list()) == std::ranges::count(part, '\n'));
     CHECK(read_stalls(file).partial == "the run was cut off");
   }
-  for (const std::string& untouched : {whole, std::string("my notes,\nnot a trace"), std::string()}) {
-    end_cut_off_trace(scratch.write("trace.json", untouched));
-    CHECK(read_file(file) == untouched);
+  scratch.write("trace.json", whole);
+  for (const std::string& beyond_repair : {whole.substr(0, 20), std::string()}) {
+    const auto partial = scratch.write("trace.json.partial", beyond_repair);
+    end_cut_off_trace(file);
+    CHECK(read_file(file) == whole);
+    CHECK_FALSE(std::filesystem::exists(partial));
   }
 }
 
