@@ -10,7 +10,7 @@ namespace {
 Status build(const Arguments& arguments) {
   const std::optional<std::string> output = arguments.value("-o");
   if (!output) throw Fault(FindingKind::BadInput, "no -o FILE says where to write the plugin");
-  require_writable(*output, arguments.files(), OutputKind::Binary);
+  require_writable(*output, input_files(arguments), OutputKind::Binary);
   write_file(*output, Program(program_request(arguments)).plugin_to_keep());
   return Status::Ok;
 }

@@ -9,6 +9,7 @@
 
 #include "cli/refusal_report.h"
 #include "diag/spelling.h"
+#include "io/files.h"
 #include "report/finding_text.h"
 #include "report/table.h"
 #include "simulation/exceptions.h"
@@ -79,6 +80,17 @@ Status execute_without_command(const std::vector<Command>& commands, const std::
                .fix = is_file ? fmt::format("to simulate this file: aicsim run {}", word) : ""});
 }
 
+// A shortage that gets this far was in writing an output, not in a run.
+Finding current_refusal() {
+  try {
+    throw;
+  } catch (const Shortage& shortage) {
+    return {.kind = FindingKind::BadInput, .message = shortage.what()};
+  } catch (...) {
+    return current_finding();
+  }
+}
+
 }  // namespace
 
 std::vector<Command> all_commands() {
@@ -106,7 +118,7 @@ Status execute_command_line(const std::vector<std::string>& words) {
     if (command == commands.end()) return execute_without_command(commands, words);
     return execute(*command, std::span(words).subspan(1));
   } catch (...) {
-    const Report report{.findings = {current_finding()}};
+    const Report report{.findings = {current_refusal()}};
     std::fputs(findings_text(report.findings).c_str(), stderr);
     if (command != commands.end() && command->refusal_document != nullptr) {
       write_refusal_report(words, command->refusal_document(report));

@@ -13,18 +13,27 @@ namespace {
 constexpr double kLongestTimeoutSeconds = 1e9;
 constexpr int64_t kMostThreads = 256;
 
-std::optional<double> timeout_of(const Arguments& arguments) {
-  const std::optional<std::string> text = arguments.value("--timeout");
+}  // namespace
+
+std::optional<double> seconds_of(const Arguments& arguments, std::string_view option) {
+  const std::optional<std::string> text = arguments.value(option);
   if (!text) return std::nullopt;
   double seconds = 0;
   const char* const end = text->data() + text->size();
   const bool valid = std::from_chars(text->data(), end, seconds).ptr == end && seconds > 0 &&
                      seconds <= kLongestTimeoutSeconds;
-  if (!valid) refuse_value("--timeout", "a number of seconds above 0", *text);
+  if (!valid) refuse_value(option, "a number of seconds above 0", *text);
   return seconds;
 }
 
-}  // namespace
+std::vector<std::filesystem::path> input_files(const Arguments& arguments) {
+  std::vector<std::filesystem::path> files = arguments.files();
+  if (const auto products = arguments.value(kProduct.name)) {
+    files.emplace_back(*products);
+    for (const std::string& product : split(*products, ',')) files.emplace_back(product);
+  }
+  return files;
+}
 
 int64_t usable_cores() {
   cpu_set_t cores;
@@ -73,10 +82,10 @@ Options run_options() {
 }
 
 RunRequest run_request(const Arguments& arguments) {
-  check_outputs(arguments, arguments.files());
+  check_outputs(arguments, input_files(arguments));
   return {.program = program_request(arguments),
           .arguments = arguments.passed_on(),
-          .timeout_seconds = timeout_of(arguments),
+          .timeout_seconds = seconds_of(arguments, "--timeout"),
           .check = !arguments.has("--no-check"),
           .timing_only = arguments.has("--timing-only"),
           .threads = static_cast<int>(arguments.integer("--threads", 1, kMostThreads).value_or(1)),

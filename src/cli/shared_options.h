@@ -12,6 +12,11 @@ inline constexpr Option kSet{"--set", "KEY=VALUE", "Override a figure of the pro
 
 int64_t usable_cores();
 
+std::optional<double> seconds_of(const Arguments& arguments, std::string_view option);
+
+// The operands, and any products that are files.
+std::vector<std::filesystem::path> input_files(const Arguments& arguments);
+
 Options compile_options();
 // Reads those, kProduct and kSet. The operands are the inputs.
 ProgramRequest program_request(const Arguments& arguments);

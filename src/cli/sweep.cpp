@@ -26,6 +26,8 @@ Options point_options() {
                 [](const Option& option) { return option.name == "--report" || option.name == "--html"; });
   std::ranges::find(options, "--timeout", &Option::name)->help =
       "Stop a point after this long, compiling aside (default 600)";
+  options.push_back(
+      {"--compile-timeout", "SECONDS", "Stop a point that compiles for this long (default 600)"});
   return options;
 }
 
@@ -68,7 +70,7 @@ std::optional<SlurmRequest> slurm_request(const Arguments& arguments) {
 fs::path checked_outputs(const Arguments& arguments) {
   const std::optional<std::string> out = arguments.value("--out");
   if (!out) throw Fault(FindingKind::BadInput, "sweep needs --out FILE, for its results");
-  std::vector<fs::path> inputs = arguments.files();
+  std::vector<fs::path> inputs = input_files(arguments);
   inputs.emplace_back(arguments.value("--points").value_or(""));
   require_writable(*out, inputs);
   if (const auto csv = arguments.value("--csv")) {
@@ -113,6 +115,8 @@ Status sweep(const Arguments& arguments) {
   const int64_t top = arguments.integer("--top", 1, kMostShards).value_or(kUsualTop);
   Batch batch = batch_request(arguments, kMostSweepPoints);
   batch.common.timeout_seconds = batch.common.timeout_seconds.value_or(kSweepTimeoutSeconds);
+  batch.common.compile_timeout_seconds =
+      seconds_of(arguments, "--compile-timeout").value_or(kSweepTimeoutSeconds);
   // A task's results lie in the folder of shards.
   batch.outputs = {out, shard_folder(out)};
   if (out.parent_path().extension() == shard_folder("x").extension()) {

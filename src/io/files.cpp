@@ -8,7 +8,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "diag/finding.h"
 #include "io/held_signals.h"
 #include "io/whole_file.h"
 
@@ -17,7 +16,9 @@ namespace fs = std::filesystem;
 namespace {
 
 [[noreturn]] void fail(const fs::path& path, std::string_view action, int error) {
-  throw Fault(FindingKind::BadInput, "{}: cannot {}: {}", path.string(), action, std::strerror(error));
+  std::string message = fmt::format("{}: cannot {}: {}", path.string(), action, std::strerror(error));
+  if (Shortage::causes(error)) throw Shortage(std::move(message));
+  throw Fault({.kind = FindingKind::BadInput, .message = std::move(message)});
 }
 
 // A failure is reported under `name`.
@@ -30,6 +31,10 @@ void write_in_place(const fs::path& path, const fs::path& name,
 }
 
 }  // namespace
+
+bool Shortage::causes(int error) {
+  return error == ENOSPC || error == EDQUOT || error == EMFILE || error == ENFILE || error == ENOMEM;
+}
 
 std::string read_file(const fs::path& path, uint64_t largest_bytes) {
   std::ifstream in(path, std::ios::binary);
@@ -56,6 +61,7 @@ void write_whole_file(const fs::path& path, const std::function<void(std::ostrea
   const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
   try {
     write_in_place(partial, path, write);
+    if (fs::exists(status)) fs::permissions(partial, status.permissions(), ignored);
     if (std::rename(partial.c_str(), path.c_str()) != 0) fail(path, "write", errno);
   } catch (...) {
     fs::remove(partial, ignored);

@@ -1,4 +1,4 @@
-// Files, with failures reported as bad input that names the file and the cause.
+// Files, with failures reported as bad input, or as a Shortage, that names the file and the cause.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,17 @@
 #include <string>
 #include <string_view>
 
+#include "diag/finding.h"
+
 namespace aicsim {
+
+// The host is out of disk space, descriptors or memory, which is no verdict on anyone's program.
+struct Shortage : Fault {
+  explicit Shortage(std::string message)
+      : Fault({.kind = FindingKind::Incomplete, .message = std::move(message)}) {}
+
+  static bool causes(int error);
+};
 
 inline constexpr uint64_t kLargestTextFile = uint64_t{64} << 20;
 

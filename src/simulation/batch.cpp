@@ -1,6 +1,7 @@
 #include "simulation/batch.h"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -53,6 +54,13 @@ void name_product(Point& point) {
       family == families.end() || family->socs.front() == product->soc ? product->name : product->soc;
 }
 
+// Each holds some descriptors, and inherits those of the others along with the limit.
+size_t most_points_at_once() {
+  constexpr int64_t kForEachPoint = 4;
+  constexpr int64_t kForItsWork = 64;
+  return std::max<int64_t>(1, (sysconf(_SC_OPEN_MAX) - kForItsWork) / kForEachPoint);
+}
+
 // By index.
 using RunningPoints = std::map<size_t, PointRun>;
 
@@ -92,6 +100,7 @@ void run_points(const Batch& batch, const std::vector<Point>& points,
                 const std::function<void(size_t, const Point&)>& on_end) {
   if (points.empty()) return;
   const FolderMirror mirror(".", {}, batch.outputs);
+  const size_t jobs = std::min(batch.jobs, most_points_at_once());
   RunningPoints running;
   const auto hand_over = [&](size_t index, Point point) {
     name_product(point);
@@ -104,7 +113,7 @@ void run_points(const Batch& batch, const std::vector<Point>& points,
     }
   };
   for (size_t index = 0; index < points.size(); ++index) {
-    wait_until_fewer_than(batch.jobs);
+    wait_until_fewer_than(jobs);
     try {
       running.try_emplace(index, batch, mirror, points[index]);
     } catch (...) {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <new>
 
+#include "io/files.h"
+
 namespace aicsim {
 
 Finding out_of_memory() { return {.kind = FindingKind::Incomplete, .message = "out of memory"}; }
@@ -21,7 +23,7 @@ Finding current_finding() {
   } catch (const std::bad_alloc&) {
     return out_of_memory();
   } catch (const std::filesystem::filesystem_error& error) {
-    return {.kind = FindingKind::BadInput,
+    return {.kind = Shortage::causes(error.code().value()) ? FindingKind::Incomplete : FindingKind::BadInput,
             .message = fmt::format("{}: {}", error.path1().string(), error.code().message())};
   } catch (const std::exception& error) {
     return internal_error(error.what());

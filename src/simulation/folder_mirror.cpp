@@ -7,6 +7,8 @@
 #include <limits>
 #include <optional>
 
+#include "io/files.h"
+
 namespace aicsim {
 namespace fs = std::filesystem;
 namespace {
@@ -102,7 +104,9 @@ fs::path FolderMirror::create(const fs::path& root) const {
     std::error_code error;
     fs::copy_file(original, mirrored(original), error);
     // A file that has gone since, such as an editor's or a build's temporary one, is not missed.
-    if (error && fs::exists(original)) throw fs::filesystem_error("copy", original, error);
+    if (!error || !fs::exists(original)) continue;
+    throw Shortage(fmt::format("{}: cannot take a copy of {}: {}", root.parent_path().string(),
+                               original.filename().string(), error.message()));
   }
   return mirrored(folder_);
 }

@@ -30,6 +30,10 @@ void require_creatable(const fs::path& output, const fs::path& probe) {
 
 }  // namespace
 
+bool is_source_name(const fs::path& file) {
+  return std::ranges::count(kSourceExtensions, file.extension()) > 0;
+}
+
 void require_writable(const fs::path& output, const std::vector<fs::path>& inputs, OutputKind kind) {
   std::error_code ignored;
   const fs::file_status status = fs::status(output, ignored);
@@ -38,7 +42,7 @@ void require_writable(const fs::path& output, const std::vector<fs::path>& input
   if (fs::is_regular_file(status)) {
     const auto is_output = [&](const fs::path& input) { return fs::equivalent(input, output, ignored); };
     if (std::ranges::any_of(inputs, is_output)) refuse(output, "it is also an input");
-    if (std::ranges::count(kSourceExtensions, output.extension()) > 0) refuse(output, "it is a source file");
+    if (is_source_name(output)) refuse(output, "it is a source file");
     const bool is_tensor = output.extension() == ".npy" || output.extension() == ".bin";
     if (is_tensor && kind == OutputKind::Text) refuse(output, "it is a data file");
   }

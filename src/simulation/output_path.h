@@ -12,4 +12,6 @@ enum class OutputKind : bool { Text, Binary };
 void require_writable(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs,
                       OutputKind kind = OutputKind::Text);
 
+bool is_source_name(const std::filesystem::path& file);
+
 }  // namespace aicsim

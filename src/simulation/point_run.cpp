@@ -102,6 +102,9 @@ Point PointRun::finish() {
   }
   if (end.exit_status == 0) {
     point_.report = parse_report(JsonNode::parse(report_.text(), point_.target));
+  } else if (!end.exit_status && end.signal == kCompileTimeoutSignal) {
+    point_.report.findings.push_back(
+        {.kind = FindingKind::Timeout, .message = "compiling was still under way at --compile-timeout"});
   } else {
     point_.report.findings.push_back(
         {.kind = FindingKind::Incomplete,

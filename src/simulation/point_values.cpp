@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "io/files.h"
@@ -62,8 +63,8 @@ std::vector<Point::Values> read_point_values(const std::filesystem::path& file, 
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    const size_t start = line.find_first_not_of(" \t\r\xEF\xBB\xBF");
-    if (start == std::string::npos || line.compare(start, 2, "//") == 0) continue;
+    const bool holds_no_value = Json::accept(line + "\n0", /*ignore_comments=*/true);
+    if (holds_no_value) continue;
     points.push_back(parse_values(JsonNode::parse(line, fmt::format("{}:{}", file.string(), number))));
     require_few_points(points.size(), most);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -33,6 +34,8 @@ struct TraceRequest {
   TraceSelection selection;
 };
 
+inline constexpr int kCompileTimeoutSignal = SIGALRM;
+
 class ErrorTrap;
 class Device;
 struct BuiltPlugin;
@@ -42,7 +45,8 @@ struct RunRequest {
   std::vector<std::string> arguments;  // for main, after the program's name
   std::optional<TraceRequest> trace;
   std::optional<double> timeout_seconds;
-  bool check = true;  // track races, undefined data and the rest that needs state
+  std::optional<double> compile_timeout_seconds;  // then kCompileTimeoutSignal ends the whole process
+  bool check = true;                              // track races, undefined data and the rest that needs state
   bool timing_only = false;
   int threads = 1;
   bool advise = false;

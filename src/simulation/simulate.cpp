@@ -1,5 +1,8 @@
 #include "simulation/simulate.h"
 
+#include <unistd.h>
+
+#include <cmath>
 #include <utility>
 
 #include "simulation/exceptions.h"
@@ -10,6 +13,16 @@
 
 namespace aicsim {
 namespace {
+
+BuiltPlugin build_in_time(Program& program, const RunRequest& request) {
+  if (!request.compile_timeout_seconds) return program.build();
+  struct Alarm {
+    ~Alarm() { alarm(0); }
+  } const until_built;
+  std::signal(kCompileTimeoutSignal, SIG_DFL);
+  alarm(static_cast<unsigned>(std::ceil(*request.compile_timeout_seconds)));
+  return program.build();
+}
 
 void run_in_child(const RunRequest& request, const Program& program, const BuiltPlugin& built,
                   Report& report) {
@@ -40,7 +53,7 @@ bool tile(RunRequest request, Program& program, Report& report) {
   request.trace.reset();
   request.make_observers = nullptr;
   request.trap = nullptr;
-  run_in_child(request, program, program.build(), report);
+  run_in_child(request, program, build_in_time(program, request), report);
   report.program_exit.reset();
   if (report.status() != Status::Ok) return false;
   report.tiling = program.adopt_tiling();
@@ -59,7 +72,7 @@ Report simulate(const RunRequest& request) {
                   request.program.inputs.front().string());
     }
     if (!tile(request, program, report)) return report;
-    const BuiltPlugin built = program.build();
+    const BuiltPlugin built = build_in_time(program, request);
     log_info(fmt::format("running {} on {}", built.file.string(), product.soc));
     run_in_child(request, program, built, report);
   } catch (...) {

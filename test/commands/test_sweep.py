@@ -2,12 +2,20 @@ import csv
 import io
 import json
 import os
+import random
 import shutil
 import subprocess
+from typing import Any
 
-from workspace import REPOSITORY, Workspace, clocks, wait_until
+from workspace import REPOSITORY, SETUP, Workspace, clocks, wait_until
 
 OUT = ("--out", "out.jsonl")
+SAVING_LAUNCH = {
+    "source": "one.asc",
+    "kernel": "one",
+    "blocks": 1,
+    "args": [{"name": "y", "dtype": "half", "shape": [16], "init": "zeros", "save": "y.npy"}],
+}
 
 
 class Sweep(Workspace):
@@ -49,6 +57,85 @@ class Sweep(Workspace):
         self.assertIn("4 of 5 points done earlier", self.aicsim(*words, *OUT).stderr)
         self.assertEqual(self.starts(), [600])
         self.assertEqual(self.read("out.jsonl"), self.read("whole.jsonl"))
+
+    def test_a_thousand_points_are_accounted_for_across_a_kill(self) -> None:
+        # The clock's last two digits choose among the candidate's faults.
+        good = [clock for clock in range(500, 1500) if clock % 100 > 4][:900]
+        kinds: list[tuple[list[dict[str, object]], str]] = [
+            ([{"set.clock_mhz": clock} for clock in good], "ok"),
+            ([{"set.clock_mhz": 100 * i + 1} for i in range(1, 26)], "crash"),
+            ([{"set.clock_mhz": 100 * i + 2} for i in range(1, 3)], "timeout"),
+            ([{"set.clock_mhz": 100 * i + 3} for i in range(1, 26)], "capacity"),
+            ([{"set.clock_mhz": 100 * i + 4} for i in range(1, 26)], "fault"),
+            ([{"set.clock_mhz": -i} for i in range(20)], "bad_input"),
+            ([{"set.clock_mhz": 100 * i + 5, "tile": "+"} for i in range(20, 23)], "bad_input"),
+        ]
+        points = [(values, outcome) for group, outcome in kinds for values in group]
+        random.Random(0).shuffle(points)
+        self.write("points", "".join(json.dumps(values) + "\n" for values, _ in points))
+        words = [
+            "sweep",
+            "k.asc",
+            "--setup",
+            SETUP,
+            "--points",
+            "points",
+            *OUT,
+            "--timeout",
+            "10",
+            "--jobs",
+            "3",
+        ]
+
+        sweep = self.start("aicsim", *words)
+        wait_until(lambda: self.count_lines() >= 500)
+        sweep.kill()
+        sweep.communicate()
+        done = {
+            json.loads(line)["values"]["set.clock_mhz"] for line in self.read("out.jsonl").split("\n")[:-1]
+        }
+        self.assertLess(len(done), 1000)
+        self.starts()
+        self.assertIn("1000 points: 900 ok", self.aicsim(*words).stdout)
+        self.assertEqual(set(self.starts()), {values["set.clock_mhz"] for values, _ in points} - done)
+
+        def outcome_of(report: Any) -> str:
+            errors = [each["kind"] for each in report["findings"] if each["severity"] == "error"]
+            return str(errors[0] if errors else report["status"])
+
+        self.assertEqual([(line["values"], outcome_of(line["report"])) for line in self.lines()], points)
+
+    def test_a_point_that_never_compiles_is_stopped(self) -> None:
+        os.mkfifo(self.scratch / "never.h")
+        self.write("stuck.cpp", f'#include "{self.scratch}/never.h"\n')
+        self.aicsim("sweep", "stuck.cpp", "missing.cpp", *OUT, "--compile-timeout", "2", "--jobs", "1")
+        self.assertEqual(
+            [line["report"]["findings"][0]["kind"] for line in self.lines()], ["timeout", "bad_input"]
+        )
+
+    def test_more_jobs_than_descriptors_lose_no_point(self) -> None:
+        words = ["sweep", "k.asc", "--vary", "N=" + ",".join(map(str, range(40))), *OUT, "--jobs", "40"]
+        self.call("sh", "-c", 'ulimit -n 128; exec aicsim "$@"', "sh", *words, "--setup", "sleep 0.3; exit 3")
+        messages = [line["report"]["findings"][0]["message"] for line in self.lines()]
+        self.assertEqual(messages, ["--setup ended with exit status 3"] * 40)
+
+    def test_a_full_disk_is_no_verdict_on_a_point(self) -> None:
+        self.write("l.json", json.dumps(SAVING_LAUNCH))
+        self.write("one.asc", '#include "kernel_operator.h"\n__global__ __vector__ void one(GM_ADDR) {}\n')
+        self.aicsim("sweep", "l.json", *OUT, "--setup", "ln -s /dev/full y.npy")
+        self.assertIn("No space left", str(self.lines()[0]["report"]["findings"]))
+        self.assertEqual(self.lines()[0]["report"]["status"], "incomplete")
+
+    def test_a_folder_that_a_define_names_is_followed(self) -> None:
+        self.write("l.json", '{"source": "k.asc", "include": "$INC", "defines": {"INC": "own"}}')
+        self.write("size.h", '#include "deep.h"\n')
+        self.write("points", '/* the first takes the default */\n{}\n{"INC": "other"}\n')
+        words = ["sweep", "l.json", "--points", "points", *OUT, "--setup", 'echo 1 >> "$STARTS"; false']
+        for name, points in [("size.h", 2), ("own/deep.h", 1), ("other/deep.h", 1), ("unused/deep.h", 0)]:
+            with self.subTest(name):
+                self.write(name, (self.read(name) if (self.folder / name).exists() else "") + "\n")
+                self.aicsim(*words)
+                self.assertEqual(len(self.starts()), points)
 
     def test_a_second_sweep_waits_for_the_first(self) -> None:
         gate = self.close_gate(500)
@@ -127,6 +214,7 @@ class Sweep(Workspace):
             (["--out", "notes"], "notes:1: the key 'id' is missing"),
             (["--out", "size.h"], "it is a source file"),
             ([*OUT, "--csv", "./out.jsonl"], "both the results and the CSV"),
+            ([*OUT, "-p", "a2,notes", "--csv", "notes"], "it is also an input"),
             ([*OUT, "--shard", "0/2"], "from 1 to 2"),
             ([*OUT, "--sbatch", "time=5"], "needs --slurm"),
             ([*OUT, "--vary", "set.clock_mz=1"], "clock_mhz"),
@@ -145,6 +233,21 @@ class Sweep(Workspace):
         self.assertIn(len(self.lines()), range(1, 9))
         self.aicsim(*words)
         self.assertEqual(len(self.lines()), 9)
+
+    def test_a_full_disk_leaves_the_old_trace(self) -> None:
+        launch = str(REPOSITORY / "kernels/launch/scale_rows.json")
+        self.aicsim("run", launch, "--trace", "t.json")
+        old, files = self.read("t.json"), sorted(self.folder.iterdir())
+        limited = 'trap "" XFSZ; ulimit -f 40; exec aicsim "$@"'
+        full = self.call("sh", "-c", limited, "sh", "run", launch, "--trace", "t.json", status=2)
+        self.assertIn("t.json: cannot write", full.stderr)
+        self.assertEqual((self.read("t.json"), sorted(self.folder.iterdir())), (old, files))
+
+    def test_results_keep_their_permissions(self) -> None:
+        self.aicsim("sweep", "missing.asc", *OUT)
+        (self.folder / "out.jsonl").chmod(0o600)
+        self.aicsim("sweep", "absent.asc", "missing.asc", *OUT)
+        self.assertEqual((self.folder / "out.jsonl").stat().st_mode & 0o777, 0o600)
 
     def test_a_terminal_gets_a_progress_bar(self) -> None:
         screen, terminal = os.openpty()

@@ -9,6 +9,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "simulation/batch.h"
 
@@ -22,19 +23,20 @@ class InputDigests {
   std::string of(const Point& point);
 
  private:
-  // Of a target on a product, whatever the values.
+  // Of a target on a product, whatever the values that are no include folders.
   struct Base {
     std::string digest;
     std::vector<std::string> folders;  // where a value that names a file is looked for
+    std::set<std::string> folder_defines;
   };
 
-  const Base& base_of(const Point& point);
+  const Base& base_of(const Point& point, const std::vector<std::string>& folder_values);
   std::string digest_of(const std::set<std::filesystem::path>& files);
 
   const Batch& batch_;
   std::map<std::filesystem::path, std::string> contents_;
   std::string common_;
-  std::map<std::pair<std::string, std::string>, Base> bases_;
+  std::map<std::tuple<std::string, std::string, std::vector<std::string>>, Base> bases_;
 };
 
 }  // namespace aicsim

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "io/lines.h"
+#include "simulation/launch/defines.h"
 #include "simulation/operator/project_layout.h"
 #include "toolchain/source_files.h"
 
@@ -45,8 +46,8 @@ std::set<fs::path> all_files_in(const fs::path& folder) {
   return files;
 }
 
-void NamedFiles::add_defines(const std::vector<std::string>& defines) {
-  for (const std::string& define : defines) add_if_file(define.substr(define.find('=') + 1));
+void NamedFiles::add_defines(const std::vector<std::string>& given) {
+  for (const std::string& define : given) add_if_file(define.substr(define.find('=') + 1));
 }
 
 void NamedFiles::add_if_file(std::string name) {
@@ -66,7 +67,12 @@ void NamedFiles::add_file(const fs::path& file) {
     const JsonNode document = JsonNode::read(file);
     if (const auto named = document.find("include")) {
       for (const JsonNode& folder : named->is_list() ? named->list() : std::vector{*named}) {
-        folders.push_back(file.parent_path() / folder.string());
+        std::string name = folder.string();
+        if (name.starts_with('$')) {
+          folder_defines.insert(name.substr(1));
+          name = expand_defines(name, collect_defines(document, defines));
+        }
+        folders.push_back(file.parent_path() / name);
       }
     }
     return add_json_value("", document, file.parent_path());
