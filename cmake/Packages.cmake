@@ -24,6 +24,7 @@ set(CPACK_PACKAGE_FILE_NAME aicsim-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCE
 set(CPACK_PACKAGE_CONTACT "The aicsim project")
 set(CPACK_PACKAGE_DESCRIPTION
   "Runs unmodified Ascend C on a CPU, with no card and no vendor toolkit:\nreal results, cycles, stalls and races.")
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackagingLocale.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

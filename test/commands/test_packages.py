@@ -8,13 +8,14 @@ class Packages(Workspace):
     def test_both_packages_hold_a_working_installation(self) -> None:
         if not shutil.which("dpkg-shlibdeps"):
             self.skipTest("dpkg-dev is not installed")
-        self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.scratch)
-        (deb,) = self.scratch.glob("*.deb")
+        packages = self.scratch / "软件 包"
+        self.call("env", "LC_ALL=C", "cpack", "--config", BUILD / "CPackConfig.cmake", "-B", packages)
+        (deb,) = packages.glob("*.deb")
         depends = self.call("dpkg-deb", "--field", deb, "Depends").stdout
         for package in ["g++", "libc6", "libdw1", "libspdlog"]:
             self.assertIn(package, depends)
         self.call("dpkg-deb", "--extract", deb, "deb")
-        (tarball,) = self.scratch.glob("*.tar.gz")
+        (tarball,) = packages.glob("*.tar.gz")
         self.call("tar", "-xf", tarball)
 
         version = self.aicsim("--version").stdout
