@@ -114,12 +114,36 @@ TEST_CASE("a history gives back each small store with its clock, when cores take
   }
 }
 
+// Four rows of 22 bytes, 64 apart.
+AccessRecord rows_read(int64_t tile) {
+  return {{AccessKind::Read, {.offset = 256 * tile}, Bytes{22}, 4, Bytes{64}},
+          {CoreId{}, Pipe::Mte2, SiteId::Unknown, static_cast<uint64_t>(1 + 3 * tile)}};
+}
+
+TEST_CASE("a history gives back each tile of several rows") {
+  for (int64_t tile = 0; tile < 20; ++tile) {
+    AccessHistory history;
+    for (int64_t each = 0; each < 20; ++each) history.add(rows_read(each));
+    std::vector<AccessRecord> seen;
+    history.sift({AccessKind::Write, {.offset = 256 * tile + 3 * 64 + 21}, Bytes{1}},
+                 [&](const AccessRecord& each) {
+                   seen.push_back(each);
+                   return AccessHistory::Keep::Yes;
+                 });
+    REQUIRE(seen.size() == 1);
+    CHECK(seen[0].access == rows_read(tile).access);
+    CHECK(seen[0].by.sequence == rows_read(tile).by.sequence);
+  }
+}
+
 TEST_CASE("streaming through GM takes a history no memory for each tile") {
   const size_t before = mallinfo2().uordblks;
   AccessHistory reads;
   AccessHistory stores;
+  AccessHistory rows;
   for (uint64_t step = 0; step < 20'000; ++step) {
     reads.add(tile_read(0, static_cast<int64_t>(step % 10'000), 1 + 7 * step));
+    rows.add(rows_read(static_cast<int64_t>(step)));
     stores.add(store_in_turn(static_cast<int>(step % 2), 2, static_cast<int64_t>(step / 2), step / 2 * 12));
   }
   CHECK(mallinfo2().uordblks < before + 10'000);

@@ -5,6 +5,10 @@
 namespace aicsim {
 namespace {
 
+bool have_one_shape(const Access& one, const Access& other) {
+  return one.length == other.length && one.count == other.count && one.span() == other.span();
+}
+
 CoreClock moved_on(CoreClock clock, const CoreClock& step, int64_t steps) {
   for (size_t lane = 0; lane < clock.size(); ++lane) clock[lane] += step[lane] * steps;
   return clock;
@@ -14,7 +18,7 @@ CoreClock moved_on(CoreClock clock, const CoreClock& step, int64_t steps) {
 
 bool Sweeps::suits(const AccessRecord& record) {
   const Access& access = record.access;
-  return access.start.space == Space::Gm && access.count == 1 && access.kind != AccessKind::Atomic &&
+  return access.start.space == Space::Gm && access.kind != AccessKind::Atomic &&
          record.by.pipe != Pipe::Scalar && !record.is_poll;
 }
 
@@ -31,7 +35,7 @@ AccessRecord Sweeps::Sweep::operator[](int64_t index) const {
 
 bool Sweeps::Sweep::extend(const AccessRecord& next) {
   if (next.access.start.offset != first.access.start.offset + step * count ||
-      next.access.length != first.access.length || !is_same_source(first, next) ||
+      !have_one_shape(next.access, first.access) || !is_same_source(first, next) ||
       next.block != first.block || next.actor != first.actor ||
       (next.clock == nullptr) != (first.clock == nullptr)) {
     return false;
@@ -51,13 +55,13 @@ bool Sweeps::Sweep::extend(const AccessRecord& next) {
 // A step counts once it has been taken twice in a row.
 bool Sweeps::add(const AccessRecord& record) {
   const int64_t start = record.access.start.offset;
-  const int64_t length = record.access.length.count;
+  const int64_t span = record.access.span().count;
   Pace& pace = paces_[static_cast<uint64_t>(record.by.site) << 16 | index_of(record.by.core)];
   const int64_t step = start - std::exchange(pace.start, start);
   const bool is_steady = std::exchange(pace.step, step) == step;
-  Grid* grid = is_steady && step > length ? grid_of(step) : nullptr;
-  if (grid == nullptr) return add_to(gapless_, record, length);
-  grid->longest_record = std::max(grid->longest_record, length);
+  Grid* grid = is_steady && step > span ? grid_of(step) : nullptr;
+  if (grid == nullptr) return add_to(gapless_, record, span);
+  grid->longest_record = std::max(grid->longest_record, span);
   return add_to(grid->tracks[start % step], record, step);
 }
 
@@ -103,7 +107,7 @@ void Sweeps::take_from(Track& track, ByteRange range, const AccessRecord* like, 
     Sweep& sweep = each->second;
     if (like != nullptr && !is_same_source(sweep.first, *like)) continue;
     const auto [from, to] = runs_meeting({.start = sweep.first.access.start,
-                                          .length = sweep.first.access.length,
+                                          .length = sweep.first.access.span(),
                                           .count = sweep.count,
                                           .stride = {sweep.step}},
                                          range);

@@ -21,7 +21,8 @@ class Sweeps {
   // The record must suit. Fails if it lies within another sweep.
   bool add(const AccessRecord& record);
 
-  // Removes and hands over the records with bytes in the range. Given `like`, only those of the same source.
+  // Removes and hands over the records that reach into the range. Given `like`, only those of the same
+  // source.
   void take(ByteRange range, const AccessRecord* like, const Receiver& receive);
 
   [[nodiscard]] bool empty() const { return gapless_.empty() && grids_.empty(); }
