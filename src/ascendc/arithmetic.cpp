@@ -105,22 +105,21 @@ LaneSource as_halves(LaneSource source) {
 
 }  // namespace
 
-void lanewise(const char* name, const LocalView& dst, const LaneSource& src0, const LaneSource& src1,
+void lanewise(const char* api, const LocalView& dst, const LaneSource& src0, const LaneSource& src1,
               const LaneLayout& layout, LaneOption option) {
-  const HashedName row(name);
-  const std::string_view api = row.text;
+  const HashedName row(api);
   const Call& call = call_named(row);
   if (counts_halves(call.op, dst.type, layout)) {
     LocalView halves = dst;
     halves.type = DType::UInt16;
     const int64_t count = layout.lanes.count * (option == LaneOption::WholeTensor ? 2 : 1);
-    return lanewise(name, halves, as_halves(src0), as_halves(src1), counted_layout(count));
+    return lanewise(api, halves, as_halves(src0), as_halves(src1), counted_layout(count));
   }
   require_operands(row, call, dst.type, src0, src1, layout);
   if (is_shift(call.op)) require_shift(api, src1, option);
 
   const ApiSupport& apis = core().product.apis;
-  Lanewise instr = lanewise_instr(api, call.op, dst, src0, src1, layout);
+  Lanewise instr = lanewise_instr(row.text, call.op, dst, src0, src1, layout);
   instr.rounding = call.rounding;
   instr.fused = instr.reads_dst() && apis.has("Vector.fused_multiply_add");
   if (has_algorithms(call.op)) {
