@@ -48,7 +48,8 @@ const Flags kCode{
         "-fno-builtin-memmove",
         "-fno-builtin-memset",
     },
-    {"--param=tsan-instrument-func-entry-exit=0", "-fno-gnu-unique", "-fno-var-tracking"},
+    {"--param=tsan-instrument-func-entry-exit=0", "-fno-gnu-unique", "-fno-var-tracking",
+     "-fno-ivopts"},  // with it, g++ 12.2 can take a loop for one that reads a null pointer
     {"-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm", "-tsan-instrument-read-before-write",
      // Calls that are merged across branches lose their line.
      "-mllvm", "-simplifycfg-sink-common=0", "-mllvm", "-simplifycfg-hoist-common=0", "-mllvm",

@@ -17,6 +17,26 @@ TEST_CASE("runs that start together on an empty cache share one precompiled prel
   CHECK(result.output == "1\n1\n2\n1\n");
 }
 
+TEST_CASE("a loop without hooks keeps its effects") {
+  Workspace workspace;
+  workspace.write("main.cpp", R"(
+    int plane, row, pass, last;
+    long cube[9][7][4];
+    AICSIM_API void walk() {
+      for (; plane >= 0; --plane)
+        for (row = 0; row < 4; ++row)
+          for (pass = 0; pass < 4; ++pass) {
+            int* into = &last;
+            *into = cube[0][0][row] | cube[plane][row][plane];
+          }
+    }
+    AICSIM_API int main() {
+      walk();
+      return plane + 1;
+    })");
+  CHECK(workspace.run({"main.cpp"}).status == 0);
+}
+
 TEST_CASE("a plugin runs without a compiler, and a source says that it needs one") {
   Workspace workspace;
   workspace.write("main.cpp", "int main() {}");
