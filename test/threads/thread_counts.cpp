@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <filesystem>
 #include <random>
 
@@ -113,6 +115,16 @@ TEST_CASE("results, cycles and findings are the same on any number of threads") 
     CHECK(chain.outcome_on(threads) == alone);
     CHECK(chain.most_threads >= threads);
   }
+}
+
+TEST_CASE("results, cycles and findings are the same on every SIMD target of this host") {
+  const ProductChain::Outcome best = ProductChain().outcome_on(1);
+  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
+    CAPTURE(hwy::TargetName(targets & -targets));
+    hwy::SetSupportedTargetsForTest(targets & -targets);
+    CHECK(ProductChain().outcome_on(2) == best);
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("a fault ends a launch that has products waiting") {
