@@ -2,6 +2,8 @@
 
 Each call of aicsim has its command and options checked. A line is also run, and must succeed, unless it
 needs a file of the reader's own or is listed in NOT_RUN. AICSIM_SLOW_MANUAL=1 runs the slow ones too.
+
+A line that starts with `$ ` is run too, and must print what follows it, where `...` stands for any lines.
 """
 
 import os
@@ -48,3 +50,21 @@ class Manual(Workspace):
                             self.call("bash", "-c", line)
                             ran += 1
         self.assertGreaterEqual(ran, 3)
+
+    def test_the_sample_output_is_current(self) -> None:
+        shutil.copytree(REPOSITORY / "kernels", self.folder / "kernels")
+        shutil.copytree(REPOSITORY / "kernels/unaligned", self.folder, dirs_exist_ok=True)
+        samples = [
+            sample
+            for page in sorted(REPOSITORY.glob("docs/*.md"))
+            for sample in re.findall(
+                r"^\$ (aicsim .*?)\n(.*?)(?=^\$ |^```)", page.read_text(), re.MULTILINE | re.DOTALL
+            )
+        ]
+        self.assertGreaterEqual(len(samples), 3)
+        for command, shown in samples:
+            with self.subTest(command):
+                pattern = "".join(
+                    r"(.*\n)*" if line == "..." else re.escape(line) + r"\n" for line in shown.splitlines()
+                )
+                self.assertRegex(self.call("bash", "-c", f"{command} 2>&1").stdout, rf"\A{pattern}\Z")
