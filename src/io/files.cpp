@@ -53,17 +53,29 @@ std::string read_file(const fs::path& path, uint64_t largest_bytes) {
   return contents;
 }
 
-void write_whole_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+bool is_written_in_place(const fs::path& path) {
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) return write_in_place(path, path, write);
+  return fs::exists(status) && !fs::is_regular_file(status);
+}
+
+bool replace_file(const fs::path& written, const fs::path& path) {
+  std::error_code ignored;
+  if (const fs::file_status old = fs::status(path, ignored); fs::exists(old)) {
+    fs::permissions(written, old.permissions(), ignored);
+  }
+  return std::rename(written.c_str(), path.c_str()) == 0;
+}
+
+void write_whole_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  if (is_written_in_place(path)) return write_in_place(path, path, write);
   const HeldSignals held{SIGINT, SIGTERM, SIGHUP, SIGXFSZ};  // or the partial file would stay
   const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
   try {
     write_in_place(partial, path, write);
-    if (fs::exists(status)) fs::permissions(partial, status.permissions(), ignored);
-    if (std::rename(partial.c_str(), path.c_str()) != 0) fail(path, "write", errno);
+    if (!replace_file(partial, path)) fail(path, "write", errno);
   } catch (...) {
+    std::error_code ignored;
     fs::remove(partial, ignored);
     throw;
   }

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "io/whole_file.h"
 #include "report/report_json.h"
 #include "report/trace_writer.h"
 
@@ -33,18 +34,14 @@ std::string read_at(std::istream& in, uintmax_t offset, uintmax_t size) {
   return bytes;
 }
 
-// A device, pipe or link is written in place.
 std::filesystem::path unfinished_name(const std::filesystem::path& file) {
-  std::error_code ignored;
-  const std::filesystem::file_status status = std::filesystem::symlink_status(file, ignored);
-  const bool is_replaced = !std::filesystem::exists(status) || std::filesystem::is_regular_file(status);
-  return is_replaced ? file.string() + ".partial" : file.string();
+  return is_written_in_place(file) ? file.string() : file.string() + ".partial";
 }
 
 // Puts a valid trace in its place, and removes any other. Returns whether it is in its place.
 bool put_in_place(const std::filesystem::path& written, const std::filesystem::path& file, bool is_valid) {
   if (written == file) return is_valid;
-  if (is_valid && std::rename(written.c_str(), file.c_str()) == 0) return true;
+  if (is_valid && replace_file(written, file)) return true;
   const int cause = errno;
   std::remove(written.c_str());
   errno = cause;

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "diag/finding.h"
+#include "io/whole_file.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -46,9 +47,7 @@ void require_writable(const fs::path& output, const std::vector<fs::path>& input
     const bool is_tensor = output.extension() == ".npy" || output.extension() == ".bin";
     if (is_tensor && kind == OutputKind::Text) refuse(output, "it is a data file");
   }
-  const fs::file_status entry = fs::symlink_status(output, ignored);
-  // A regular file is replaced by a new one from beside it; a device, pipe or link is written in place.
-  if (!fs::exists(entry) || fs::is_regular_file(entry)) {
+  if (!is_written_in_place(output)) {
     require_creatable(output, fmt::format("{}.{}.probe", output.string(), getpid()));
   }
 }

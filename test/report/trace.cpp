@@ -155,6 +155,14 @@ TEST_CASE_METHOD(Traced, "a core that is not there or a file that cannot be writ
   CHECK_THAT(fault_of([&] { run(); }).message, contains("missing/trace.json: cannot write: No such file"));
 }
 
+TEST_CASE_METHOD(Traced, "a trace keeps the permissions of the file that it replaces") {
+  constexpr auto kPrivate = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+  std::filesystem::permissions(scratch.write("trace.json", "old"), kPrivate);
+  run();
+  CHECK(read_file(file) != "old");
+  CHECK(std::filesystem::status(file).permissions() == kPrivate);
+}
+
 TEST_CASE_METHOD(Traced, "a trace cut off anywhere is ended after its last whole event") {
   run();
   const std::string whole = read_file(file);
