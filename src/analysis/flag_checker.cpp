@@ -5,7 +5,7 @@ namespace aicsim {
 FlagChecker::Balance& FlagChecker::balance_of(CoreId core, const Flag& flag) {
   std::unique_ptr<Balances>& balances = balances_[index_of(core)];
   if (!balances) balances = std::make_unique<Balances>();
-  return (*balances)[flag.from][flag.to].at(flag.id);
+  return (*balances)[flag];
 }
 
 void FlagChecker::on_issued(const Issued& issued) {
@@ -51,10 +51,10 @@ void FlagChecker::on_block_end(const BlockEvent& block) {
   for (const Pipe from : kPipes) {
     for (const Pipe to : kPipes) {
       for (uint8_t id = 0; id < kFlagIds; ++id) {
-        const Balance& balance = (*balances)[from][to].at(id);
+        const Flag flag{from, to, id};
+        const Balance& balance = (*balances)[flag];
         if (balance.unanswered <= 0) continue;
-        add_leftover(balance.last_set, "flag " + to_string(Flag{from, to, id}),
-                     "wait for it before the kernel ends");
+        add_leftover(balance.last_set, "flag " + to_string(flag), "wait for it before the kernel ends");
       }
     }
   }

@@ -25,7 +25,7 @@ class FlagChecker final : public Observer {
     int64_t unanswered = 0;  // sets less waits
     InstrRef last_set;
   };
-  using Balances = PerPipe<PerPipe<std::array<Balance, kFlagIds>>>;
+  using Balances = PerFlag<Balance>;
 
   Balance& balance_of(CoreId core, const Flag& flag);
   void add_leftover(const InstrRef& set, std::string_view what, std::string fix);

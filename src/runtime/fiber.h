@@ -18,7 +18,6 @@ class FiberStack {
   FiberStack& operator=(const FiberStack&) = delete;
 
   [[nodiscard]] const boost::context::stack_context& context() const { return context_; }
-  [[nodiscard]] uintptr_t top() const { return reinterpret_cast<uintptr_t>(context_.sp); }
 
  private:
   boost::context::stack_context context_;

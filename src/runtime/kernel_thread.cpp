@@ -18,9 +18,8 @@ struct Frame {
 [[gnu::always_inline]] inline void walk_frames(CodeRange user_code, uintptr_t outermost, CallStack& stack) {
   stack = {};
   uintptr_t* next = stack.data();
-  const uintptr_t code_size = user_code.end - user_code.begin;
   for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));;) {
-    if (frame->return_address - user_code.begin < code_size) {
+    if (user_code.contains(frame->return_address)) {
       *next++ = frame->return_address;
       if (next == stack.data() + stack.size()) return;
     }
