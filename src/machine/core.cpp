@@ -196,6 +196,7 @@ void Core::report(const InstrRef& ref, Finding finding) {
 [[gnu::noinline]] void Core::fetch(const Access& access, SiteId site) {
   const int64_t misses = data_cache_.fetch(access);
   if (misses == 0) return;
+  catch_up();  // what L2 holds depends on the time
   spend(chip_.product.scalar.cache_miss * misses + chip_.gm.fetch(id(), access, clock_), site);
   uncharged_reads_ = 0;
 }

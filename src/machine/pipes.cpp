@@ -140,7 +140,7 @@ bool Pipes::can_read_l1() const {
            std::ranges::any_of(queues_[Pipe::Mte2].running.items(), sets_it);
   };
   const Queue& reads = queues_[Pipe::Mte1];
-  for (uint32_t i = 0; i < reads.size(); ++i) {
+  for (uint32_t i = 0; i < reads.size() && reads[i].issued <= chip_.agenda.now(); ++i) {
     const Decoded& each = *reads[i].decoded;
     if (!each.accesses.empty()) return true;
     if (each.form == Decoded::Form::Wait && i >= reads.running.size() && !is_promised(each.flag))
