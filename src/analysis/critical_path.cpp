@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/agenda.h"
+
 namespace aicsim {
 namespace {
-
-bool signals_own_core(const Instr& instr) {
-  return std::holds_alternative<SetFlag>(instr) || std::holds_alternative<UnlockMutex>(instr);
-}
 
 bool signals_other_cores(const Instr& instr) {
   return std::holds_alternative<CrossCoreSet>(instr) || std::holds_alternative<Send>(instr);
@@ -26,129 +24,117 @@ CriticalPath::CriticalPath(const Product& product, Keep keep)
 
 void CriticalPath::on_launch_begin(const LaunchBegin& /*launch*/) {
   trails_ = Trails(keep_);
-  cores_ = std::vector<CoreTrails>(core_count_);
+  stall_kinds_ = {};
+  cores_.clear();
+  cores_.reserve(core_count_);
+  while (cores_.size() < core_count_) {
+    cores_.push_back({ScalarTrail(trails_, static_cast<CoreId>(cores_.size()))});
+    for (PipeTrails& pipe : cores_.back().pipes) pipe.longest_signal = flag_latency_;
+  }
   latest_end_ = {};
-  latest_start_ = {};
+  horizon_ = {};
 }
 
 // A later block begins when the last core of its team has ended the one before.
 void CriticalPath::on_block_begin(const BlockEvent& block) {
-  cores_[index_of(block.core)].restart_scalar(padded(latest_end_, block.core, block.at));
+  cores_[index_of(block.core)].scalar.restart(padded(latest_end_, block.core, block.at));
 }
 
 void CriticalPath::on_scalar_work(const ScalarWork& work) {
-  CoreTrails& core = cores_[index_of(work.core)];
-  const Cycles cycles = work.to - std::exchange(core.scalar_end, work.to);
-  for (SiteWork& earlier : core.latest_work) {
-    if (earlier.site != work.site) continue;
-    earlier.cycles += cycles;
-    return;
-  }
-  core.latest_work.emplace_back(work.site, cycles);
-  if (core.latest_work.size() < core.latest_work.capacity() && keep_ == Keep::Totals) return;
-  scalar_trail(work.core);
+  cores_[index_of(work.core)].scalar.add_work(work.site, work.to);
   if (trails_.is_due_for_pruning()) prune();
-}
-
-[[gnu::noinline]] const Trail& CriticalPath::scalar_trail(CoreId id) {
-  CoreTrails& core = cores_[index_of(id)];
-  for (const auto& [site, cycles] : core.latest_work) {
-    trails_.extend(core.scalar, id, Pipe::Scalar, site, cycles, core.scalar.end + cycles, core.scalar);
-  }
-  core.latest_work.clear();
-  return core.scalar;
 }
 
 void CriticalPath::on_issued(const Issued& issued) {
-  if (trails_.is_due_for_pruning()) prune();
+  horizon_ = issued.horizon;
   CoreTrails& core = cores_[index_of(issued.ref.core)];
-  PipeTrails& pipe = core.pipes[issued.ref.pipe];
-  // Each of those ahead of it takes at least a cycle, so at the back of a long queue its issue cannot matter.
-  if (latest_start_ + Cycles{pipe.waiting++} > core.scalar_end + flag_latency_) return;
-  Progress& instruction = pipe.prompt.extend();
-  instruction.trail.set(scalar_trail(issued.ref.core));
-  instruction.sequence = issued.ref.sequence;
+  core.scalar.mark_issue(horizon_ - flag_latency_);
+  core.awaits_instruction = issued.ref.pipe == Pipe::Scalar;
+  if (trails_.is_due_for_pruning()) prune();
 }
 
-void CriticalPath::on_stall(const Stall& stall) {
-  if (!stall.released_by) return;
+uint32_t CriticalPath::add(const Stall& stall) {
+  const uint32_t number = stall_kinds_.number_of(stall);
+  if (!stall.released_by) return number;
   CoreTrails& core = cores_[index_of(stall.waiter.core)];
-  PipeTrails& pipe = core.pipes[stall.waiter.pipe];
+  Trail& stalled = core.pipes[stall.waiter.pipe].stalled;
+  trails_.extend(trail_of_releaser(stall), stall, number, stalled);
+  if (stall.waiter.pipe == Pipe::Scalar && !core.awaits_instruction) core.scalar.restart(std::exchange(stalled, {}));
+  return number;
+}
+
+inline Trail CriticalPath::trail_of_releaser(const Stall& stall) {
+  const InstrRef& releaser = *stall.released_by;
+  CoreTrails& core = cores_[index_of(releaser.core)];
   // Auto-sync's flag after a scalar access leaves when the instruction is issued.
-  const bool follows_issue = stall.cause == StallCause::AutoSync && stall.released_by->pipe == Pipe::Scalar;
-  trails_.extend(follows_issue ? pipe.prompt.front().trail : trail_of_releaser(*stall.released_by), stall,
-                 pipe.stalled);
-  // With no instruction waiting, it is the scalar unit's own code that stalled.
-  if (pipe.waiting > 0) return;
-  core.restart_scalar(pipe.stalled);
-  pipe.stalled = {};
+  if (stall.cause == StallCause::AutoSync && releaser.pipe == Pipe::Scalar)
+    return core.scalar.until(stall.to - flag_latency_);
+  const Ring<Progress>& recent = core.pipes[releaser.pipe].recent;
+  if (recent.empty()) return {};
+  uint32_t index = recent.size() - 1;
+  while (index > 0 && recent[index].sequence > releaser.sequence) --index;
+  const bool released_by_start = stall.cause == StallCause::QueueFull || stall.cause == StallCause::UnitFlag;
+  return released_by_start ? recent[index].trail : trail_to_end(releaser.core, releaser.pipe, index);
 }
 
-// An instruction releases others by starting, as when it leaves a full queue, or by ending.
-inline const Trail& CriticalPath::trail_of_releaser(const InstrRef& releaser) {
-  const PipeTrails& pipe = pipe_trails(releaser);
-  const bool is_running = !pipe.running.empty() && pipe.running.front().sequence <= releaser.sequence;
-  const Ring<Progress>& candidates = is_running ? pipe.running : pipe.signals;
-  for (uint32_t i = candidates.size(); i-- > 0;) {
-    if (candidates[i].sequence == releaser.sequence) return candidates[i].trail;
-  }
-  return pipe.drained;
+// An instruction may end with an earlier one, which it may not overtake.
+inline Trail CriticalPath::trail_to_end(CoreId core, Pipe pipe, uint32_t index) {
+  const Ring<Progress>& recent = cores_[index_of(core)].pipes[pipe].recent;
+  while (index > 0 && recent[index - 1].end == recent[index].end) --index;
+  const Progress& instruction = recent[index];
+  Trail trail;
+  trails_.extend(instruction.trail, core, pipe, instruction.site, instruction.work, instruction.end, trail);
+  return trail;
 }
 
-void CriticalPath::on_started(const Started& started) {
-  PipeTrails& pipe = pipe_trails(started.ref);
-  Progress& latest = pipe.latest_started;
-  const bool is_prompt = !pipe.prompt.empty() && pipe.prompt.front().sequence == started.ref.sequence;
-  if (is_prompt && pipe.prompt.front().trail.end >= started.at) {
-    latest.trail.set(pipe.prompt.front().trail);
-  } else if (pipe.stalled.end == started.at) {
-    latest.trail.set(pipe.stalled);
+[[gnu::always_inline]] inline CriticalPath::Progress& CriticalPath::start(const InstrRef& ref, Cycles issued,
+                                                                          Cycles at) {
+  CoreTrails& core = cores_[index_of(ref.core)];
+  PipeTrails& pipe = core.pipes[ref.pipe];
+  if (pipe.recent.is_full()) forget_past(pipe);
+  Progress& instruction = pipe.recent.extend();
+  if (pipe.stalled.end == at && issued < at) {
+    instruction.trail.set(pipe.stalled);
+  } else if (issued >= at || pipe.recent.size() == 1) {
+    instruction.trail.set(core.scalar.until(at));
   } else {
-    occupy(started.ref, latest, started.at, started.at, latest.trail);
+    const Progress& before = pipe.recent[pipe.recent.size() - 2];
+    trails_.extend(before.trail, ref.core, ref.pipe, before.site, before.work, at, instruction.trail);
   }
-  if (is_prompt) pipe.prompt.pop_front();
-  --pipe.waiting;
-
-  Progress& running = pipe.running.extend();
-  running.trail.set(latest.trail);
-  running.sequence = started.ref.sequence;
-  running.site = latest.site = started.ref.site;
-  running.only_orders = latest.only_orders = started.only_orders;
-  latest_start_ = started.at;
+  instruction.sequence = ref.sequence;
+  instruction.site = ref.site;
+  return instruction;
 }
 
-void CriticalPath::on_executed(const Executed& executed) {
-  PipeTrails& pipe = pipe_trails(executed.ref);
-  if (pipe.running.empty()) return;
-  // Otherwise it ends with an earlier instruction, which it may not overtake.
-  if (executed.end > pipe.drained.end)
-    occupy(executed.ref, pipe.running.front(), executed.busy_until, executed.end, pipe.drained);
-  pipe.running.pop_front();
-
-  if (executed.ref.pipe == Pipe::Scalar) cores_[index_of(executed.ref.core)].restart_scalar(pipe.drained);
-  const bool leaves_core = signals_other_cores(executed.instr);
-  if (!leaves_core && !signals_own_core(executed.instr)) return;
-  const auto has_arrived = [&](const Progress& signal) {
-    return signal.trail.end + (signal.leaves_core ? longest_signal_ : flag_latency_) < executed.end;
-  };
-  while (!pipe.signals.empty() && has_arrived(pipe.signals.front())) pipe.signals.pop_front();
-  Progress& signal = pipe.signals.extend();
-  signal.trail.set(pipe.drained);
-  signal.sequence = executed.ref.sequence;
-  signal.leaves_core = leaves_core;
+[[gnu::noinline]] void CriticalPath::forget_past(PipeTrails& pipe) const {
+  while (pipe.recent.size() > 1 && pipe.recent.front().end < horizon_ - pipe.longest_signal) pipe.recent.pop_front();
 }
 
-inline void CriticalPath::occupy(const InstrRef& on, const Progress& instruction, Cycles busy_until,
-                                 Cycles end, Trail& longer) {
-  const Cycles work = instruction.only_orders ? Cycles{} : busy_until - instruction.trail.end;
-  trails_.extend(instruction.trail, on.core, on.pipe, instruction.site, work, end, longer);
+void CriticalPath::on_started(const Started& started) { start(started.ref, started.issued, started.at).end = kNever; }
+
+void CriticalPath::on_scheduled(const Scheduled& scheduled) {
+  const InstrRef& ref = scheduled.ref;
+  CoreTrails& core = cores_[index_of(ref.core)];
+  PipeTrails& pipe = core.pipes[ref.pipe];
+  const bool has_started = !pipe.recent.empty() && pipe.recent.back().end == kNever;
+  Progress& instruction = has_started ? pipe.recent.back() : start(ref, scheduled.issued, scheduled.start);
+  instruction.work = scheduled.accesses.empty() ? Cycles{} : scheduled.busy_until - scheduled.start;
+  instruction.end = scheduled.end;
+  if (signals_other_cores(scheduled.instr)) pipe.longest_signal = longest_signal_;
+  if (ref.pipe != Pipe::Scalar) return;
+  core.scalar.restart(trail_to_end(ref.core, ref.pipe, pipe.recent.size() - 1));
+  core.awaits_instruction = false;
 }
 
 void CriticalPath::on_block_end(const BlockEvent& block) {
   if (block.at < latest_end_.end) return;
-  Trail last = scalar_trail(block.core);
-  for (const PipeTrails& pipe : cores_[index_of(block.core)].pipes) {
-    if (pipe.drained.end > last.end) last = pipe.drained;
+  CoreTrails& core = cores_[index_of(block.core)];
+  Trail last = core.scalar.until(block.at);
+  for (const Pipe pipe : kPipes) {
+    const Ring<Progress>& recent = core.pipes[pipe].recent;
+    uint32_t count = recent.size();
+    if (count > 0 && recent.back().end == kNever) --count;
+    if (count > 0 && recent[count - 1].end > last.end) last = trail_to_end(block.core, pipe, count - 1);
   }
   latest_end_ = padded(last, block.core, block.at);
 }
@@ -166,13 +152,10 @@ Trail CriticalPath::padded(Trail trail, CoreId core, Cycles until) {
 [[gnu::noinline]] void CriticalPath::prune() {
   std::vector<Trail*> held{&latest_end_};
   for (CoreTrails& core : cores_) {
-    held.push_back(&core.scalar);
+    core.scalar.add_held(held, horizon_ - flag_latency_);
     for (PipeTrails& pipe : core.pipes) {
-      held.push_back(&pipe.latest_started.trail);
-      held.push_back(&pipe.drained);
-      for (Ring<Progress>* ring : {&pipe.prompt, &pipe.running, &pipe.signals}) {
-        for (uint32_t i = 0; i < ring->size(); ++i) held.push_back(&(*ring)[i].trail);
-      }
+      forget_past(pipe);
+      for (uint32_t i = 0; i < pipe.recent.size(); ++i) held.push_back(&pipe.recent[i].trail);
     }
   }
   trails_.prune(held);

@@ -6,10 +6,7 @@
 // instruction trails another under a unit flag, or shares a link to GM, counts as its own.
 #pragma once
 
-#include <boost/container/static_vector.hpp>
-
-#include "analysis/trails.h"
-#include "machine/ring.h"
+#include "analysis/scalar_trail.h"
 
 namespace aicsim {
 
@@ -31,14 +28,19 @@ class CriticalPath final : public Observer {
   void on_block_begin(const BlockEvent& block) override;
   void on_scalar_work(const ScalarWork& work) override;
   void on_issued(const Issued& issued) override;
-  void on_stall(const Stall& stall) override;
+  void on_stall(const Stall& stall) override { add(stall); }
   void on_started(const Started& started) override;
-  void on_executed(const Executed& executed) override;
+  void on_scheduled(const Scheduled& scheduled) override;
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
 
+  // Returns the number of the stall's kind.
+  uint32_t add(const Stall& stall);
+  [[nodiscard]] StallKinds& stall_kinds() { return stall_kinds_; }
+  [[nodiscard]] const StallKinds& stall_kinds() const { return stall_kinds_; }
+
   // The path of the launch that has just ended. Its steps' work and latency add up to the launch's cycles.
-  [[nodiscard]] std::vector<Step> totals() const { return trails_.steps_of(latest_end_); }
+  [[nodiscard]] std::vector<Step> totals() const { return trails_.steps_of(latest_end_, stall_kinds_); }
   // The same as intervals in order of time, under Keep::Order.
   [[nodiscard]] std::vector<PathStep> steps() const;
 
@@ -46,47 +48,29 @@ class CriticalPath final : public Observer {
 
  private:
   struct Progress {
-    Trail trail;  // to its issue, then its start; for a signal, to its end
+    Trail trail;  // to its start
     uint64_t sequence = 0;
+    Cycles work;
+    Cycles end;
     SiteId site = SiteId::Unknown;
-    bool only_orders = false;
-    bool leaves_core = false;  // a signal to other cores
   };
 
   struct alignas(64) PipeTrails {
-    int64_t waiting = 0;
-    Ring<Progress> prompt;  // those of the waiting that may start right after their issue
-    Ring<Progress> running;
-    Progress latest_started;
-    Trail stalled;  // to the end of its head's stall; the start follows before any pruning
-    Trail drained;
-    Ring<Progress> signals;  // for as long as one may be on its way
+    Ring<Progress> recent;  // the latest instruction, and those that may yet release another
+    Trail stalled;          // to the end of its head's stall; the start follows before any pruning
+    Cycles longest_signal;  // that it has sent
   };
 
-  struct SiteWork {
-    SiteId site = SiteId::Unknown;
-    Cycles cycles;
-  };
-
-  // The scalar unit's latest work is added up by site, and joins its trail only when that is needed. Mostly
-  // it is not: a loop comes back to the same sites, or a stall starts the trail afresh.
   struct CoreTrails {
-    Trail scalar;
-    Cycles scalar_end;
-    boost::container::static_vector<SiteWork, 8> latest_work;
+    ScalarTrail scalar;
+    bool awaits_instruction = false;  // its scalar unit does
     PerPipe<PipeTrails> pipes;
-
-    void restart_scalar(const Trail& trail) {
-      scalar.set(trail);
-      scalar_end = trail.end;
-      latest_work.clear();
-    }
   };
 
-  PipeTrails& pipe_trails(const InstrRef& ref) { return cores_[index_of(ref.core)].pipes[ref.pipe]; }
-  const Trail& scalar_trail(CoreId id);
-  void occupy(const InstrRef& on, const Progress& instruction, Cycles busy_until, Cycles end, Trail& longer);
-  const Trail& trail_of_releaser(const InstrRef& releaser);
+  Progress& start(const InstrRef& ref, Cycles issued, Cycles at);
+  void forget_past(PipeTrails& pipe) const;
+  Trail trail_of_releaser(const Stall& stall);
+  Trail trail_to_end(CoreId core, Pipe pipe, uint32_t index);
   Trail padded(Trail trail, CoreId core, Cycles until);
   void prune();
 
@@ -94,7 +78,8 @@ class CriticalPath final : public Observer {
   size_t core_count_;
   Cycles flag_latency_;
   Cycles longest_signal_;  // between cores
-  Cycles latest_start_;
+  Cycles horizon_;
+  StallKinds stall_kinds_;
   Trails trails_;
   std::vector<CoreTrails> cores_;
   Trail latest_end_;  // of any block

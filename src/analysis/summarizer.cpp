@@ -18,7 +18,6 @@ void Summarizer::on_launch_begin(const LaunchBegin& launch) {
   launch_ = launch;
   instructions_ = 0;
   cores_.assign(topology_.size(), {});
-  stall_kinds_ = {};
   stalls_.clear();
   traffic_ = {};
   path_.on_launch_begin(launch);
@@ -33,15 +32,15 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
 [[gnu::flatten]] void Summarizer::on_issued(const Issued& issued) { path_.on_issued(issued); }
 [[gnu::flatten]] void Summarizer::on_started(const Started& started) { path_.on_started(started); }
 
-[[gnu::flatten]] void Summarizer::on_executed(const Executed& executed) {
+[[gnu::flatten]] void Summarizer::on_scheduled(const Scheduled& scheduled) {
   ++instructions_;
-  PipeCounters& pipe = counters(executed.ref.core, executed.ref.pipe);
-  pipe.busy += executed.busy_until - executed.start;
+  PipeCounters& pipe = counters(scheduled.ref.core, scheduled.ref.pipe);
+  pipe.busy += scheduled.busy_until - scheduled.start;
   // A pipe's instructions start in order and end in order, so their union grows only at its end.
-  pipe.active += executed.end - std::max(executed.start, pipe.active_until);
-  pipe.active_until = executed.end;
-  if (!executed.accesses.empty()) traffic_.add(executed, product_);
-  path_.on_executed(executed);
+  pipe.active += scheduled.end - std::max(scheduled.start, pipe.active_until);
+  pipe.active_until = scheduled.end;
+  if (!scheduled.accesses.empty()) traffic_.add(scheduled, product_);
+  path_.on_scheduled(scheduled);
 }
 
 [[gnu::flatten]] void Summarizer::on_scalar_work(const ScalarWork& work) {
@@ -52,13 +51,12 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
 }
 
 [[gnu::flatten]] void Summarizer::on_stall(const Stall& stall) {
-  const uint32_t kind = stall_kinds_.number_of(stall);
+  const uint32_t kind = path_.add(stall);
   if (kind == stalls_.size()) stalls_.emplace_back();
   StallCounters& total = stalls_[kind];
   total.cycles += stall.to - stall.from;
   ++total.count;
   counters(stall.waiter.core, stall.waiter.pipe).stalled += stall.to - stall.from;
-  path_.on_stall(stall);
 }
 
 void Summarizer::on_block_end(const BlockEvent& block) {
@@ -70,7 +68,7 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
   path_.on_launch_end(launch);
   const std::vector<Step> path = path_.totals();
   for (const Step& step : path) {
-    if (step.kind.released_by) stalls_.at(stall_kinds_.number_of(step.kind)).critical += step.stalled;
+    if (step.kind.released_by) stalls_.at(path_.stall_kinds().number_of(step.kind)).critical += step.stalled;
   }
   LaunchSummary summary{.kernel = launch_.kernel,
                         .blocks = launch_.blocks,
@@ -110,7 +108,7 @@ std::vector<CoreSummary> Summarizer::core_summaries() const {
 std::vector<StallTotal> Summarizer::stall_totals() const {
   StallTotals totals;
   for (size_t kind = 0; kind < stalls_.size(); ++kind) {
-    const StepKind& key = stall_kinds_[kind];
+    const StepKind& key = path_.stall_kinds()[kind];
     const StallCounters& counted = stalls_[kind];
     StallTotal total{.cause = key.cause,
                      .waiter = {key.pipe, sites_.line(key.site)},

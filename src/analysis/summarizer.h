@@ -24,7 +24,7 @@ class Summarizer : public Observer {
   void on_block_begin(const BlockEvent& block) override;
   void on_issued(const Issued& issued) override;
   void on_started(const Started& started) override;
-  void on_executed(const Executed& executed) override;
+  void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override;
   void on_stall(const Stall& stall) override;
   void on_block_end(const BlockEvent& block) override;
@@ -61,8 +61,7 @@ class Summarizer : public Observer {
   LaunchBegin launch_;
   int64_t instructions_ = 0;
   std::vector<CoreCounters> cores_;
-  StallKinds stall_kinds_;
-  std::vector<StallCounters> stalls_;  // by kind
+  std::vector<StallCounters> stalls_;  // by the path's number for their kind
   CriticalPath path_;
   TrafficCounter traffic_;
 };

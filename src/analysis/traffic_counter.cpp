@@ -16,8 +16,8 @@ int64_t enabled_lanes(const Lanes& lanes) {
 
 }  // namespace
 
-[[gnu::noinline]] void TrafficCounter::add(const Executed& executed, const Product& product) {
-  for (const Access& access : executed.accesses) {
+[[gnu::noinline]] void TrafficCounter::add(const Scheduled& scheduled, const Product& product) {
+  for (const Access& access : scheduled.accesses) {
     if (access.start.space != Space::Gm) continue;
     (access.kind == AccessKind::Read ? gm_read_ : gm_written_) += access.length * access.count;
   }
@@ -43,7 +43,7 @@ int64_t enabled_lanes(const Lanes& lanes) {
               static_cast<double>(macs) / macs_per_cycle(instr, product.cube.macs_per_cycle);
         }
       },
-      executed.instr);
+      scheduled.instr);
 }
 
 double TrafficCounter::Unit::peak(Pipe pipe, const std::vector<CoreSummary>& cores) const {

@@ -7,7 +7,7 @@ namespace aicsim {
 // Counts one launch's bytes and operations. The scalar unit's own loads and stores are left out.
 class TrafficCounter {
  public:
-  void add(const Executed& executed, const Product& product);
+  void add(const Scheduled& scheduled, const Product& product);
   [[nodiscard]] Traffic total(const std::vector<CoreSummary>& cores, const GmLoad& gm,
                               const Product& product) const;
 

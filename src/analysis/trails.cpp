@@ -49,14 +49,14 @@ inline void Trails::merge(const Node& node) {
   prune_at_ = std::max(kLeastPruned, (keep_ == Keep::Totals ? 8 : 2) * nodes_.size());
 }
 
-std::vector<Step> Trails::steps_of(Trail trail) const {
+std::vector<Step> Trails::steps_of(Trail trail, const StallKinds& stall_kinds) const {
   std::vector<Step> steps;
   for (uint32_t at = trail.last; at != 0; at = nodes_[at].before) {
     const Node& node = nodes_[at];
     const uint32_t number = node.kind / 2;
     if (node.kind % 2 == 1) {
       steps.push_back(
-          {.kind = stall_kinds_[number], .core = node.core, .latency = node.length, .stalled = node.share});
+          {.kind = stall_kinds[number], .core = node.core, .latency = node.length, .stalled = node.share});
     } else {
       const StepKind kind{.site = static_cast<SiteId>(number / kPipeSlots),
                           .pipe = static_cast<Pipe>(number % kPipeSlots)};

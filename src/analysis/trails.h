@@ -48,10 +48,10 @@ class Trails {
     longer.set(push(trail.last, kind, core, end - trail.end, work), end, trail.stalled_until);
   }
 
-  // The same, from what released a waiter until it went on.
-  void extend(const Trail& trail, const Stall& stall, Trail& longer) {
+  // The same, from what released a waiter until it went on. `number` is that of the stall's kind.
+  void extend(const Trail& trail, const Stall& stall, uint32_t number, Trail& longer) {
     const Cycles stalled = std::max(Cycles{1}, stall.to - std::max(stall.from, trail.stalled_until));
-    const uint32_t kind = 2 * stall_kinds_.number_of(stall) + 1;
+    const uint32_t kind = 2 * number + 1;
     longer.set(push(trail.last, kind, stall.waiter.core, stall.to - trail.end, stalled), stall.to, stall.to);
   }
 
@@ -61,7 +61,7 @@ class Trails {
   void prune(std::span<Trail* const> held);
 
   // The earliest first.
-  [[nodiscard]] std::vector<Step> steps_of(Trail trail) const;
+  [[nodiscard]] std::vector<Step> steps_of(Trail trail, const StallKinds& stall_kinds) const;
 
  private:
   static constexpr size_t kLeastPruned = 8192;
@@ -84,7 +84,6 @@ class Trails {
   void merge(const Node& node);
 
   Keep keep_;
-  StallKinds stall_kinds_;
   std::vector<Node> nodes_{1};  // the first stands for the launch's start
   size_t prune_at_ = kLeastPruned;
 

@@ -1,6 +1,6 @@
 #include "aicsim/arithmetic.h"
 
-#include <unordered_map>
+#include <stdexcept>
 
 #include "ascendc/lanewise_call.h"
 #include "numeric/element.h"
@@ -11,7 +11,7 @@ namespace {
 using Kind = LaneSource::Kind;
 
 struct Call {
-  LaneOp op;
+  LaneOp op = LaneOp::Move;
   bool converts = false;  // its row lists pairs of source and destination types
   Rounding rounding = Rounding::NearestEven;
 };
@@ -35,12 +35,14 @@ const Call& call_named(const HashedName& api) {
       {"AddDeqRelu", {AddDequantizeRelu, true}},
       {"Duplicate", {Move}}, {"CreateVecIndex", {Index}}};
   // clang-format on
-  static const auto by_hash = [] {
-    std::unordered_map<uint64_t, Call> calls;
-    for (const auto& [name, call] : kCalls) calls.emplace(name.hash, call);
+  static const auto by_name = [] {
+    NameMap<Call> calls;
+    for (const auto& [name, call] : kCalls) calls[name] = call;
     return calls;
   }();
-  return by_hash.at(api.hash);
+  const Call* call = by_name.find(api);
+  if (call == nullptr) throw std::out_of_range(fmt::format("{} is no lane-wise call", api.text));
+  return *call;
 }
 
 std::string variant(std::string_view api, std::string_view name) { return fmt::format("{}.{}", api, name); }

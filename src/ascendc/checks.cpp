@@ -99,13 +99,8 @@ void refuse_address(std::string_view api, std::string_view operand, const LocalV
        name_of(address.space));
 }
 
-Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor) {
-  if (tensor.pointer == nullptr) {
-    fail(FindingKind::OutOfBounds, "{} of {} is a GlobalTensor with a null address", operand, api);
-  }
-  Address address = core().port.address_of(tensor.pointer);
-  address.bypasses_l2 = tensor.bypasses_l2;
-  return address;
+void refuse_null(std::string_view api, std::string_view operand) {
+  fail(FindingKind::OutOfBounds, "{} of {} is a GlobalTensor with a null address", operand, api);
 }
 
 }  // namespace aicsim::api

@@ -25,6 +25,7 @@ void warn(FindingKind kind, std::string message, std::string fix);
                                int64_t most);
 [[noreturn]] void refuse_address(std::string_view api, std::string_view operand, const LocalView& tensor,
                                  Bytes alignment);
+[[noreturn]] void refuse_null(std::string_view api, std::string_view operand);
 
 // Fails as not_on_product unless configs/apis gives this product the row, for these types. A row is named
 // after its call, with any variant after a dot: "Cast.rint".
@@ -84,7 +85,7 @@ inline Space space_of(AscendC::TPosition position) {
 inline Address aligned_address(std::string_view api, std::string_view operand, const LocalView& tensor,
                                Bytes alignment = blocks(1)) {
   const Space space = space_of(tensor.position);
-  if (space == Space::Gm || tensor.offset % alignment.count != 0)
+  if (space == Space::Gm || !is_multiple(tensor.offset, alignment.count))
     refuse_address(api, operand, tensor, alignment);
   return {.space = space, .buffer = static_cast<BufferId>(tensor.buffer), .offset = tensor.offset};
 }
@@ -95,6 +96,11 @@ inline Address ub_address(std::string_view api, std::string_view operand, const 
   if (address.space != Space::Ub) refuse_address(api, operand, tensor, alignment);
   return address;
 }
-Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor);
+inline Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor) {
+  if (tensor.pointer == nullptr) refuse_null(api, operand);
+  Address address = core().port.address_of(tensor.pointer);
+  address.bypasses_l2 = tensor.bypasses_l2;
+  return address;
+}
 
 }  // namespace aicsim::api

@@ -14,16 +14,6 @@ const Product* simulated_product = nullptr;
 
 }  // namespace
 
-size_t CoreContext::new_slot() {
-  static size_t slots = 0;
-  return slots++;
-}
-
-void CoreContext::keep(size_t slot, std::shared_ptr<void> state) {
-  if (slot >= states_.size()) states_.resize(slot + 1);
-  states_[slot] = std::move(state);
-}
-
 void refuse_host_call() {
   throw Fault(FindingKind::InvalidArgument,
               "a kernel-side Ascend C function was called from host code; launch kernels with <<<>>>");

@@ -18,10 +18,10 @@ class CoreContext {
   // The state that a family of calls keeps per core, such as the vector mask; made on first use.
   template <class State>
   State& state() {
-    static const size_t slot = new_slot();
-    if (slot >= states_.size() || !states_[slot]) [[unlikely]]
-      keep(slot, std::make_shared<State>());
-    return *static_cast<State*>(states_[slot].get());
+    std::shared_ptr<void>& kept = states_[kSlotOf<State>];
+    if (!kept) [[unlikely]]
+      make<State>(kept);
+    return *static_cast<State*>(kept.get());
   }
 
   CorePort& port;
@@ -29,10 +29,17 @@ class CoreContext {
   const Product& product;
 
  private:
-  static size_t new_slot();
-  void keep(size_t slot, std::shared_ptr<void> state);
+  // Each kind of state takes a slot before main() starts.
+  static inline size_t slots = 0;
+  template <class State>
+  static inline const size_t kSlotOf = slots++;
 
-  std::vector<std::shared_ptr<void>> states_;
+  template <class State>
+  [[gnu::noinline]] static void make(std::shared_ptr<void>& kept) {
+    kept = std::make_shared<State>();
+  }
+
+  std::vector<std::shared_ptr<void>> states_{slots};
 };
 
 // Null in host code.

@@ -2,43 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "isa/cube_load.h"
-
 namespace aicsim::api {
-namespace {
 
-Bytes alignment_of(Space space) {
-  switch (space) {
-    case Space::L0a:
-    case Space::L0b: return fractals(1);
-    case Space::L0c:
-    case Space::BiasTable: return blocks(2);
-    case Space::FixpipeBuffer: return blocks(4);
-    default: return blocks(1);
-  }
-}
-
-}  // namespace
-
-Address address_in(std::initializer_list<Space> spaces, std::string_view api, std::string_view operand,
-                   CopyOperand tensor) {
-  const Address address =
-      tensor.local == nullptr
-          ? gm_address(api, operand, *tensor.global)
-          : aligned_address(api, operand, *tensor.local, alignment_of(space_of(tensor.local->position)));
-  if (std::ranges::find(spaces, address.space) != spaces.end()) return address;
+void refuse_space(std::initializer_list<Space> spaces, std::string_view api, std::string_view operand, Space space) {
   std::vector<std::string_view> names;
-  for (const Space space : spaces) names.push_back(name_of(space));
+  for (const Space allowed : spaces) names.push_back(name_of(allowed));
   fail(FindingKind::InvalidArgument, "{} of {} must be in {}, but is in {}", operand, api,
-       fmt::join(names, " or "), name_of(address.space));
+       fmt::join(names, " or "), name_of(space));
 }
 
-void require_route(std::string_view api, Space from, Space to) {
+void refuse_path(std::string_view api, Space from, Space to) {
   const Product& product = core().product;
-  const std::optional<Route> route = route_between(from, to);
-  if (route && product.routes[*route].exists()) return;
   fail(FindingKind::NotOnProduct, "{} has no path from {} to {} on {} ({})", api, name_of(from), name_of(to),
        product.name, product.soc);
 }

@@ -59,7 +59,7 @@ bool fills_table(CopyOperand dst, CopyOperand src) {
        "move whole elements, or use DataCopyPad");
 }
 
-void warn_of_rounding(uint32_t count, int64_t bits, Bytes moved) {
+[[gnu::noinline]] void warn_of_rounding(uint32_t count, int64_t bits, Bytes moved) {
   const int64_t per_block = kBlockBytes * 8 / bits;
   const int64_t whole = moved.count * 8 / bits;
   std::string fix = per_block > 0 ? fmt::format("make the count a multiple of {}", per_block)
@@ -77,14 +77,14 @@ std::optional<Address> padded_local_side(std::string_view operand, const LocalVi
                                          const DataCopyExtParams& params, PaddingMode mode) {
   const bool into_l1 = space_of(tensor.position) == Space::L1 && operand == "dst";
   if (into_l1) require_api("DataCopyPad.GM to L1");
-  require_api(kCopyPad, {moved_type(tensor.type)});
+  require_api("DataCopyPad", {moved_type(tensor.type)});
   if (mode == PaddingMode::Compact) require_api("DataCopyPad.Compact");
   const Address address =
       into_l1 ? aligned_address(kCopyPad, operand, tensor) : ub_address(kCopyPad, operand, tensor);
   if (!is_for_this_core(kCopyPad, address.space)) return std::nullopt;
   require_range(kCopyPad, "blockCount", params.blockCount, 0, kMostBursts);
   require_range(kCopyPad, "blockLen", params.blockLen, 0, kLongestPaddedBurst);
-  if (params.blockLen % tensor.element_bytes != 0) {
+  if (!is_multiple(params.blockLen, tensor.element_bytes)) {
     fail_with_fix(
         FindingKind::InvalidArgument,
         fmt::format("blockLen of DataCopyPad is {} bytes, which is not a whole number of {}-byte elements",
@@ -114,7 +114,7 @@ Bytes ub_gap(std::string_view operand, int64_t gap, int64_t bursts) {
 Bytes rest_of_block(Bytes bytes) { return {round_up(bytes.count, kBlockBytes) - bytes.count}; }
 
 Bytes side_padding(std::string_view operand, int64_t elements, int64_t element_bytes) {
-  require_range(kCopyPad, operand, elements, 0, kBlockBytes / element_bytes);
+  require_range(kCopyPad, operand, elements, 0, divide(kBlockBytes, element_bytes));
   return {elements * element_bytes};
 }
 
@@ -144,10 +144,22 @@ Padding padding_of_each(Bytes burst, const AscendC::DataCopyPadParams& pad, int6
   return padding;
 }
 
-std::optional<CopyLoops> loops_around(const Transfer& transfer) {
+const std::optional<CopyLoops>& loops_around(const Transfer& transfer) {
+  static constexpr std::optional<CopyLoops> kNone;
   if (transfer.src.space == Space::Gm && transfer.dst.space == Space::Ub) return dma_modes().loops_in;
   if (transfer.src.space == Space::Ub && transfer.dst.space == Space::Gm) return dma_modes().loops_out;
-  return std::nullopt;
+  return kNone;
+}
+
+[[gnu::noinline]] void issue_in_loops(const Transfer& transfer, const CopyLoops& loops) {
+  for (int64_t i = 0; i < loops.outer.count; ++i) {
+    for (int64_t j = 0; j < loops.inner.count; ++j) {
+      Transfer pass = transfer;
+      pass.dst = pass.dst + loops.outer.dst * i + loops.inner.dst * j;
+      pass.src = pass.src + loops.outer.src * i + loops.inner.src * j;
+      core().port.issue(pass);
+    }
+  }
 }
 
 }  // namespace
@@ -171,25 +183,17 @@ uint64_t repeated(uint64_t element, int64_t bits) {
   if (!is_for_this_core(kCopy, from.space == Space::Gm ? to.space : from.space)) return transfer;
   if (from.space == Space::Ub || to.space == Space::Ub) {
     const Address& far = from.space == Space::Gm ? from : to;
-    if (far.space == Space::Gm && far.offset % bytes_of(type) != 0) warn_of_split_element(bytes_of(type));
+    if (far.space == Space::Gm && !is_multiple(far.offset, bytes_of(type))) warn_of_split_element(bytes_of(type));
   }
-  transfer.emplace(reached(kCopy, to), from);
+  transfer.emplace(core_has(to.space) ? to : reached(kCopy, to), from);
   if (to.space == Space::Gm) transfer->atomic = dma_modes().atomic;
   return transfer;
 }
 
 void issue_copy(const Transfer& transfer) {
   if (transfer.bursts == 0 || transfer.burst.count == 0) return core().port.charge_call();
-  const std::optional<CopyLoops> loops = loops_around(transfer);
-  if (!loops) return core().port.issue(transfer);
-  for (int64_t i = 0; i < loops->outer.count; ++i) {
-    for (int64_t j = 0; j < loops->inner.count; ++j) {
-      Transfer pass = transfer;
-      pass.dst = pass.dst + loops->outer.dst * i + loops->inner.dst * j;
-      pass.src = pass.src + loops->outer.src * i + loops->inner.src * j;
-      core().port.issue(pass);
-    }
-  }
+  const std::optional<CopyLoops>& loops = loops_around(transfer);
+  loops ? issue_in_loops(transfer, *loops) : core().port.issue(transfer);
 }
 
 void data_copy(CopyOperand dst, CopyOperand src, uint32_t count) {

@@ -17,8 +17,6 @@ void set_atomic(std::string_view api, AtomicOp op, DType type) {
 
 }  // namespace
 
-DmaModes& dma_modes() { return core().state<DmaModes>(); }
-
 void set_atomic_add(DType type) { set_atomic("SetAtomicAdd", AtomicOp::Add, type); }
 void set_atomic_max(DType type) { set_atomic("SetAtomicMax", AtomicOp::Max, type); }
 void set_atomic_min(DType type) { set_atomic("SetAtomicMin", AtomicOp::Min, type); }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "ascendc/core_context.h"
 #include "diag/site.h"
 #include "isa/cube_load.h"
 #include "isa/transfer.h"
@@ -25,6 +26,6 @@ struct DmaModes {
   uint16_t scalar_atomic_type = 0;  // from SetStoreAtomicConfig
 };
 
-DmaModes& dma_modes();
+inline DmaModes& dma_modes() { return core().state<DmaModes>(); }
 
 }  // namespace aicsim::api

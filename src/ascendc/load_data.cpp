@@ -10,14 +10,15 @@ namespace {
 constexpr std::string_view kTranspose = "LoadDataWithTranspose";
 
 // A load of one fractal. It is empty on a vector core.
-std::optional<LoadFractals> plan_load(std::string_view api, std::string_view row, const LocalView& dst,
+[[gnu::flatten]] std::optional<LoadFractals> plan_load(std::string_view api, const HashedName& row, const LocalView& dst,
                                       CopyOperand src) {
   require_api(row, {dst.type});
-  if (!is_for_this_cube(api)) return std::nullopt;
-  const LoadFractals load{.dst = address_in({Space::L1, Space::L0a, Space::L0b}, api, "dst", dst),
-                          .src = address_in({Space::Gm, Space::L1}, api, "src", src),
-                          .element_bits = static_cast<int>(element_bits(dst))};
-  require_route(api, load.src.space, load.dst.space);
+  std::optional<LoadFractals> load;
+  if (!is_for_this_cube(api)) return load;
+  const Address to = address_in({Space::L1, Space::L0a, Space::L0b}, api, "dst", dst);
+  const Address from = address_in({Space::Gm, Space::L1}, api, "src", src);
+  require_route(api, from.space, to.space);
+  load.emplace(to, from).element_bits = static_cast<int>(element_bits(dst));
   return load;
 }
 
@@ -33,7 +34,7 @@ void issue_load(const LoadFractals& load) {
 }
 
 // `unit` is what the source's position and stride count.
-void load_squares(std::string_view row, const LocalView& dst, const LocalView& src,
+void load_squares(const HashedName& row, const LocalView& dst, const LocalView& src,
                   const AscendC::LoadData2dTransposeParams& params, Bytes unit, int64_t src_gap) {
   std::optional<LoadFractals> load = plan_load(kTranspose, row, dst, src);
   if (!load) return;

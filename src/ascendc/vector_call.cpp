@@ -89,13 +89,8 @@ Lanes resolve_lanes(std::string_view api, const LaneRequest& request, int32_t wi
   return lanes;
 }
 
-VectorOperand vector_operand(std::string_view api, std::string_view operand, const LocalView& tensor,
-                             int64_t block_stride, int64_t repeat_stride, Bytes alignment) {
-  if (block_stride < 0 || repeat_stride < 0) {
-    fail(FindingKind::InvalidArgument, "{} of {} has a negative stride", operand, api);
-  }
-  return {ub_address(api, operand, tensor, alignment), tensor.type, blocks(block_stride),
-          blocks(repeat_stride)};
+void refuse_negative_stride(std::string_view api, std::string_view operand) {
+  fail(FindingKind::InvalidArgument, "{} of {} has a negative stride", operand, api);
 }
 
 }  // namespace aicsim::api

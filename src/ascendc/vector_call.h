@@ -24,10 +24,15 @@ void reset_vector_mask();
 Lanes resolve_lanes(std::string_view api, const LaneRequest& request, int32_t width,
                     int64_t most_repeats = 255);
 
+[[noreturn]] void refuse_negative_stride(std::string_view api, std::string_view operand);
+
 // A tensor in UB with its strides, which count blocks.
-VectorOperand vector_operand(std::string_view api, std::string_view operand, const LocalView& tensor,
-                             int64_t block_stride = 1, int64_t repeat_stride = 8,
-                             Bytes alignment = blocks(1));
+inline VectorOperand vector_operand(std::string_view api, std::string_view operand, const LocalView& tensor,
+                                    int64_t block_stride = 1, int64_t repeat_stride = 8,
+                                    Bytes alignment = blocks(1)) {
+  if (block_stride < 0 || repeat_stride < 0) refuse_negative_stride(api, operand);
+  return {ub_address(api, operand, tensor, alignment), tensor.type, blocks(block_stride), blocks(repeat_stride)};
+}
 
 // The repeat stride at which a `type` lies without gaps; under 8 beside a wider operand.
 constexpr int64_t dense_repeat_stride(DType type, int32_t width) {

@@ -11,6 +11,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "diag/scramble.h"
+
 namespace aicsim {
 
 struct SourceLine {
@@ -40,11 +42,11 @@ class SiteTable {
 
   [[gnu::always_inline]] SiteId intern(const CallStack& stack) {
     Recent& recent = recent_[Hash()(stack) % recent_.size()];
-    // Quicker than the call to memcmp that == makes.
+    // Element by element, so that the stack can stay in registers.
     const bool is_recent = stack[0] == recent.stack[0] && stack[1] == recent.stack[1] &&
                            stack[2] == recent.stack[2] && stack[3] == recent.stack[3] &&
                            stack[4] == recent.stack[4];
-    return is_recent ? recent.id : look_up(stack, recent);
+    return is_recent ? recent.id : look_up({stack[0], stack[1], stack[2], stack[3], stack[4]}, recent);
   }
   [[nodiscard]] const CallStack& stack(SiteId site) const;
 
@@ -58,8 +60,7 @@ class SiteTable {
   };
   struct Hash {
     size_t operator()(const CallStack& stack) const noexcept {
-      constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
-      return (stack[0] + 3 * stack[1] + 5 * stack[2] + 9 * stack[3] + 2 * stack[4]) * kGoldenRatio >> 32;
+      return scramble(stack[0] + 3 * stack[1] + 5 * stack[2] + 9 * stack[3] + 2 * stack[4]);
     }
   };
 

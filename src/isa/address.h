@@ -67,9 +67,7 @@ struct Address {
   constexpr Address operator+(Bytes bytes) const {
     return {space, bypasses_l2, buffer, offset + bytes.count};
   }
-  constexpr bool operator==(const Address& other) const {
-    return space == other.space && buffer == other.buffer && offset == other.offset;
-  }
+  bool operator==(const Address&) const = default;
 };
 
 // "UB+0x40"

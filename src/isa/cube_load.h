@@ -16,11 +16,11 @@ inline constexpr int64_t kFractalRows = 16;
 constexpr Bytes fractals(int64_t count) { return blocks(kFractalRows * count); }
 
 // How many elements of this width a row of a fractal holds.
-constexpr int64_t fractal_columns(int64_t bits) { return kBlockBytes * 8 / bits; }
+constexpr int64_t fractal_columns(int64_t bits) { return divide(kBlockBytes * 8, bits); }
 
 // Transposition works on the smallest square of whole fractals. They are stacked, or for 32-bit elements side
 // by side.
-constexpr int64_t fractals_per_square(int64_t bits) { return bits == 32 ? 2 : 16 / bits; }
+constexpr int64_t fractals_per_square(int64_t bits) { return bits == 32 ? 2 : divide(16, bits); }
 
 // A sparse matrix keeps two of every four elements along k, and two bits for each that say which it was. They
 // lie in a memory of their own, laid out as L0B at a quarter of the size.
@@ -36,6 +36,8 @@ struct Walk {
   int64_t count = 1;
   Bytes dst;
   Bytes src;
+
+  bool operator==(const Walk&) const = default;
 };
 
 // Cuts matrices into block-wide columns on their way to L1. Zeros fill the rest of the last column.
@@ -48,6 +50,8 @@ struct NdToNz {
   Bytes element;
   Bytes src_column;  // `element`, unless the source is stored column by column
   Bytes dst_column;  // between block-wide columns
+
+  bool operator==(const NdToNz&) const = default;
 
   [[nodiscard]] Pipe pipe() const { return src.space == Space::Gm ? Pipe::Mte2 : Pipe::Mte3; }
   [[nodiscard]] std::string_view mnemonic() const { return gathers() ? "COPY_DN2NZ" : "COPY_ND2NZ"; }
@@ -74,6 +78,8 @@ struct LoadFractals {
   int element_bits = 0;
   Transposition transposition = Transposition::None;
   std::optional<Address> indices;  // in L1, for the consecutive fractals of a sparse matrix
+
+  bool operator==(const LoadFractals&) const = default;
 
   [[nodiscard]] Pipe pipe() const { return src.space == Space::Gm ? Pipe::Mte2 : Pipe::Mte1; }
   [[nodiscard]] std::string_view mnemonic() const {

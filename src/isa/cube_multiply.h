@@ -13,6 +13,8 @@ enum class Seed : uint8_t { Zero, Bias, Result };
 struct Hf32 {
   uint8_t mantissa_bits = 0;  // none where the mode is off
   bool ties_to_zero = false;  // instead of to even
+
+  bool operator==(const Hf32&) const = default;
 };
 
 // C = A * B + seed. B lies in L0B as the NZ form of its transpose, and C in L0C as NZ in tiles of 16 by 16.
@@ -37,6 +39,8 @@ struct CubeMultiply {
   bool saturates_floats = false;  // those narrower than 32 bits
   bool is_sparse = false;         // A then has twice k columns, of which B's indices choose k
   UnitFlag unit_flag = UnitFlag::Off;
+
+  bool operator==(const CubeMultiply&) const = default;
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Cube; }
   [[nodiscard]] std::string_view mnemonic() const { return is_sparse ? "MMAD_SPARSE" : "MMAD"; }

@@ -72,6 +72,8 @@ struct Lanewise {
   bool flushes_subnormals = false;            // in the sources and the result
   uint64_t scalar = 0;
 
+  bool operator==(const Lanewise&) const = default;
+
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] std::string_view mnemonic() const;
   [[nodiscard]] std::string operands() const;

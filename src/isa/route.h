@@ -25,7 +25,8 @@ inline constexpr EnumNames<Route, 12> kRouteNames{
     "gm_to_l1",    "gm_to_l0", "l1_to_gm", "l1_to_l0a", "l1_to_l0b", "l1_to_l0b_transposing",
     "l1_to_table", "l1_to_ub", "ub_to_l1", "l0c_to_gm", "l0c_to_l1", "l0c_to_ub"};
 
-constexpr std::optional<Route> route_between(Space from, Space to) {
+// By source, then destination.
+inline constexpr auto kRoutes = [] {
   struct Path {
     Space from;
     Space to;
@@ -47,10 +48,11 @@ constexpr std::optional<Route> route_between(Space from, Space to) {
                                          {L0c, L1, L0cToL1},
                                          {L0c, Ub, L0cToUb},
                                          {Ub, L0c, L0cToUb}}};
-  for (const Path& path : kPaths) {
-    if (path.from == at_home(from) && path.to == at_home(to)) return path.route;
-  }
-  return std::nullopt;
-}
+  PerSpace<PerSpace<std::optional<Route>>> routes{};
+  for (const Path& path : kPaths) routes[path.from][path.to] = path.route;
+  return routes;
+}();
+
+constexpr std::optional<Route> route_between(Space from, Space to) { return kRoutes[at_home(from)][at_home(to)]; }
 
 }  // namespace aicsim

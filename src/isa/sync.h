@@ -24,8 +24,8 @@ struct Flag {
 
 template <class T>
 struct PerFlag {
-  T& operator[](const Flag& flag) { return values[flag.from][flag.to].at(flag.id); }
-  const T& operator[](const Flag& flag) const { return values[flag.from][flag.to].at(flag.id); }
+  T& operator[](const Flag& flag) { return values[flag.from][flag.to][flag.id]; }
+  const T& operator[](const Flag& flag) const { return values[flag.from][flag.to][flag.id]; }
 
   PerPipe<PerPipe<std::array<T, kFlagIds>>> values{};
 };
@@ -74,6 +74,8 @@ struct UnlockMutex : MutexTurn {
 // Holds one pipe until its earlier instructions have ended, or holds the scalar unit until every pipe's have.
 struct Barrier {
   std::optional<Pipe> only;
+
+  bool operator==(const Barrier&) const = default;
 
   [[nodiscard]] Pipe pipe() const { return only.value_or(Pipe::Scalar); }
   [[nodiscard]] static std::string_view mnemonic() { return "BAR"; }

@@ -15,6 +15,8 @@ struct Atomic {
   AtomicOp op = AtomicOp::None;
   DType type = DType::None;
   bool saturates = false;  // instead of giving infinity or NaN
+
+  bool operator==(const Atomic&) const = default;
 };
 
 // Bytes written on both sides of each burst at the destination.
@@ -25,6 +27,8 @@ struct Padding {
   bool is_filler = false;        // the kernel chose no value, so it may not rely on these bytes
   Bytes first_element;           // filler repeats this many of the burst's first bytes; with none it is junk
   bool after_last_only = false;  // the bursts are packed, and only the last is padded, on its right
+
+  bool operator==(const Padding&) const = default;
 };
 
 // A DMA copy of equal bursts. Strides run from the start of one burst, padding included, to the next.
@@ -40,6 +44,8 @@ struct Transfer {
   Atomic atomic;
   bool is_poll = false;        // a library call reads flags that other cores are writing, by design
   DType widens = DType::None;  // elements of this 16-bit type arrive as floats
+
+  bool operator==(const Transfer&) const = default;
 
   [[nodiscard]] Pipe pipe() const;
   [[nodiscard]] std::string_view mnemonic() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 
@@ -27,7 +28,19 @@ inline constexpr int64_t kRepeatBytes = 256;  // what the vector unit takes in o
 
 constexpr Bytes blocks(int64_t count) { return {count * kBlockBytes}; }
 
-constexpr int64_t divide_up(int64_t value, int64_t step) { return (value + step - 1) / step; }
+// Most steps are powers of two, and on some hosts a division takes as long as a hundred shifts.
+constexpr int64_t divide(int64_t value, int64_t step) {
+  if (value < 0 || step <= 0 || (step & (step - 1)) != 0) return value / step;
+  return value >> std::countr_zero(static_cast<uint64_t>(step));
+}
+constexpr int64_t divide_up(int64_t value, int64_t step) { return divide(value + step - 1, step); }
+constexpr bool is_multiple(int64_t value, int64_t step) { return divide(value, step) * step == value; }
 constexpr int64_t round_up(int64_t value, int64_t step) { return divide_up(value, step) * step; }
+
+// Rounds up. std::ceil is a call into the library unless the build may assume SSE4.1.
+constexpr Cycles whole_cycles(double cycles) {
+  const auto whole = static_cast<int64_t>(cycles);
+  return {static_cast<double>(whole) < cycles ? whole + 1 : whole};
+}
 
 }  // namespace aicsim

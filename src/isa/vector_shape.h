@@ -32,6 +32,8 @@ struct Lanes {
   int32_t width = 0;       // lanes in a repeat: 256 bytes of the widest operand
   int32_t last_width = 0;  // the last repeat stops here, which is short of `width` only when counting
 
+  bool operator==(const Lanes&) const = default;
+
   static Lanes masked(const LaneMask& mask, int32_t width, int64_t repeats);
   static Lanes counted(int64_t count, int32_t width);
 
@@ -43,7 +45,7 @@ struct Lanes {
 };
 
 constexpr int32_t lanes_per_repeat(DType widest) {
-  return static_cast<int32_t>(kRepeatBytes / bytes_of(widest));
+  return static_cast<int32_t>(divide(kRepeatBytes, bytes_of(widest)));
 }
 
 struct VectorOperand {
@@ -51,6 +53,8 @@ struct VectorOperand {
   DType type = DType::None;
   Bytes block_stride = blocks(1);
   Bytes repeat_stride = blocks(8);
+
+  bool operator==(const VectorOperand&) const = default;
 
   // Where a lane's element lies, from `address`. Two 4-bit lanes share a byte.
   [[nodiscard]] constexpr Bytes position(int64_t repeat, int64_t lane) const {

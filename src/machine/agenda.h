@@ -53,10 +53,13 @@ class Agenda {
     now_ = next_time();
     const size_t index = tree_[1] % (size_t{1} << kIndexBits);
     const PipeId id{static_cast<CoreId>(index / kPipeSlots), static_cast<Pipe>(index % kPipeSlots)};
-    changing_ = index_of(id.core);
+    turn_to(id.core);
     cores_[changing_].pipes[id.pipe] = kNone;
     return id;
   }
+
+  // Makes the core's appointments cheaper until next_time(), which must also have come just before.
+  void turn_to(CoreId core) { changing_ = index_of(core); }
 
   // `time` must not be after next_time().
   void skip_to(Cycles time) { now_ = time; }

@@ -25,11 +25,18 @@ class Audience {
     for (Observer* observer : listeners.observers) (observer->*Hook)(event);
   }
 
+  // False if making the event would be wasted.
+  template <auto Hook>
+  [[nodiscard]] bool may_want() const {
+    return !std::get<Listeners<Hook>>(listeners_).is_ignored;
+  }
+
  private:
   template <auto Hook>
   struct Listeners {
     std::vector<Observer*> observers;
     bool are_known = false;
+    bool is_ignored = false;
   };
   template <auto... Hooks>
   using ListenersOf = std::tuple<Listeners<Hooks>...>;
@@ -43,11 +50,12 @@ class Audience {
       if (!observer->has_ignored_) listeners.observers.push_back(observer);
     }
     listeners.are_known = true;
+    listeners.is_ignored = listeners.observers.empty();
   }
 
   std::span<Observer* const> observers_;
   ListenersOf<&Observer::on_launch_begin, &Observer::on_block_begin, &Observer::on_issued,
-              &Observer::on_started, &Observer::on_ending, &Observer::on_executed, &Observer::on_signals_met,
+              &Observer::on_started, &Observer::on_scheduled, &Observer::on_ending, &Observer::on_executed, &Observer::on_signals_met,
               &Observer::on_scalar_access, &Observer::on_cache_flush, &Observer::on_scalar_work,
               &Observer::on_stall, &Observer::on_block_end, &Observer::on_launch_end>
       listeners_;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <boost/container/static_vector.hpp>
 
+#include "diag/scramble.h"
+
 namespace aicsim {
 namespace {
 
@@ -60,14 +62,13 @@ BankTraffic bank_traffic(const SpreadToBlocks& instr) {
 }
 
 size_t hash_of(const BankTraffic& traffic) {
-  constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
   const auto& [first, second, third] = traffic.reads;
   uint64_t hash = traffic.repeats;
   for (const BlockStream* stream : {&first, &second, &traffic.write}) {
     hash =
         std::rotl(hash, 16) + stream->start + (uint64_t{8} * stream->repeat_stride + stream->blocks) * 4099;
   }
-  return hash * kGoldenRatio >> 32;
+  return scramble(hash);
 }
 
 class BankMap {

@@ -27,6 +27,11 @@ struct Chip {
   SkippedData* skipped = nullptr;  // in a run for timing alone
   Relief* relief = nullptr;        // in a trial of what a penalty costs
 
+  uint32_t most_scheduled_ahead = keeps_programs_in_step ? 0 : 16;  // in a pipe, beside those that are due
+  // The bits of an address that decide how many of GM's granules a transfer takes.
+  int64_t gm_phase_mask = std::has_single_bit(static_cast<uint64_t>(product.memory.gm_granule.count))
+                              ? product.memory.gm_granule.count - 1
+                              : -1;
   Topology topology{product.cores};
   Agenda agenda{topology.size()};
   Decoder decoder;

@@ -9,7 +9,7 @@ namespace {
 // must let time pass, so past this many in a row each costs what GetValue does.
 constexpr int64_t kMostUnchargedReads = 4096;
 
-constexpr uint32_t kLongestBacklog = 16;
+constexpr uint32_t kLongestBacklog = 32;
 
 // A kernel's own accesses go through the accessors or raw pointers.
 ScalarUser user_of(ScalarOrdering ordering) {
@@ -31,16 +31,19 @@ Core::Core(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory)
 }
 
 void Core::issue(const Instr& instr, SiteId site) {
-  Decoded& decoded = chip_.decoder.decode(instr);
+  Decoded& decoded = chip_.decoder.decode(instr, site);
   const Pipe pipe = decoded.pipe;
   ++sequence_;
   if (!has_pipe_[pipe]) refuse(decoded);
   if (register_loop_ && register_loop_->site != site) register_loop_.reset();
-  if (decoded.form == Decoded::Form::Other) prepare(decoded, {id(), pipe, site, sequence_});
   uncharged_reads_ = 0;
-  references_.clear();
+  if (!references_.empty()) references_.clear();
   const ScalarFigures& scalar = chip_.product.scalar;
-  submit({&decoded, sequence_, decoded.accesses.empty() ? scalar.call : scalar.issue, site});
+  if (decoded.form == Decoded::Form::Other) {
+    submit(prepare(decoded, site), decoded.accesses.empty() ? scalar.call : scalar.issue);
+  } else {
+    submit({.decoded = &decoded, .sequence = sequence_, .site = site}, scalar.call);
+  }
   if (pipe == Pipe::Scalar) {
     await({Await::Instruction, {id(), pipe, site, sequence_}});
     clock_ = chip_.agenda.now();
@@ -58,70 +61,63 @@ void Core::issue(const Instr& instr, SiteId site) {
 }
 
 // Checks its bounds, and notes how it follows the scalar code before it.
-void Core::prepare(Decoded& decoded, const InstrRef& ref) {
+[[gnu::always_inline]] inline Queued Core::prepare(Decoded& decoded, SiteId site) {
+  Queued instruction{.decoded = &decoded, .sequence = sequence_, .gm_offset = decoded.gm_offset(), .site = site};
   // An instruction that may be skipped touches no page yet.
   const Touch touch = chip_.skipped != nullptr ? Touch::Later : Touch::Now;
   for (const Access& access : decoded.accesses) {
-    if (!memory_.is_ready_for(access, touch)) admit(access, mnemonic_of(decoded.instr), ref, touch);
+    if (!memory_.is_ready_for(access, touch)) {
+      admit(access, mnemonic_of(decoded.instr), {id(), decoded.pipe, site, sequence_}, touch);
+      decoded.move_to(instruction.gm_offset);  // other cores may have run
+    }
     if (scalar_footprint_ && may_conflict(access, scalar_footprint_->hull)) {
-      decoded.follows_scalar = true;
-      decoded.scalar_access = std::exchange(scalar_footprint_, std::nullopt)->latest;
+      instruction.follows_scalar = true;
+      pipes_.follow_scalar(decoded.pipe, std::exchange(scalar_footprint_, std::nullopt)->latest);
     }
   }
-  if (register_loop_ && ref.pipe == Pipe::Vector) {
-    decoded.continues_register_loop = register_loop_->has_begun;
+  if (register_loop_ && decoded.pipe == Pipe::Vector) {
+    instruction.continues_register_loop = register_loop_->has_begun;
     register_loop_->has_begun |= !decoded.accesses.empty();
   }
+  return instruction;
 }
 
-void Core::charge(Cycles cycles, SiteId site) { submit({.cycles = cycles, .site = site}); }
+void Core::charge(Cycles cycles, SiteId site) { submit({.site = site}, cycles); }
 
 void Core::begin_high_level_call(SiteId site) {
   charge(chip_.product.scalar.library_call, site);
   if (chip_.product.banks.through_registers) register_loop_ = {site};
 }
 
-[[gnu::always_inline]] inline void Core::submit(const Step& step) {
-  if (backlog_.empty() && try_step(step)) return;
-  // Member by member, because the host stalls if it copies the whole of what it has just written in parts.
-  Step& held = backlog_.extend();
-  held.decoded = step.decoded;
-  held.sequence = step.sequence;
-  held.cycles = step.cycles;
-  held.site = step.site;
-  if (chip_.keeps_programs_in_step) {
-    await({Await::Room});
+[[gnu::always_inline]] inline void Core::submit(const Queued& instruction, Cycles cycles) {
+  Step& step = backlog_.extend();
+  step.instruction = instruction;
+  step.cycles = cycles;
+  if (backlog_.size() == 1) {
+    if (chip_.keeps_programs_in_step && !has_room_for(step)) await({Await::Room});
     work_off_backlog();
   } else if (backlog_.size() == kLongestBacklog) {
     await_backlog();
   }
 }
 
-// Fails, with its time spent, if its instruction finds no room.
-[[gnu::always_inline]] inline bool Core::try_step(const Step& step) {
-  spend(step.cycles, step.site);
-  if (step.decoded == nullptr) return true;
-  crowded_ = step.decoded->pipe;
-  if (pipes_.is_full(crowded_)) return false;
-  dispatch(step);
-  return true;
+inline bool Core::has_room_for(const Step& step) const {
+  return step.instruction.decoded == nullptr || !pipes_.is_full(step.instruction.decoded->pipe);
 }
 
-[[gnu::always_inline]] inline void Core::dispatch(const Step& step) {
-  Decoded& decoded = *step.decoded;
-  chip_.audience.announce<&Observer::on_issued>(
-      {{id(), decoded.pipe, step.site, step.sequence}, decoded.instr});
-  pipes_.enqueue(decoded, step.site, step.sequence, clock_);
-}
-
-void Core::work_off_backlog() {
-  const Step& held = backlog_.front();
-  stall_until(chip_.agenda.now(), StallCause::QueueFull, {id(), Pipe::Scalar, held.site, held.sequence + 1},
-              pipes_.latest_started(crowded_));
-  dispatch(backlog_.front());
-  do {
-    backlog_.pop_front();
-  } while (!backlog_.empty() && try_step(backlog_.front()));
+[[gnu::noinline]] void Core::work_off_backlog() {
+  for (; !backlog_.empty() && has_room_for(backlog_.front()); backlog_.pop_front()) {
+    const auto& [instruction, cycles] = backlog_.front();
+    spend(cycles, instruction.site);
+    if (instruction.decoded == nullptr) continue;
+    const InstrRef ref{id(), instruction.decoded->pipe, instruction.site, instruction.sequence};
+    if (const Pipes::Running* leaver = pipes_.making_room(ref.pipe)) {
+      stall_until(leaver->start, StallCause::QueueFull, {id(), Pipe::Scalar, ref.site, ref.sequence + 1},
+                  leaver->ref);
+    }
+    chip_.audience.announce<&Observer::on_issued>({ref, instruction.placed().instr, chip_.agenda.now()});
+    pipes_.enqueue(instruction, clock_);
+  }
 }
 
 void Core::send(const Send& send, std::any body, SiteId site) {
@@ -239,12 +235,14 @@ inline void Core::note_scalar_access(const Access& access, SiteId site) {
 Cycles Core::catch_up() {
   await_backlog();
   Agenda& agenda = chip_.agenda;
-  if (agenda.now() == clock_) return clock_;
-  if (clock_ < std::min({agenda.next_time(), chip_.gm.next_end(), chip_.spin_watch.next_review()})) {
-    agenda.skip_to(clock_);
-  } else {
-    await({Await::OwnClock});
+  if (agenda.now() < clock_) {
+    if (clock_ < std::min({agenda.next_time(), chip_.gm.next_end(), chip_.spin_watch.next_review()})) {
+      agenda.skip_to(clock_);
+    } else {
+      await({Await::OwnClock});
+    }
   }
+  if (!pipes_.are_empty()) pipes_.settle();
   return clock_;
 }
 
@@ -266,15 +264,18 @@ inline void Core::stall_until(Cycles time, StallCause cause, const InstrRef& wai
   program_->suspend();
 }
 
-inline bool Core::is_over(const Awaiting& awaiting) const {
-  if (!backlog_.empty()) return awaiting.what == Await::Room && !pipes_.is_full(crowded_);
+inline bool Core::is_over(const Awaiting& awaiting) {
+  if (!backlog_.empty()) return awaiting.what == Await::Room && has_room_for(backlog_.front());
   switch (awaiting.what) {
     case Await::NextBlock:
     case Await::Room: return false;
     case Await::OwnClock: return chip_.agenda.now() >= clock_;
     case Await::Backlog: return true;
     case Await::Instruction: return pipes_.has_ended(awaiting.ref);
-    case Await::Drain: return pipes_.are_empty() && chip_.agenda.now() >= clock_;
+    case Await::Drain:
+      if (!pipes_.are_scheduled() || chip_.agenda.now() < std::max(clock_, pipes_.drained_at())) return false;
+      pipes_.settle();
+      return pipes_.are_empty();
   }
   return false;
 }
@@ -293,11 +294,17 @@ void Core::begin_block(std::unique_ptr<Program> program) {
 
 bool Core::advance(Pipe pipe) {
   pipes_.advance(pipe);
-  // A barrier on all pipes waits in the scalar pipe for the others to drain.
-  if (pipe != Pipe::Scalar && !pipes_.is_empty(Pipe::Scalar)) pipes_.advance(Pipe::Scalar);
+  return go_on();
+}
 
+bool Core::on_link_finished(Pipe pipe) {
+  // A program that waits for its own clock has an appointment, which may be later in this cycle.
+  return pipes_.on_link_finished(pipe) && awaiting_.what != Await::OwnClock && go_on();
+}
+
+inline bool Core::go_on() {
   if (!backlog_.empty()) {
-    if (pipes_.is_full(crowded_)) return false;
+    if (!has_room_for(backlog_.front())) return false;
     if (awaiting_.what != Await::Room) work_off_backlog();
   }
   while (is_over(awaiting_)) {
@@ -309,9 +316,11 @@ bool Core::advance(Pipe pipe) {
     }
     if (program_->resume()) awaiting_ = {Await::Drain};
   }
-  const bool awaits_clock = awaiting_.what == Await::OwnClock || awaiting_.what == Await::Drain;
-  if (awaits_clock && backlog_.empty() && clock_ > chip_.agenda.now())
-    chip_.agenda.wake({id(), Pipe::Scalar}, clock_);
+  const bool drains = awaiting_.what == Await::Drain && backlog_.empty() && pipes_.are_scheduled();
+  if (drains || awaiting_.what == Await::OwnClock) {
+    const Cycles until = drains ? std::max(clock_, pipes_.drained_at()) : clock_;
+    if (until > chip_.agenda.now()) chip_.agenda.wake({id(), Pipe::Scalar}, until);
+  }
   return false;
 }
 

@@ -60,8 +60,9 @@ class Core {
 
   // What the scheduler calls.
   void begin_block(std::unique_ptr<Program> program);
-  // Returns whether the block ended.
+  // These two return whether the block ended.
   bool advance(Pipe pipe);
+  bool on_link_finished(Pipe pipe);
   // Returns the time at which it stopped.
   Cycles cut_short();
   [[nodiscard]] bool is_running() const { return awaiting_.what != Await::NextBlock; }
@@ -76,21 +77,19 @@ class Core {
 
   // Work of the scalar unit, which may end in issuing an instruction.
   struct Step {
-    Decoded* decoded = nullptr;
-    uint64_t sequence = 0;
+    Queued instruction;  // with no `decoded` if there is none
     Cycles cycles;
-    SiteId site = SiteId::Unknown;
   };
 
   [[nodiscard]] InstrRef scalar_ref(SiteId site) const { return {id(), Pipe::Scalar, site, sequence_ + 1}; }
 
-  [[nodiscard]] bool is_over(const Awaiting& awaiting) const;
+  bool go_on();
+  [[nodiscard]] bool has_room_for(const Step& step) const;
+  bool is_over(const Awaiting& awaiting);
 
   [[noreturn]] void refuse(const Decoded& decoded) const;
-  void prepare(Decoded& decoded, const InstrRef& ref);
-  void submit(const Step& step);
-  bool try_step(const Step& step);
-  void dispatch(const Step& step);
+  Queued prepare(Decoded& decoded, SiteId site);
+  void submit(const Queued& instruction, Cycles cycles);
   void work_off_backlog();
 
   void spend(Cycles cycles, SiteId site);
@@ -114,8 +113,7 @@ class Core {
   PerPipe<bool> has_pipe_{};
   std::unique_ptr<Program> program_;
   Awaiting awaiting_;
-  Ring<Step> backlog_;           // the first has been spent, and waits for room in its queue
-  Pipe crowded_ = Pipe::Scalar;  // that queue
+  Ring<Step> backlog_;  // the first waits for room in its queue
   Cycles clock_;
   uint64_t sequence_ = 0;
   int64_t uncharged_reads_ = 0;

@@ -1,5 +1,6 @@
-// What the machine needs to know of an instruction is worked out once, when it is issued, and stays in one
-// place until it has ended. Queues hold only pointers to that.
+// What the machine needs to know of an instruction is worked out once, and remembered. Loops issue the same few
+// instructions again and again, on every core, and mostly move only their address in GM. So queues hold just a
+// pointer and that address.
 #pragma once
 
 #include <deque>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "machine/events.h"
+#include "machine/timing.h"
 
 namespace aicsim {
 
@@ -15,43 +17,55 @@ struct alignas(64) Decoded {
   // Flags are most of all instructions, so the machine has short ways for them.
   enum class Form : uint8_t { Set, Wait, Other };
 
-  Instr instr;
+  // All else that its timing depends on.
+  struct Setting {
+    int64_t gm_phase = 0;  // its address within a granule
+    bool shares_l1 = false;
+    bool in_registers = false;
+
+    bool operator==(const Setting&) const = default;
+  };
+
+  // Gives `instr` and `accesses` the address in GM of one of its users.
+  void move_to(int64_t gm_offset) {
+    if (in_gm == nullptr) return;
+    const uint64_t step = static_cast<uint64_t>(gm_offset) - std::exchange(in_gm->offset, gm_offset);
+    for (Access& access : accesses) {
+      if (access.start.space == Space::Gm) access.start.offset = static_cast<int64_t>(access.start.offset + step);
+    }
+  }
+  [[nodiscard]] int64_t gm_offset() const { return in_gm != nullptr ? in_gm->offset : 0; }
+
   Form form = Form::Other;
   Pipe pipe = Pipe::Scalar;
   Flag flag;  // of a set or a wait
   UnitFlag unit_flag = UnitFlag::Off;
-  bool continues_register_loop = false;
-  bool follows_scalar = false;  // auto-sync makes it wait for `scalar_access`
+  bool is_private = false;  // its times follow from its pipe's earlier instructions and flags alone
+  bool is_awaited = false;  // something happens at its end: it takes effect, or the scalar unit goes on
+  uint32_t users = 0;
+  Address* in_gm = nullptr;  // in `instr`, if its users may differ there
   Accesses accesses;
-  InstrRef scalar_access;
-
-  // Cores take turns, so it has usually left the host's nearer caches by the time that it starts. This
-  // fetches as much as a transfer uses.
-  void prefetch() const {
-    constexpr int kLine = alignof(Decoded);
-    const auto* bytes = reinterpret_cast<const std::byte*>(&instr);
-    const auto* header = reinterpret_cast<const std::byte*>(&form);
-    for (const std::byte* part : {bytes, bytes + kLine, header, header + kLine, header + 2 * kLine})
-      __builtin_prefetch(part);
-  }
+  std::optional<Setting> timed_in;
+  Timing timing;
+  Instr instr;
 };
 
 class Decoder {
  public:
-  // All sets of a flag share one, as do all its waits.
-  Decoded& decode(const Instr& instr) {
-    if (const auto* set = std::get_if<SetFlag>(&instr)) return shared(Decoded::Form::Set, set->flag, instr);
+  // The result has the instruction's address in GM until it is next moved. `site` only spreads the table.
+  Decoded& decode(const Instr& instr, SiteId site) {
+    if (const auto* set = std::get_if<SetFlag>(&instr)) return of_flag(Decoded::Form::Set, set->flag, instr);
     if (const auto* wait = std::get_if<WaitFlag>(&instr))
-      return shared(Decoded::Form::Wait, wait->flag, instr);
-    return fresh(instr);
+      return of_flag(Decoded::Form::Wait, wait->flag, instr);
+    return of_other(instr, site);
   }
 
   void release(Decoded& decoded) {
-    if (decoded.form == Decoded::Form::Other) spare_.push_back(&decoded);
+    if (decoded.form == Decoded::Form::Other && --decoded.users == 0) spare_.push_back(&decoded);
   }
 
  private:
-  Decoded& shared(Decoded::Form form, const Flag& flag, const Instr& instr) {
+  Decoded& of_flag(Decoded::Form form, const Flag& flag, const Instr& instr) {
     Decoded*& known = flags_[form][flag];
     if (known == nullptr) [[unlikely]] {
       known = &fresh(instr);
@@ -61,11 +75,15 @@ class Decoder {
     return *known;
   }
 
+  Decoded& of_other(const Instr& instr, SiteId site);
+  template <class T>
+  Decoded& remembered(const T& each, const Instr& instr, SiteId site);
   Decoded& fresh(const Instr& instr);
 
   std::deque<Decoded> all_;
   std::vector<Decoded*> spare_;  // the latest to be released is the likeliest to be in the host's cache
   EnumArray<Decoded::Form, PerFlag<Decoded*>, 2> flags_{};
+  std::array<Decoded*, 2048> recent_{};  // by a hash; each counts as a user
 };
 
 }  // namespace aicsim

@@ -1,7 +1,11 @@
 // What the machine announces. Observers only listen: attaching one never moves a cycle.
 //
-// Within one pipe of one core, instructions are announced in order, as they end. A pipe's occupancy, its
-// stalls and, on the scalar pipe, ScalarWork never overlap one another.
+// An instruction is issued, scheduled and executed. It is scheduled as soon as its times are known, which may
+// be well before they come, and executed when it takes effect. Either kind of event comes in order within one
+// pipe of one core, and after that of whatever the instruction waited for. Instructions that touch memory are
+// also executed in order of time; flags and barriers may be announced later than they ended.
+//
+// A pipe's occupancy, its stalls and, on the scalar pipe, ScalarWork never overlap one another.
 #pragma once
 
 #include <functional>
@@ -69,13 +73,14 @@ struct Signal {
 struct Issued {
   InstrRef ref;
   const Instr& instr;
+  Cycles horizon;  // whatever has started before this, on any core, has been announced
 };
 
-// The head of a pipe's queue begins to occupy it. Its stall, if it had one, has just been announced.
+// An instruction begins to occupy its pipe, but cannot be scheduled yet: it shares a link, or trails another.
 struct Started {
   InstrRef ref;
+  Cycles issued;
   Cycles at;
-  bool only_orders = false;  // a flag, a barrier or the like
 };
 
 // Cross-core sets, or a Send, that together release waits on other cores. Each of those names the last as its
@@ -96,6 +101,8 @@ struct Executed {
   // What released a wait. Under a unit flag, the instruction that this one trailed, which has ended.
   const std::optional<Signal>& signal;
 };
+
+using Scheduled = Executed;
 
 // The scalar unit preparing an instruction, keeping books or accessing memory.
 struct ScalarWork {
@@ -153,8 +160,8 @@ enum class StallCause : uint8_t {
 inline constexpr EnumNames<StallCause, 7> kStallCauseNames{
     "pipe_barrier", "wait_flag", "cross_core", "queue_full", "auto_sync", "dependency", "unit_flag"};
 
-// A pipe that was free, with work that could not start. It is announced once, when it ends, and is never
-// empty.
+// A pipe that was free, with work that could not start. It is announced once, just before that work, and is
+// never empty.
 struct Stall {
   InstrRef waiter;
   StallCause cause = StallCause::WaitFlag;
@@ -172,6 +179,7 @@ class Observer {
   virtual void on_block_begin(const BlockEvent& /*block*/) { ignore(); }
   virtual void on_issued(const Issued& /*issued*/) { ignore(); }
   virtual void on_started(const Started& /*started*/) { ignore(); }
+  virtual void on_scheduled(const Scheduled& /*scheduled*/) { ignore(); }
   // Just before and just after an instruction takes effect.
   virtual void on_ending(const Executed& /*executed*/) { ignore(); }
   virtual void on_executed(const Executed& /*executed*/) { ignore(); }

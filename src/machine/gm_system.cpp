@@ -32,9 +32,9 @@ int GmSystem::start(PipeId owner, const Accesses& accesses, Cycles now, Timing& 
   for (const Access& access : accesses) {
     if (access.start.space != Space::Gm) continue;
     const auto end_with = [&](Cycles latency) {
-      return epoch_ + now +
-             std::max(timing.occupancy + latency,
-                      Cycles{L2Cache::aligned_requests(access) * latency.count / window});
+      const Cycles unhindered = timing.occupancy + latency;
+      const Cycles one_by_one = latency * L2Cache::aligned_requests(access);
+      return epoch_ + now + (one_by_one <= unhindered * window ? unhindered : Cycles{one_by_one.count / window});
     };
     l2_.access(access,
                {owner.core, epoch_ + now, end_with(path.latency),

@@ -38,16 +38,17 @@ class Scheduler {
       if (next_link <= next_pipe) {
         chip_.agenda.skip_to(next_link);
         const PipeId owner = chip_.gm.finish();
-        core(owner.core).pipes().on_link_finished(owner.pipe);
+        if (core(owner.core).on_link_finished(owner.pipe)) on_core_done(owner.core);
       } else if (const PipeId due = chip_.agenda.pop(); core(due.core).advance(due.pipe)) {
-        on_core_done(*slots_[index_of(due.core)].team);
+        on_core_done(due.core);
       }
       if (chip_.agenda.now() >= chip_.spin_watch.next_review()) review_spinning();
     }
   }
 
-  // Returns when the last core stopped.
+  // Returns when the last core stopped. What has been scheduled keeps its times.
   Cycles cut_short() {
+    for (Core* each : cores_) chip_.agenda.skip_to(std::max(chip_.agenda.now(), each->pipes().drained_at()));
     Cycles end = chip_.agenda.now();
     for (Core* each : cores_) {
       if (each->is_running()) end = std::max(end, each->cut_short());
@@ -74,7 +75,8 @@ class Scheduler {
     ++begun_;
   }
 
-  void on_core_done(Team& team) {
+  void on_core_done(CoreId id) {
+    Team& team = *slots_[index_of(id)].team;
     chip_.spin_watch.on_progress(chip_.agenda.now());
     if (std::ranges::any_of(team, [&](const Seat& seat) { return core(seat.core).is_running(); })) return;
     if (ended_++ == 0) first_ended_ = team.front().role.block;

@@ -1,4 +1,4 @@
-// What holds an instruction back in its pipe, and how that is told when it lasts for ever.
+// What holds an instruction back in its pipe or slows it, and how that is told when it lasts for ever.
 #include <algorithm>
 
 #include "machine/pipes.h"
@@ -13,35 +13,38 @@ bool any_may_conflict(const Accesses& accesses, const Access& other) {
 }  // namespace
 
 Pipes::Gate Pipes::gate_of(const Queue& queue) const {
+  return queue.waiting.front().decoded->accesses.empty() ? gate_of_order(queue) : gate_of_work(queue);
+}
+
+Pipes::Gate Pipes::gate_of_order(const Queue& queue) const {
   const Decoded& head = *queue.waiting.front().decoded;
-  if (!head.accesses.empty()) return gate_of_work(queue);
-  const bool is_local_wait =
-      head.form == Decoded::Form::Wait || std::holds_alternative<LockMutex>(head.instr);
-  if (is_local_wait || std::holds_alternative<CrossCoreWait>(head.instr) ||
+  if (head.form == Decoded::Form::Wait) return flags_[head.flag].empty() ? Gate{kNever} : Gate{};
+  const bool is_lock = std::holds_alternative<LockMutex>(head.instr);
+  if (is_lock || std::holds_alternative<CrossCoreWait>(head.instr) ||
       std::holds_alternative<Receive>(head.instr)) {
-    const StallCause cause = is_local_wait ? StallCause::WaitFlag : StallCause::CrossCore;
-    const RaisedFlag* flag = awaited_flag(head);
+    const StallCause cause = is_lock ? StallCause::WaitFlag : StallCause::CrossCore;
+    const RaisedFlag* flag = awaited_signal(head.instr);
     return flag != nullptr ? Gate{flag->visible, cause, &flag->signal.set} : Gate{kNever, cause};
   }
   const auto* barrier = std::get_if<Barrier>(&head.instr);
-  if (barrier == nullptr || head.continues_register_loop) return {};
+  if (barrier == nullptr || queue.waiting.front().continues_register_loop) return {};
   return barrier->only ? Gate{queue.drained_at, StallCause::PipeBarrier, &queue.last_to_end}
                        : gate_of_all_pipes();
 }
 
-Pipes::Gate Pipes::gate_of_work(const Queue& queue) const {
-  const Decoded& head = *queue.waiting.front().decoded;
+inline Pipes::Gate Pipes::gate_of_work(const Queue& queue) const {
+  const Queued& head = queue.waiting.front();
   const Cycles flag_latency = chip_.product.sync.flag_latency;
   if (head.continues_register_loop) return {};
-  if (head.unit_flag != UnitFlag::Off) {
-    const auto [is_ready, leader] = unit_flags_.readiness(head.pipe, head.accesses);
+  if (head.decoded->unit_flag != UnitFlag::Off) {
+    const auto [is_ready, leader] = unit_flags_.readiness(queue.pipe, head.decoded->accesses);
     if (!is_ready) return {kNever, StallCause::UnitFlag};
     if (leader != nullptr) return {leader->start + flag_latency, StallCause::UnitFlag, &leader->set};
   }
   Gate gate;
   if (head.follows_scalar)
-    gate = {queue.waiting.front().issued + flag_latency, StallCause::AutoSync, &head.scalar_access};
-  if (queue.head_follows_dependency && queue.drained_at > gate.opens) {
+    gate = {head.issued + flag_latency, StallCause::AutoSync, &scalar_accesses_[queue.pipe].front()};
+  if (queue.pipe == Pipe::Vector && queue.drained_at > gate.opens && depends_on_running(queue)) {
     const StallCause cause = chip_.product.vector.interlocked ? StallCause::Dependency : StallCause::AutoSync;
     gate = {queue.drained_at, cause, &queue.last_to_end};
   }
@@ -49,49 +52,87 @@ Pipes::Gate Pipes::gate_of_work(const Queue& queue) const {
 }
 
 Pipes::Gate Pipes::gate_of_all_pipes() const {
-  if (unfinished_ > queues_[Pipe::Scalar].size()) return {kNever, StallCause::PipeBarrier};
-  const Queue& last = *std::ranges::max_element(queues_, {}, &Queue::drained_at);
-  return {last.drained_at, StallCause::PipeBarrier, &last.last_to_end};
+  if (unscheduled_ > 1) return {kNever, StallCause::PipeBarrier};
+  return {last_to_drain().drained_at, StallCause::PipeBarrier, &last_to_drain().last_to_end};
+}
+
+const Pipes::Queue& Pipes::last_to_drain() const {
+  return *std::ranges::max_element(queues_, {}, &Queue::drained_at);
 }
 
 // A vector instruction that needs an earlier one's result gets a barrier, from the compiler or the hardware.
 bool Pipes::depends_on_running(const Queue& queue) const {
-  const Decoded& head = *queue.waiting.front().decoded;
-  if (head.pipe != Pipe::Vector || !(chip_.auto_sync || chip_.product.vector.interlocked)) return false;
-  for (uint32_t i = 0; i < queue.running.size(); ++i) {
+  if (!chip_.auto_sync && !chip_.product.vector.interlocked) return false;
+  const Accesses& needed = queue.waiting.front().decoded->accesses;
+  for (uint32_t i = queue.running.size(); i-- > 0 && queue.running[i].end > queue.head_ready();) {
     for (const Access& access : queue.running[i].decoded->accesses) {
-      if (any_may_conflict(head.accesses, access)) return true;
+      if (any_may_conflict(needed, access)) return true;
     }
   }
   return false;
 }
 
 std::optional<InstrRef> Pipes::newest_conflict(Pipe pipe, const Access& access) const {
+  const auto conflicts = [&](const auto& entry) {
+    entry.decoded->move_to(entry.gm_offset);
+    return any_may_conflict(entry.decoded->accesses, access);
+  };
   const Queue& queue = queues_[pipe];
-  for (uint32_t i = queue.size(); i-- > 0;) {
-    if (any_may_conflict(queue[i].decoded->accesses, access)) return queue[i].ref;
+  for (uint32_t i = queue.waiting.size(); i-- > 0;) {
+    if (conflicts(queue.waiting[i])) return ref_of(queue.waiting[i]);
+  }
+  for (uint32_t i = queue.running.size(); i-- > 0;) {
+    if (conflicts(queue.running[i])) return queue.running[i].ref;
   }
   return std::nullopt;
 }
 
-const RaisedFlag* Pipes::awaited_flag(const Decoded& decoded) const {
-  if (decoded.form == Decoded::Form::Wait) {
-    const Ring<RaisedFlag>& sets = flags_[decoded.flag];
-    return sets.empty() ? nullptr : &sets.front();
+bool Pipes::shares_l1(const Decoded& decoded) const {
+  if (decoded.accesses.empty()) return false;
+  if (decoded.pipe == Pipe::Mte1) return is_writing_l1();
+  return decoded.pipe == Pipe::Mte2 && decoded.accesses.back().start.space == Space::L1 && can_read_l1();
+}
+
+// Whether MTE1 has a read that needs no more than the loads that have started.
+bool Pipes::can_read_l1() const {
+  const Queue& reads = queues_[Pipe::Mte1];
+  const auto is_read = [](const Running& entry) { return !entry.decoded->accesses.empty(); };
+  if (std::ranges::any_of(reads.running.items(), is_read)) return true;
+  for (const Queued& entry : reads.waiting.items()) {
+    const Decoded& each = *entry.decoded;
+    if (entry.issued > chip_.agenda.now()) return false;
+    if (!each.accesses.empty()) return true;
+    if (each.form == Decoded::Form::Wait && each.flag.from == Pipe::Mte2 && flags_[each.flag].empty()) return false;
   }
-  if (const auto* lock = std::get_if<LockMutex>(&decoded.instr)) {
+  return false;
+}
+
+bool Pipes::is_writing_l1() const {
+  const Ring<Running>& loads = queues_[Pipe::Mte2].running;
+  for (uint32_t i = loads.size(); i-- > 0;) {
+    const Accesses& accesses = loads[i].decoded->accesses;
+    if (accesses.empty()) continue;
+    return (loads[i].end == kNever || loads[i].busy_until > chip_.agenda.now()) &&
+           accesses.back().start.space == Space::L1;
+  }
+  return false;
+}
+
+const RaisedFlag* Pipes::awaited_signal(const Instr& instr) const {
+  if (const auto* lock = std::get_if<LockMutex>(&instr)) {
     const Mutex& mutex = mutexes_.at(lock->id);
     return mutex.turns_over == lock->number ? &mutex.last_unlock : nullptr;
   }
-  if (const auto* wait = std::get_if<CrossCoreWait>(&decoded.instr))
+  if (const auto* wait = std::get_if<CrossCoreWait>(&instr))
     return chip_.cross_core.peek(core_, wait->flag);
-  const auto* receive = std::get_if<Receive>(&decoded.instr);
+  const auto* receive = std::get_if<Receive>(&instr);
   return receive != nullptr ? chip_.mailboxes.peek(core_, receive->channel) : nullptr;
 }
 
 bool Pipes::are_dormant() const {
   return std::ranges::none_of(kPipes, [&](Pipe pipe) {
-    return !queues_[pipe].running.empty() || chip_.agenda.expects({core_, pipe});
+    const Queue& queue = queues_[pipe];
+    return std::max(queue.free_at, queue.drained_at) > chip_.agenda.now() || chip_.agenda.expects({core_, pipe});
   });
 }
 
@@ -99,10 +140,10 @@ std::vector<Blocked> Pipes::blocked() const {
   std::vector<Blocked> list;
   for (const Queue& queue : queues_) {
     if (queue.waiting.empty()) continue;
-    const Entry& head = queue.waiting.front();
+    const Queued& head = queue.waiting.front();
     const Gate gate = gate_of(queue);
     if (gate.opens == kNever)
-      list.push_back({head.ref, reason_for(*head.decoded), gate.cause, queue.head_ready()});
+      list.push_back({ref_of(head), reason_for(*head.decoded), gate.cause, queue.head_ready()});
   }
   return list;
 }
@@ -120,11 +161,10 @@ std::string Pipes::reason_for(const Decoded& decoded) const {
   }
   if (decoded.form != Decoded::Form::Wait) return "waits for every pipe to drain";
   const Flag& flag = decoded.flag;
-  const Queue& setters = queues_[flag.from];
-  for (uint32_t i = 0; i < setters.size(); ++i) {
-    if (setters[i].decoded->form != Decoded::Form::Set || setters[i].decoded->flag != flag) continue;
+  for (const Queued& setter : queues_[flag.from].waiting.items()) {
+    if (setter.decoded->form != Decoded::Form::Set || setter.decoded->flag != flag) continue;
     return fmt::format("waits for flag {}, whose set at {} is stuck in {}", to_string(flag),
-                       to_string(chip_.sites.line(setters[i].ref.site)), name_of(flag.from));
+                       to_string(chip_.sites.line(setter.site)), name_of(flag.from));
   }
   return fmt::format("waits for flag {}, which nothing has set", to_string(flag));
 }

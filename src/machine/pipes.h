@@ -1,6 +1,10 @@
 // The pipes of one core. Each takes instructions from a bounded queue, starts them in order, overlaps their
 // latencies and ends them in order; an instruction takes effect whole at its end. Flags and barriers are
 // instructions like any other, so those that hold the scalar unit pass through a pipe as well.
+//
+// Most instructions are private: nothing outside their core's pipes can change their times. Those are scheduled
+// as soon as the ones before them are, ahead of the simulated present. The agenda is needed only where others
+// start, and where something takes effect.
 #pragma once
 
 #include <optional>
@@ -28,22 +32,65 @@ struct Blocked {
   Cycles since;  // kNever while its pipe is not free
 };
 
+// An instruction as the scalar unit hands it over.
+struct Queued {
+  Decoded* decoded = nullptr;  // released once it has ended
+  uint64_t sequence = 0;
+  int64_t gm_offset = 0;
+  Cycles issued;
+  SiteId site = SiteId::Unknown;
+  bool continues_register_loop = false;
+  bool follows_scalar = false;
+
+  [[nodiscard]] Decoded& placed() const {
+    decoded->move_to(gm_offset);
+    return *decoded;
+  }
+};
+
 class Pipes {
  public:
+  struct Running {
+    InstrRef ref;
+    Decoded* decoded = nullptr;
+    int64_t gm_offset = 0;
+    Cycles issued;
+    Cycles start;
+    Cycles busy_until;
+    Cycles end;  // kNever until it is scheduled
+    std::optional<Signal> signal;
+
+    [[nodiscard]] Executed event() const {
+      return {ref, decoded->instr, decoded->accesses, issued, start, busy_until, end, signal};
+    }
+  };
+
   Pipes(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory);
 
-  // Releases the decoded instruction once it has ended.
-  void enqueue(Decoded& decoded, SiteId site, uint64_t sequence, Cycles issued);
+  void enqueue(const Queued& instruction, Cycles issued);
+  // Auto-sync makes the pipe's next instruction that `follows_scalar` wait for this access.
+  void follow_scalar(Pipe pipe, const InstrRef& access) { scalar_accesses_[pipe].extend() = access; }
 
   // Ends and starts what is due on the pipe now, and makes its next appointment.
   void advance(Pipe pipe);
-  void on_link_finished(Pipe pipe);
+  // Returns whether that was the transfer's last link.
+  bool on_link_finished(Pipe pipe);
+  // Announces the flags and barriers that have ended, which otherwise wait for a later instruction to end.
+  void settle();
 
+  // Whether it is not yet known when the queue will have room.
   [[nodiscard]] bool is_full(Pipe pipe) const { return queues_[pipe].waiting.size() >= queues_[pipe].depth; }
-  [[nodiscard]] bool is_empty(Pipe pipe) const { return queues_[pipe].size() == 0; }
+  // Otherwise, the instruction whose start makes room, unless that is long past.
+  [[nodiscard]] const Running* making_room(Pipe pipe) const {
+    const Queue& queue = queues_[pipe];
+    const uint32_t held = queue.running.size() + queue.waiting.size();
+    return held >= queue.depth ? &queue.running[held - queue.depth] : nullptr;
+  }
   [[nodiscard]] bool are_empty() const { return unfinished_ == 0; }
+  [[nodiscard]] bool are_scheduled() const { return unscheduled_ == 0; }
+  // When all that has been scheduled will have ended.
+  [[nodiscard]] Cycles drained_at() const { return last_to_drain().drained_at; }
   [[nodiscard]] bool has_ended(const InstrRef& ref) const;
-  [[nodiscard]] const InstrRef& latest_started(Pipe pipe) const { return queues_[pipe].latest_started; }
   [[nodiscard]] std::optional<InstrRef> newest_conflict(Pipe pipe, const Access& access) const;
   void lower_flags();
 
@@ -54,38 +101,18 @@ class Pipes {
   void end_stalls(Cycles at);
 
  private:
-  struct Entry {
-    InstrRef ref;
-    Decoded* decoded = nullptr;
-    Cycles issued;
-  };
-
-  struct Running : Entry {
-    Cycles start;
-    Cycles busy_until;
-    Cycles end;  // kNever until all that decides it is known
-    Cycles latency;
-    int links_left = 0;  // of those that it must cross to or from GM
-    std::optional<Signal> signal;
-  };
-
   struct alignas(64) Queue {
-    Cycles next_start = kNever;  // heeds a flag, but no other gate
-    Cycles next_end = kNever;
-    Ring<Entry> waiting;
-    Ring<Running> running;
-    Cycles free_at;  // kNever while the newest instruction waits for the link or for the one it trails
-    uint32_t depth = 0;
-    bool head_follows_dependency = false;
+    Ring<Queued> waiting;
+    Ring<Running> running;  // started, perhaps in the future
+    Cycles free_at;         // kNever while the newest instruction waits for the link or for the one it trails
+    Cycles next_end = kNever;  // that is awaited
     Cycles drained_at;
-    InstrRef latest_started;
     InstrRef last_to_end;  // the instruction whose own latency sets drained_at
+    Cycles latency;        // of the newest instruction
+    int links_left = 0;    // of those that it must cross to or from GM
+    uint32_t depth = 0;
+    Pipe pipe = Pipe::Scalar;
 
-    [[nodiscard]] uint32_t size() const { return running.size() + waiting.size(); }
-    // Oldest first.
-    const Entry& operator[](uint32_t index) const {
-      return index < running.size() ? running[index] : waiting[index - running.size()];
-    }
     [[nodiscard]] Cycles head_ready() const { return std::max(free_at, waiting.front().issued); }
   };
 
@@ -101,42 +128,58 @@ class Pipes {
     const InstrRef* opener = nullptr;
   };
 
+  // An instruction that is not private starts only in its pipe's own turn, so that ties go by the agenda.
+  enum class Turn : bool { Another, Own };
+
+  [[nodiscard]] InstrRef ref_of(const Queued& entry) const {
+    return {core_, entry.decoded->pipe, entry.site, entry.sequence};
+  }
+
   [[nodiscard]] Gate gate_of(const Queue& queue) const;
+  [[nodiscard]] Gate gate_of_order(const Queue& queue) const;
   [[nodiscard]] Gate gate_of_work(const Queue& queue) const;
   [[nodiscard]] Gate gate_of_all_pipes() const;
+  [[nodiscard]] const Queue& last_to_drain() const;
   [[nodiscard]] bool depends_on_running(const Queue& queue) const;
-  [[nodiscard]] const RaisedFlag* awaited_flag(const Decoded& decoded) const;
+  [[nodiscard]] const RaisedFlag* awaited_signal(const Instr& instr) const;
   [[nodiscard]] bool can_read_l1() const;
-  [[nodiscard]] bool shares_l1(const Entry& entry) const;
+  [[nodiscard]] bool is_writing_l1() const;
+  [[nodiscard]] bool shares_l1(const Decoded& decoded) const;
   [[nodiscard]] std::string reason_for(const Decoded& decoded) const;
 
-  void plan_start(Queue& queue);
-  Cycles try_start(Queue& queue);
-  void end_stall(const Queue& queue, const Gate& gate);
-  Running& begin(Queue& queue);
-  void start_flag(Queue& queue);
-  void start(Queue& queue);
+  void plan(Queue& queue, Turn turn);
+  void mark_for_planning(Pipe pipe) { unplanned_ |= 1U << static_cast<unsigned>(pipe); }
+  void plan_marked();
+  bool start_flag(Queue& queue, Cycles ready);
+  void announce_stall(const Queue& queue, const Gate& gate, Cycles from, Cycles to);
+  Running& begin(Queue& queue, Cycles at);
+  void start(Queue& queue, Cycles at);
+  Timing timing_of_head(const Queue& queue, Relief* relief);
   void take_signal(Running& entry);
-  void try_leave(Pipe pipe);
-  void leave(Queue& queue, Running& entry, Cycles end);
-  void make_appointment(Pipe pipe);
+  bool try_schedule(Queue& queue);
+  void schedule(Queue& queue, Running& entry, Cycles end);
+
+  void end_due(Queue& queue);
+  void end_through(const InstrRef& set);
   void end_oldest(Queue& queue);
   void take_effect(const Running& entry);
   bool is_skipped(const Decoded& decoded);
-  void raise(const Running& set);
   void unlock(const UnlockMutex& turn, const Signal& signal);
   void signal_cores(std::span<const CoreId> receivers, std::span<const InstrRef> sets);
 
   Chip& chip_;
-  const Team& team_;
-  const Seat& seat_;
   CoreMemory& memory_;
   CoreId core_;
+  unsigned unplanned_ = 0;  // a bit for each pipe that may be able to go on
+  size_t unscheduled_ = 0;
   size_t unfinished_ = 0;
+  const Team& team_;
+  const Seat& seat_;
   PerPipe<Queue> queues_;
   // Sets not yet waited for, oldest first. A pipe may run ahead and set a flag again before an earlier wait's
   // turn.
-  PerFlag<Ring<RaisedFlag>> flags_;
+  PerFlag<Ring<Signal>> flags_;
+  PerPipe<Ring<InstrRef>> scalar_accesses_;
   std::array<Mutex, kMutexIds> mutexes_{};
   UnitFlags unit_flags_;
 };

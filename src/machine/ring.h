@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <ranges>
@@ -13,9 +14,11 @@ class Ring {
  public:
   [[nodiscard]] bool empty() const { return head_ == tail_; }
   [[nodiscard]] uint32_t size() const { return tail_ - head_; }
+  // Whether another item would make it grow.
+  [[nodiscard]] bool is_full() const { return size() == mask_ + 1; }
 
-  T& operator[](uint32_t index) { return items_[(head_ + index) & (capacity_ - 1)]; }
-  const T& operator[](uint32_t index) const { return items_[(head_ + index) & (capacity_ - 1)]; }
+  T& operator[](uint32_t index) { return items_[(head_ + index) & mask_]; }
+  const T& operator[](uint32_t index) const { return items_[(head_ + index) & mask_]; }
   T& front() { return (*this)[0]; }
   [[nodiscard]] const T& front() const { return (*this)[0]; }
   T& back() { return (*this)[size() - 1]; }
@@ -29,25 +32,27 @@ class Ring {
 
   // The new item holds what its place last did, for the caller to overwrite.
   T& extend() {
-    if (size() == capacity_) [[unlikely]]
+    if (is_full()) [[unlikely]]
       grow();
-    return items_[tail_++ & (capacity_ - 1)];
+    return items_[tail_++ & mask_];
   }
-  void pop_front() { ++head_; }
+  void pop_front(uint32_t count = 1) { head_ += count; }
+  void pop_back(uint32_t count) { tail_ -= count; }
 
  private:
   [[gnu::noinline]] void grow() {
-    const uint32_t capacity = capacity_ == 0 ? 2 : 2 * capacity_;
+    const uint32_t count = size();
+    const uint32_t capacity = std::max(2 * count, 1U);
     auto items = std::make_unique<T[]>(capacity);
-    for (uint32_t i = 0; i < capacity_; ++i) items[i] = (*this)[i];
+    for (uint32_t i = 0; i < count; ++i) items[i] = (*this)[i];
     items_ = std::move(items);
     head_ = 0;
-    tail_ = capacity_;
-    capacity_ = capacity;
+    tail_ = count;
+    mask_ = capacity - 1;
   }
 
   std::unique_ptr<T[]> items_;
-  uint32_t capacity_ = 0;
+  uint32_t mask_ = UINT32_MAX;  // one less than the capacity
   uint32_t head_ = 0;
   uint32_t tail_ = 0;
 };

@@ -1,7 +1,5 @@
 #include "machine/shared_link.h"
 
-#include <cmath>
-
 namespace aicsim {
 
 void SharedLink::start(PipeId owner, double bytes, Cycles now) {
@@ -9,20 +7,24 @@ void SharedLink::start(PipeId owner, double bytes, Cycles now) {
   was_used_ = true;
   in_flight_ += bytes;
   busy_ += bytes / bytes_per_cycle_;
-  flows_.push({served_ + bytes, owner});
+  const Flow flow{served_ + bytes, owner};
+  flows_.extend();
+  uint32_t place = flows_.size() - 1;
+  for (; place > 0 && flow < flows_[place - 1]; --place) flows_[place] = flows_[place - 1];
+  flows_[place] = flow;
   plan_next_end();
 }
 
 Cycles SharedLink::backlog(Cycles now) const {
   const double drains_at = served_until_ + time_for(in_flight_);
-  return std::max(Cycles{}, Cycles{std::llround(drains_at)} - now);
+  return std::max(Cycles{}, Cycles{static_cast<int64_t>(drains_at + 0.5)} - now);
 }
 
 PipeId SharedLink::finish() {
   // The others gain its share from its exact end on, so rounding to whole cycles loses no bandwidth.
-  serve_until(exact_next_end());
-  const PipeId owner = flows_.top().owner;
-  flows_.pop();
+  serve_until(exact_next_end_);
+  const PipeId owner = flows_.front().owner;
+  flows_.pop_front();
   plan_next_end();
   return owner;
 }
@@ -45,15 +47,13 @@ double SharedLink::time_for(double bytes) const {
   return std::max(bytes / 2, bytes - credit_) / bytes_per_cycle_;
 }
 
-double SharedLink::exact_next_end() const {
-  const double left = std::max(0.0, flows_.top().ends_at - served_);
-  return served_until_ + time_for(left * static_cast<double>(flows_.size()));
-}
-
 void SharedLink::plan_next_end() {
   constexpr double kRoundingError = 1e-6;
-  next_end_ =
-      flows_.empty() ? kNever : Cycles{static_cast<int64_t>(std::ceil(exact_next_end() - kRoundingError))};
+  next_end_ = kNever;
+  if (flows_.empty()) return;
+  const double left = std::max(0.0, flows_.front().ends_at - served_);
+  exact_next_end_ = served_until_ + time_for(left * static_cast<double>(flows_.size()));
+  next_end_ = whole_cycles(exact_next_end_ - kRoundingError);
 }
 
 }  // namespace aicsim

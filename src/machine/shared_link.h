@@ -1,16 +1,14 @@
 // A link whose transfers in flight share its bandwidth equally; rates change only when one starts or ends.
-// Since all advance at one rate, a single count of bytes served per transfer orders their ends, and a start
-// or an end costs O(log n).
+// Since all advance at one rate, a single count of bytes served per transfer orders their ends. Mostly
+// that is the order of their starts.
 //
 // Simulated cores that run one loop stay in perfect step, so they would all leave the link idle at once. Real
 // ones drift apart and fill each other's gaps. To stand for that, the link makes up for a short idle time,
 // by running twice as fast.
 #pragma once
 
-#include <queue>
-#include <vector>
-
 #include "machine/agenda.h"
+#include "machine/ring.h"
 
 namespace aicsim {
 
@@ -40,14 +38,13 @@ class SharedLink {
     double ends_at = 0;  // in terms of served_
     PipeId owner;
 
-    bool operator>(const Flow& other) const {
-      return ends_at != other.ends_at ? ends_at > other.ends_at : owner > other.owner;
+    bool operator<(const Flow& other) const {
+      return ends_at != other.ends_at ? ends_at < other.ends_at : owner < other.owner;
     }
   };
 
   void serve_until(double time);
   [[nodiscard]] double time_for(double bytes) const;
-  [[nodiscard]] double exact_next_end() const;
   void plan_next_end();
 
   double bytes_per_cycle_;
@@ -58,8 +55,9 @@ class SharedLink {
   bool was_used_ = false;
   double served_ = 0;  // bytes that a transfer in flight since the link was last idle would have had
   double served_until_ = 0;
+  double exact_next_end_ = 0;
   Cycles next_end_ = kNever;
-  std::priority_queue<Flow, std::vector<Flow>, std::greater<>> flows_;
+  Ring<Flow> flows_;  // the first to end first
 };
 
 }  // namespace aicsim

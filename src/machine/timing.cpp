@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 #include "diag/finding.h"
 
 namespace aicsim {
 namespace {
-
-Cycles whole_cycles(double cycles) { return {static_cast<int64_t>(std::ceil(cycles))}; }
 
 // The bytes of the aligned granules that each burst touches, summed over the bursts.
 Bytes traffic_of(int64_t offset, Bytes burst, Bytes stride, int64_t bursts, int64_t granule) {

@@ -25,13 +25,14 @@ std::string to_string(ApiTypes types) {
 }
 
 void ApiSupport::declare(const std::string& api) {
-  const Row& row = rows_.try_emplace(HashedName(api).hash, Row{.name = api}).first->second;
+  Row& row = rows_[api];
+  if (row.name.empty()) row.name = api;
   if (row.name != api) throw std::logic_error(fmt::format("the rows {} and {} have one hash", row.name, api));
 }
 
 void ApiSupport::set(const std::string& api, const JsonNode& cell) {
   declare(api);
-  Row& row = rows_.at(HashedName(api).hash);
+  Row& row = rows_[api];
   auto& types = row.types.reset();
   std::istringstream words(cell.string());
   for (std::string word; words >> word;) {
@@ -58,8 +59,8 @@ std::vector<ApiTypes> ApiSupport::types(std::string_view api) const {
 
 std::vector<std::string> ApiSupport::names() const {
   std::vector<std::string> names;
-  names.reserve(rows_.size());
-  for (const auto& [hash, row] : rows_) names.push_back(row.name);
+  names.reserve(rows_.values().size());
+  for (const Row& row : rows_.values()) names.push_back(row.name);
   std::ranges::sort(names);
   return names;
 }

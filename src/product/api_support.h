@@ -10,13 +10,11 @@
 #pragma once
 
 #include <bitset>
-
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "diag/hashed_name.h"
+#include "diag/name_map.h"
 #include "numeric/dtype.h"
 
 namespace aicsim {
@@ -60,13 +58,13 @@ class ApiSupport {
   }
 
   [[nodiscard]] const Row& row(const HashedName& api) const {
-    const auto found = rows_.find(api.hash);
-    if (found == rows_.end()) refuse(api.text);
-    return found->second;
+    const Row* found = rows_.find(api);
+    if (found == nullptr) refuse(api.text);
+    return *found;
   }
   [[noreturn]] static void refuse(std::string_view api);
 
-  std::unordered_map<uint64_t, Row> rows_;  // by the hash of the name
+  NameMap<Row> rows_;
 };
 
 }  // namespace aicsim

@@ -61,15 +61,15 @@ void PageRecorder::on_launch_begin(const LaunchBegin& launch) {
                     launch.blocks));
 }
 
-void PageRecorder::on_executed(const Executed& executed) {
-  LineUsage& line = lines_[{executed.ref.site, executed.ref.pipe}];
-  line.busy += executed.busy_until - executed.start;
+void PageRecorder::on_scheduled(const Scheduled& scheduled) {
+  LineUsage& line = lines_[{scheduled.ref.site, scheduled.ref.pipe}];
+  line.busy += scheduled.busy_until - scheduled.start;
   ++line.instructions;
 
-  const Slice slice{executed.ref, executed.start, executed.busy_until};
+  const Slice slice{scheduled.ref, scheduled.start, scheduled.busy_until};
   if (!filter_.admit(slice)) return;
-  add(slice, {"instruction", mnemonic_of(executed.instr), executed.ref.site},
-      {(executed.end - executed.busy_until).count, index_of_operands(executed.instr)});
+  add(slice, {"instruction", mnemonic_of(scheduled.instr), scheduled.ref.site},
+      {(scheduled.end - scheduled.busy_until).count, index_of_operands(scheduled.instr)});
 }
 
 void PageRecorder::on_scalar_work(const ScalarWork& work) {

@@ -33,7 +33,7 @@ class PageRecorder : public Observer {
   PageRecorder(const MemoryFile& out, const RecordedRun& run, TraceSelection selection);
 
   void on_launch_begin(const LaunchBegin& launch) override;
-  void on_executed(const Executed& executed) override;
+  void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override;
   void on_stall(const Stall& stall) override;
   void on_block_end(const BlockEvent& block) override;

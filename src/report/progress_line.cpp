@@ -23,9 +23,9 @@ void ProgressLine::on_launch_begin(const LaunchBegin& launch) {
   instructions_ = 0;
 }
 
-void ProgressLine::on_executed(const Executed& executed) {
+void ProgressLine::on_scheduled(const Scheduled& scheduled) {
   ++instructions_;
-  count_event(executed.end);
+  count_event(scheduled.end);
 }
 
 void ProgressLine::on_block_end(const BlockEvent& block) { block_ended_.at(block.block) = true; }

@@ -21,7 +21,7 @@ class ProgressLine : public Observer {
   ProgressLine(std::FILE* terminal, Clock::duration patience);
 
   void on_launch_begin(const LaunchBegin& launch) override;
-  void on_executed(const Executed& executed) override;
+  void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override { count_event(work.to); }
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;

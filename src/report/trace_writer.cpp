@@ -36,16 +36,16 @@ class TraceWriter::Impl {
     file_.add_marker("launch", fmt::format("launch {}: {}", launch.index, launch.kernel), origin_);
   }
 
-  void add(const Executed& executed) {
-    const Slice slice{executed.ref, executed.start, executed.busy_until};
+  void add(const Scheduled& scheduled) {
+    const Slice slice{scheduled.ref, scheduled.start, scheduled.busy_until};
     if (!filter_.admit(slice)) return;
-    std::string args = fmt::format(R"(,"issued":{},"end":{},"detail":{})", executed.issued.count,
-                                   executed.end.count, json_string(operands_of(executed.instr)));
-    if (const int64_t bytes = gm_bytes(executed.accesses); bytes > 0) {
+    std::string args = fmt::format(R"(,"issued":{},"end":{},"detail":{})", scheduled.issued.count,
+                                   scheduled.end.count, json_string(operands_of(scheduled.instr)));
+    if (const int64_t bytes = gm_bytes(scheduled.accesses); bytes > 0) {
       args += fmt::format(R"(,"process_bytes":"{}")", bytes);
     }
-    write(slice, "instruction", mnemonic_of(executed.instr), args);
-    if (executed.signal) add_arrow(*executed.signal, slice);
+    write(slice, "instruction", mnemonic_of(scheduled.instr), args);
+    if (scheduled.signal) add_arrow(*scheduled.signal, slice);
   }
 
   void add(const ScalarWork& work) { filter_.add(work); }
@@ -165,7 +165,7 @@ TraceWriter::TraceWriter(const std::filesystem::path& file, const Product& produ
 TraceWriter::~TraceWriter() = default;
 
 void TraceWriter::on_launch_begin(const LaunchBegin& launch) { impl_->begin_launch(launch); }
-void TraceWriter::on_executed(const Executed& executed) { impl_->add(executed); }
+void TraceWriter::on_scheduled(const Scheduled& scheduled) { impl_->add(scheduled); }
 void TraceWriter::on_scalar_work(const ScalarWork& work) { impl_->add(work); }
 void TraceWriter::on_stall(const Stall& stall) { impl_->add(stall); }
 void TraceWriter::on_launch_end(const LaunchEnd& launch) { impl_->end_launch(launch); }

@@ -23,7 +23,7 @@ class TraceWriter : public Observer {
   TraceWriter& operator=(const TraceWriter&) = delete;
 
   void on_launch_begin(const LaunchBegin& launch) override;
-  void on_executed(const Executed& executed) override;
+  void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override;
   void on_stall(const Stall& stall) override;
   void on_launch_end(const LaunchEnd& launch) override;

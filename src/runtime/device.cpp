@@ -59,7 +59,7 @@ int Device::launches() const { return state_->launches; }
 std::optional<StopPoint> Device::stop_point() const {
   const std::optional<CoreId> core = state_->host.latest_core;
   if (!core) return std::nullopt;
-  return StopPoint{*core, state_->host.last_calls[index_of(*core)]};
+  return StopPoint{*core, sites().stack(state_->host.last_sites[index_of(*core)])};
 }
 
 void Device::attach(Observer& observer) { state_->machine.attach(observer); }

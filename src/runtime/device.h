@@ -20,7 +20,7 @@ struct CodeRange {
   uintptr_t begin = 0;
   uintptr_t end = 0;
 
-  [[nodiscard]] bool contains(uintptr_t address) const { return address >= begin && address < end; }
+  [[nodiscard]] bool contains(uintptr_t address) const { return address - begin < end - begin; }
 };
 
 struct KernelLaunch {

@@ -15,17 +15,19 @@ struct Frame {
 };
 
 // Some hundred times faster than the unwinder, which matters at one walk per instruction.
-[[gnu::always_inline]] inline void walk_frames(CodeRange user_code, uintptr_t outermost, CallStack& stack) {
-  stack = {};
-  uintptr_t* next = stack.data();
-  for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));;) {
-    if (user_code.contains(frame->return_address)) {
-      *next++ = frame->return_address;
-      if (next == stack.data() + stack.size()) return;
+[[gnu::always_inline]] inline CallStack walk_frames(CodeRange user_code, uintptr_t outermost) {
+  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
+  const auto next_of_user = [&]() -> uintptr_t {
+    while (reinterpret_cast<uintptr_t>(frame) < outermost) {
+      const Frame& callee = *frame;
+      // Code without frame pointers leaves anything in their place.
+      frame = callee.caller > frame ? callee.caller : reinterpret_cast<const Frame*>(outermost);
+      if (user_code.contains(callee.return_address)) [[likely]]
+        return callee.return_address;
     }
-    const Frame* callee = std::exchange(frame, frame->caller);
-    if (frame <= callee || reinterpret_cast<uintptr_t>(frame) >= outermost) return;
-  }
+    return 0;
+  };
+  return {next_of_user(), next_of_user(), next_of_user(), next_of_user(), next_of_user()};
 }
 
 Access scalar_access(AccessKind kind, Address start, size_t size) {
@@ -39,7 +41,7 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
       core_(core),
       context_(*this, host.product),
       is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
-      last_call_(host.last_calls[index_of(core.id())] = {}),
+      last_site_(host.last_sites[index_of(core.id())] = SiteId::Unknown),
       fiber_(stack, [this, &launch] { run(launch); }) {}
 
 void KernelThread::run(const KernelLaunch& launch) {
@@ -72,8 +74,7 @@ bool KernelThread::resume() {
 
 [[gnu::always_inline]] inline SiteId KernelThread::calling_site() {
   if (acting_for_) return *acting_for_;
-  walk_frames(host_.user_code, outermost_frame_, last_call_);
-  return last_site_ = host_.sites.intern(last_call_);
+  return last_site_ = host_.sites.intern(walk_frames(host_.user_code, outermost_frame_));
 }
 
 SiteId KernelThread::site() { return calling_site(); }

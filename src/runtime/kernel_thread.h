@@ -23,7 +23,7 @@ struct KernelHost {
   std::function<void()> on_fault;
   KernelThread* running = nullptr;
   std::optional<CoreId> latest_core;  // to have run in this launch
-  std::vector<CallStack> last_calls = std::vector<CallStack>(Topology(product.cores).size());  // by core
+  std::vector<SiteId> last_sites = std::vector<SiteId>(Topology(product.cores).size());  // by core
   std::map<std::optional<CoreId>, Address> library_gm;                                         // by owner
 };
 
@@ -80,8 +80,7 @@ class KernelThread final : public CorePort, public Program {
   // In any other kernel nobody would do that work, so the core refuses it.
   bool is_mix_;
   uintptr_t outermost_frame_ = 0;
-  CallStack& last_call_;
-  SiteId last_site_ = SiteId::Unknown;
+  SiteId& last_site_;
   std::optional<SiteId> acting_for_;
   Finding caught_;
   Fiber fiber_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "diag/scramble.h"
+
 namespace aicsim {
 
 template <class Visit>
@@ -63,8 +65,7 @@ bool Shadow::for_each_part(Range range, Visit visit) {
 }
 
 inline Shadow::Found& Shadow::recent(int64_t number) const {
-  constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
-  return recent_[number * kGoldenRatio >> (64 - std::countr_zero(recent_.size()))];
+  return recent_[scramble(number) % recent_.size()];
 }
 
 inline const Shadow::Chunk* Shadow::find_chunk(int64_t number) const {

@@ -76,8 +76,8 @@ void ProfileWriter::on_block_begin(const BlockEvent& block) {
                             CoreProfile{.id = block.core, .first_block = block.block, .begin = block.at});
 }
 
-void ProfileWriter::on_executed(const Executed& executed) {
-  if (is_profiled()) launch_.cores[executed.ref.core].add(executed, sites_.line(executed.ref.site));
+void ProfileWriter::on_scheduled(const Scheduled& scheduled) {
+  if (is_profiled()) launch_.cores[scheduled.ref.core].add(scheduled, sites_.line(scheduled.ref.site));
 }
 
 void ProfileWriter::on_scalar_work(const ScalarWork& work) {

@@ -15,33 +15,33 @@ Survey::Survey(const Product& product, const SiteTable& sites)
       aligned_(Penalty::Misalignment, product, {}),
       merged_(Penalty::SmallBursts, product, {}) {}
 
-void Survey::on_executed(const Executed& executed) {
-  if (executed.accesses.empty()) {
-    if (executed.signal) signals_.emplace(executed.signal->set.site, executed.ref.site);
+void Survey::on_scheduled(const Scheduled& scheduled) {
+  if (scheduled.accesses.empty()) {
+    if (scheduled.signal) signals_.emplace(scheduled.signal->set.site, scheduled.ref.site);
     return;
   }
-  if (executed.ref.pipe == Pipe::Scalar) return;
-  working_pipes_.insert(executed.ref.pipe);
-  if (executed.ref.pipe == Pipe::Vector) {
-    return note_penalty(Change::WaiveBankConflicts, without_conflicts_, executed, 0);
+  if (scheduled.ref.pipe == Pipe::Scalar) return;
+  working_pipes_.insert(scheduled.ref.pipe);
+  if (scheduled.ref.pipe == Pipe::Vector) {
+    return note_penalty(Change::WaiveBankConflicts, without_conflicts_, scheduled, 0);
   }
   const auto in_gm =
-      std::ranges::find(executed.accesses, Space::Gm, [](const Access& each) { return each.start.space; });
-  if (in_gm == executed.accesses.end()) return;
+      std::ranges::find(scheduled.accesses, Space::Gm, [](const Access& each) { return each.start.space; });
+  if (in_gm == scheduled.accesses.end()) return;
   constexpr int64_t kLine = L2Cache::kLineBytes;
   if (in_gm->length.count < kLine) {
-    note_penalty(Change::WaiveSmallBursts, merged_, executed, in_gm->count);
+    note_penalty(Change::WaiveSmallBursts, merged_, scheduled, in_gm->count);
   } else if (in_gm->start.offset % kLine != 0 || (in_gm->count > 1 && in_gm->stride.count % kLine != 0)) {
-    note_penalty(Change::WaiveMisalignment, aligned_, executed, in_gm->count);
+    note_penalty(Change::WaiveMisalignment, aligned_, scheduled, in_gm->count);
   }
 }
 
-void Survey::note_penalty(Change change, Relief& relief, const Executed& executed, int64_t bursts) {
+void Survey::note_penalty(Change change, Relief& relief, const Scheduled& scheduled, int64_t bursts) {
   const Cycles least =
-      timing_of(executed.instr, executed.accesses, {relief.product(), relief.banks()}).occupancy;
-  const Cycles extra = executed.busy_until - executed.start - least;
+      timing_of(scheduled.instr, scheduled.accesses, {relief.product(), relief.banks()}).occupancy;
+  const Cycles extra = scheduled.busy_until - scheduled.start - least;
   if (extra.count <= 0) return;
-  PenaltyPaid& paid = penalties_[{change, executed.ref.site}];
+  PenaltyPaid& paid = penalties_[{change, scheduled.ref.site}];
   paid.cycles += extra;
   paid.bursts += bursts;
 }

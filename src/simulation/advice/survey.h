@@ -14,7 +14,7 @@ class Survey final : public Observer {
   Survey(const Product& product, const SiteTable& sites);
 
   void on_call(api::EditableCall call, SiteId site) { ++calls_[{call, site}]; }
-  void on_executed(const Executed& executed) override;
+  void on_scheduled(const Scheduled& scheduled) override;
   void on_signals_met(const SignalsMet& signals) override;
 
   // The largest stake first.
@@ -30,7 +30,7 @@ class Survey final : public Observer {
     int64_t bursts = 0;
   };
 
-  void note_penalty(Change change, Relief& relief, const Executed& executed, int64_t bursts);
+  void note_penalty(Change change, Relief& relief, const Scheduled& scheduled, int64_t bursts);
 
   [[nodiscard]] CallCounts lines_calling(api::EditableCall call) const;
   [[nodiscard]] std::vector<std::set<SourceLine>> flag_groups() const;
