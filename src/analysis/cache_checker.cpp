@@ -86,7 +86,10 @@ void CacheChecker::store(int64_t start, Line& line, const Copy& copy, const Inst
 }
 
 void CacheChecker::on_executed(const Executed& executed) {
-  if (lines_.empty()) return;
+  if (!lines_.empty()) check_transfers(executed);
+}
+
+[[gnu::noinline]] void CacheChecker::check_transfers(const Executed& executed) {
   for (const Access& access : executed.accesses) {
     if (access.start.space != Space::Gm) continue;
     for (auto each = lines_.upper_bound(access.start.offset - line_bytes());

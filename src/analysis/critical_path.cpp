@@ -41,15 +41,13 @@ void CriticalPath::on_block_begin(const BlockEvent& block) {
 }
 
 void CriticalPath::on_scalar_work(const ScalarWork& work) {
-  cores_[index_of(work.core)].scalar.add_work(work.site, work.to);
-  if (trails_.is_due_for_pruning()) prune();
-}
-
-void CriticalPath::on_issued(const Issued& issued) {
-  horizon_ = issued.horizon;
-  CoreTrails& core = cores_[index_of(issued.ref.core)];
-  core.scalar.mark_issue(horizon_ - flag_latency_);
-  core.awaits_instruction = issued.ref.pipe == Pipe::Scalar;
+  ScalarTrail& scalar = cores_[index_of(work.core)].scalar;
+  if (work.prepares_instruction) {
+    horizon_ = work.horizon;
+    scalar.add_issue(work.site, work.to, horizon_ - flag_latency_);
+  } else {
+    scalar.add_other_work(work.site, work.to - work.from);
+  }
   if (trails_.is_due_for_pruning()) prune();
 }
 
@@ -59,7 +57,7 @@ uint32_t CriticalPath::add(const Stall& stall) {
   CoreTrails& core = cores_[index_of(stall.waiter.core)];
   Trail& stalled = core.pipes[stall.waiter.pipe].stalled;
   trails_.extend(trail_of_releaser(stall), stall, number, stalled);
-  if (stall.waiter.pipe == Pipe::Scalar && !core.awaits_instruction) core.scalar.restart(std::exchange(stalled, {}));
+  if (stall.waiter.pipe == Pipe::Scalar) core.scalar.restart(std::exchange(stalled, {}));
   return number;
 }
 
@@ -95,7 +93,7 @@ inline Trail CriticalPath::trail_to_end(CoreId core, Pipe pipe, uint32_t index) 
   Progress& instruction = pipe.recent.extend();
   if (pipe.stalled.end == at && issued < at) {
     instruction.trail.set(pipe.stalled);
-  } else if (issued >= at || pipe.recent.size() == 1) {
+  } else if (issued >= at || ref.pipe == Pipe::Scalar || pipe.recent.size() == 1) {
     instruction.trail.set(core.scalar.until(at));
   } else {
     const Progress& before = pipe.recent[pipe.recent.size() - 2];
@@ -121,9 +119,12 @@ void CriticalPath::on_scheduled(const Scheduled& scheduled) {
   instruction.work = scheduled.accesses.empty() ? Cycles{} : scheduled.busy_until - scheduled.start;
   instruction.end = scheduled.end;
   if (signals_other_cores(scheduled.instr)) pipe.longest_signal = longest_signal_;
-  if (ref.pipe != Pipe::Scalar) return;
-  core.scalar.restart(trail_to_end(ref.core, ref.pipe, pipe.recent.size() - 1));
-  core.awaits_instruction = false;
+  if (ref.pipe == Pipe::Scalar) resume_scalar(ref.core);
+}
+
+[[gnu::noinline]] void CriticalPath::resume_scalar(CoreId id) {
+  CoreTrails& core = cores_[index_of(id)];
+  core.scalar.restart(trail_to_end(id, Pipe::Scalar, core.pipes[Pipe::Scalar].recent.size() - 1));
 }
 
 void CriticalPath::on_block_end(const BlockEvent& block) {

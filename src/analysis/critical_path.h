@@ -27,7 +27,6 @@ class CriticalPath final : public Observer {
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_block_begin(const BlockEvent& block) override;
   void on_scalar_work(const ScalarWork& work) override;
-  void on_issued(const Issued& issued) override;
   void on_stall(const Stall& stall) override { add(stall); }
   void on_started(const Started& started) override;
   void on_scheduled(const Scheduled& scheduled) override;
@@ -63,7 +62,6 @@ class CriticalPath final : public Observer {
 
   struct CoreTrails {
     ScalarTrail scalar;
-    bool awaits_instruction = false;  // its scalar unit does
     PerPipe<PipeTrails> pipes;
   };
 
@@ -71,6 +69,7 @@ class CriticalPath final : public Observer {
   void forget_past(PipeTrails& pipe) const;
   Trail trail_of_releaser(const Stall& stall);
   Trail trail_to_end(CoreId core, Pipe pipe, uint32_t index);
+  void resume_scalar(CoreId id);
   Trail padded(Trail trail, CoreId core, Cycles until);
   void prune();
 

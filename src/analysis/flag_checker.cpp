@@ -14,15 +14,16 @@ void FlagChecker::on_issued(const Issued& issued) {
   const auto* set = std::get_if<SetFlag>(&issued.instr);
   if (set == nullptr) return;
   Balance& balance = balance_of(issued.ref.core, set->flag);
-  if (++balance.unanswered > 1) {
-    context_.findings.add(
-        {.kind = FindingKind::SyncMisuse,
-         .message = fmt::format("flag {} is set twice with no wait between, which can hang the core",
-                                to_string(set->flag)),
-         .fix = "wait for the flag before setting it again, or use another event id",
-         .sites = {context_.place_of(issued.ref), context_.place_of(balance.last_set, "the earlier set")}});
-  }
+  if (++balance.unanswered > 1) report_second_set(set->flag, issued.ref, balance.last_set);
   balance.last_set = issued.ref;
+}
+
+[[gnu::noinline]] void FlagChecker::report_second_set(const Flag& flag, const InstrRef& set, const InstrRef& earlier) {
+  context_.findings.add(
+      {.kind = FindingKind::SyncMisuse,
+       .message = fmt::format("flag {} is set twice with no wait between, which can hang the core", to_string(flag)),
+       .fix = "wait for the flag before setting it again, or use another event id",
+       .sites = {context_.place_of(set), context_.place_of(earlier, "the earlier set")}});
 }
 
 void FlagChecker::on_signals_met(const SignalsMet& signals) {
@@ -31,6 +32,10 @@ void FlagChecker::on_signals_met(const SignalsMet& signals) {
 }
 
 void FlagChecker::on_executed(const Executed& executed) {
+  if (executed.ref.pipe == Pipe::Cube || executed.ref.pipe == Pipe::Fixpipe || !cross_core_.empty()) follow(executed);
+}
+
+[[gnu::noinline]] void FlagChecker::follow(const Executed& executed) {
   if (unit_flag_of(executed.instr) == UnitFlag::Flip) {
     unit_flags_[executed.ref.core].flip({executed.ref}, executed.accesses);
   }

@@ -28,6 +28,8 @@ class FlagChecker final : public Observer {
   using Balances = PerFlag<Balance>;
 
   Balance& balance_of(CoreId core, const Flag& flag);
+  void report_second_set(const Flag& flag, const InstrRef& set, const InstrRef& earlier);
+  void follow(const Executed& executed);
   void add_leftover(const InstrRef& set, std::string_view what, std::string fix);
 
   CheckContext& context_;

@@ -64,17 +64,19 @@ std::optional<std::string> misuse_of(const Lanewise& instr, const VectorOperand&
 }  // namespace
 
 void OperandChecker::on_issued(const Issued& issued) {
-  const auto* instr = std::get_if<Lanewise>(&issued.instr);
-  if (instr == nullptr) return;
-  for (size_t i = 0; i < instr->src.size(); ++i) {
-    if (instr->kinds.at(i) != SourceKind::Vector) continue;
-    if (const std::optional<std::string> misuse = misuse_of(*instr, instr->src.at(i))) {
+  if (const auto* instr = std::get_if<Lanewise>(&issued.instr)) check(*instr, issued.ref);
+}
+
+[[gnu::noinline]] void OperandChecker::check(const Lanewise& instr, const InstrRef& ref) {
+  for (size_t i = 0; i < instr.src.size(); ++i) {
+    if (instr.kinds.at(i) != SourceKind::Vector) continue;
+    if (const std::optional<std::string> misuse = misuse_of(instr, instr.src.at(i))) {
       return context_.findings.add(
           {.kind = FindingKind::InvalidArgument,
            .message = *misuse + ", which the hardware does not support",
            .fix =
                "write the result into a buffer of its own, or lane for lane over a source of the same width",
-           .sites = {context_.place_of(issued.ref)}});
+           .sites = {context_.place_of(ref)}});
     }
   }
 }

@@ -14,6 +14,8 @@ class OperandChecker final : public Observer {
   void on_issued(const Issued& issued) override;
 
  private:
+  void check(const Lanewise& instr, const InstrRef& ref);
+
   CheckContext& context_;
 };
 

@@ -4,6 +4,19 @@
 
 namespace aicsim {
 
+// A loop of scalar code comes back to its sites, and their order matters only to a path that keeps it.
+void ScalarTrail::add_other_work(SiteId site, Cycles cycles) {
+  const uint32_t size = steps_.size();
+  for (uint32_t same = size - since_issue_; same < size && !trails_.keeps_order(); ++same) {
+    if (steps_[same].site != site || steps_[same].is_joined) continue;
+    for (uint32_t i = same; i < size; ++i) steps_[i].trail.end += cycles;
+    return;
+  }
+  if (since_issue_ == kBatch) fold_latest();
+  ++since_issue_;
+  add_step(site, steps_.back().trail.end + cycles);
+}
+
 // Of the last step that has ended by then, or the first.
 uint32_t ScalarTrail::index_at(Cycles time) const {
   if (steps_.back().trail.end <= time) return steps_.size() - 1;
@@ -36,9 +49,9 @@ inline uint32_t ScalarTrail::joined_by(uint32_t index) const {
 }
 
 [[gnu::noinline]] void ScalarTrail::forget_before(Cycles earliest) {
-  const uint32_t needed = std::min(index_at(earliest), steps_.size() - std::max(since_issue_, 1U));
+  const uint32_t needed = std::min(index_at(earliest), steps_.size() - 1 - since_issue_);
   uint32_t first = joined_by(needed);
-  if (needed - first >= kBatch) join(first = needed);
+  if (needed - first >= kPatience) join(first = needed);
   steps_.pop_front(first);
   forget_at_ = steps_.size() + kBatch;
 }

@@ -12,23 +12,20 @@ class ScalarTrail {
  public:
   ScalarTrail(Trails& trails, CoreId core) : trails_(trails), core_(core) { steps_.extend() = {}; }
 
-  void add_work(SiteId site, Cycles until) {
-    Step& step = add_step();
-    step.trail.end = until;
-    step.site = site;
-    step.is_joined = false;
-  }
-
-  void restart(const Trail& trail) {
-    Step& step = add_step();
-    step.trail.set(trail);
-    step.is_joined = true;
-  }
-
-  // An instruction is issued. Nobody will ask any more about a time before `earliest`.
-  void mark_issue(Cycles earliest) {
+  // Nobody will ask any more about a time before `earliest`.
+  void add_issue(SiteId site, Cycles until, Cycles earliest) {
+    add_step(site, until);
     since_issue_ = 0;
     if (steps_.size() >= forget_at_) forget_before(earliest);
+  }
+
+  void add_other_work(SiteId site, Cycles cycles);
+
+  void restart(const Trail& trail) {
+    Step& step = steps_.extend();
+    step.trail.set(trail);
+    step.is_joined = true;
+    since_issue_ = 0;
   }
 
   // `time` is that of an issue, or the present.
@@ -38,6 +35,7 @@ class ScalarTrail {
 
  private:
   static constexpr uint32_t kBatch = 16;
+  static constexpr uint32_t kPatience = 48;  // for a stall that makes the steps before it needless
 
   struct Step {
     Trail trail;  // only its end, until it is joined
@@ -45,10 +43,11 @@ class ScalarTrail {
     bool is_joined = true;
   };
 
-  Step& add_step() {
-    if (since_issue_ == kBatch) fold_latest();
-    ++since_issue_;
-    return steps_.extend();
+  void add_step(SiteId site, Cycles until) {
+    Step& step = steps_.extend();
+    step.trail.end = until;
+    step.site = site;
+    step.is_joined = false;
   }
 
   [[nodiscard]] uint32_t index_at(Cycles time) const;

@@ -29,7 +29,6 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   path_.on_block_begin(block);
 }
 
-[[gnu::flatten]] void Summarizer::on_issued(const Issued& issued) { path_.on_issued(issued); }
 [[gnu::flatten]] void Summarizer::on_started(const Started& started) { path_.on_started(started); }
 
 [[gnu::flatten]] void Summarizer::on_scheduled(const Scheduled& scheduled) {

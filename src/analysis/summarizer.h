@@ -22,7 +22,6 @@ class Summarizer : public Observer {
 
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_block_begin(const BlockEvent& block) override;
-  void on_issued(const Issued& issued) override;
   void on_started(const Started& started) override;
   void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override;

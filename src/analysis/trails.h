@@ -55,6 +55,7 @@ class Trails {
     longer.set(push(trail.last, kind, stall.waiter.core, stall.to - trail.end, stalled), stall.to, stall.to);
   }
 
+  [[nodiscard]] bool keeps_order() const { return keep_ == Keep::Order; }
   [[nodiscard]] size_t size() const { return nodes_.size(); }
   [[nodiscard]] bool is_due_for_pruning() const { return nodes_.size() >= prune_at_; }
   // Keeps these trails, and no other stays valid.

@@ -9,6 +9,9 @@
 namespace aicsim {
 namespace {
 
+// The rows of a matrix lie too far apart for the host to foresee.
+constexpr int64_t kBurstsAhead = 8;
+
 void widen(DType type, std::byte* dst, const std::byte* src, Bytes size) {
   for (int64_t i = 0; i < size.count / bytes_of(type); ++i) {
     write_bits(DType::Float, dst, i, convert_bits(DType::Float, type, read_bits(type, src, i)));
@@ -21,16 +24,25 @@ void pad(const Padding& padding, const std::byte* burst, std::byte* dst, Bytes s
     unit = padding.first_element.count > 0 ? std::span(burst, padding.first_element.count)
                                            : std::span(&kJunk, 1);
   }
-  for (int64_t i = 0; i < size.count; ++i) dst[i] = unit[i % unit.size()];
+  for (size_t i = 0, from = 0; i < static_cast<size_t>(size.count); ++i) {
+    dst[i] = unit[from];
+    if (++from == unit.size()) from = 0;
+  }
 }
 
 }  // namespace
 
 void execute(const Transfer& transfer, CoreMemory& memory) {
   const Padding& padding = transfer.padding;
+  const std::byte* const first_src = memory.pointer_to(transfer.src);
+  std::byte* const first_dst = memory.pointer_to(transfer.dst + padding.left);
   for (int64_t i = 0; i < transfer.bursts; ++i) {
-    const std::byte* src = memory.pointer_to(transfer.src + transfer.src_stride * i);
-    std::byte* dst = memory.pointer_to(transfer.dst + transfer.dst_stride * i + padding.left);
+    const std::byte* src = first_src + transfer.src_stride.count * i;
+    std::byte* dst = first_dst + transfer.dst_stride.count * i;
+    if (i + kBurstsAhead < transfer.bursts) {
+      __builtin_prefetch(src + transfer.src_stride.count * kBurstsAhead);
+      __builtin_prefetch(dst + transfer.dst_stride.count * kBurstsAhead, 1);
+    }
     if (transfer.widens == DType::None) {
       store_bytes(transfer.atomic, dst, src, transfer.burst);
     } else {

@@ -1,6 +1,7 @@
 // What the cores of one launch have in common.
 #pragma once
 
+#include "compute/postponed_work.h"
 #include "diag/findings.h"
 #include "machine/agenda.h"
 #include "machine/audience.h"
@@ -24,6 +25,7 @@ struct Chip {
   bool keeps_programs_in_step = false;
   std::vector<Team> teams;
   GmSystem gm;
+  PostponedWork postponed;
   SkippedData* skipped = nullptr;  // in a run for timing alone
   Relief* relief = nullptr;        // in a trial of what a penalty costs
 

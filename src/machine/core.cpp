@@ -47,6 +47,7 @@ void Core::issue(const Instr& instr, SiteId site) {
   if (pipe == Pipe::Scalar) {
     await({Await::Instruction, {id(), pipe, site, sequence_}});
     clock_ = chip_.agenda.now();
+    chip_.postponed.finish();  // the program may now look through code that we do not watch
   }
 }
 
@@ -105,18 +106,24 @@ inline bool Core::has_room_for(const Step& step) const {
   return step.instruction.decoded == nullptr || !pipes_.is_full(step.instruction.decoded->pipe);
 }
 
+[[gnu::always_inline]] inline void Core::dispatch(const Queued& instruction) {
+  const Pipe pipe = instruction.decoded->pipe;
+  if (const Pipes::Running* leaver = pipes_.making_room(pipe); leaver != nullptr && leaver->start > clock_) {
+    stall_until(leaver->start, StallCause::QueueFull, {id(), Pipe::Scalar, instruction.site, instruction.sequence + 1},
+                leaver->ref);
+  }
+  if (chip_.audience.may_want<&Observer::on_issued>()) {
+    chip_.audience.announce<&Observer::on_issued>(
+        {{id(), pipe, instruction.site, instruction.sequence}, instruction.placed().instr});
+  }
+  pipes_.enqueue(instruction, clock_);
+}
+
 [[gnu::noinline]] void Core::work_off_backlog() {
   for (; !backlog_.empty() && has_room_for(backlog_.front()); backlog_.pop_front()) {
     const auto& [instruction, cycles] = backlog_.front();
-    spend(cycles, instruction.site);
-    if (instruction.decoded == nullptr) continue;
-    const InstrRef ref{id(), instruction.decoded->pipe, instruction.site, instruction.sequence};
-    if (const Pipes::Running* leaver = pipes_.making_room(ref.pipe)) {
-      stall_until(leaver->start, StallCause::QueueFull, {id(), Pipe::Scalar, ref.site, ref.sequence + 1},
-                  leaver->ref);
-    }
-    chip_.audience.announce<&Observer::on_issued>({ref, instruction.placed().instr, chip_.agenda.now()});
-    pipes_.enqueue(instruction, clock_);
+    spend(cycles, instruction.site, instruction.decoded != nullptr);
+    if (instruction.decoded != nullptr) dispatch(instruction);
   }
 }
 
@@ -184,7 +191,7 @@ inline void Core::admit_scalar(const Access& access, std::string_view actor, Sit
     admit(access, actor, scalar_ref(site));
 }
 
-void Core::report(const InstrRef& ref, Finding finding) {
+[[gnu::noinline]] void Core::report(const InstrRef& ref, Finding finding) {
   await_backlog();
   chip_.findings.add(chip_.at(ref, std::move(finding)));
 }
@@ -210,7 +217,7 @@ inline void Core::reach_memory(const Access& access, SiteId site) {
   }
 }
 
-void Core::wait_for_conflicts(const Access& access, StallCause cause, SiteId site) {
+[[gnu::noinline]] void Core::wait_for_conflicts(const Access& access, StallCause cause, SiteId site) {
   catch_up();
   for (const Pipe pipe : {Pipe::Vector, Pipe::Mte2, Pipe::Mte3}) {
     const std::optional<InstrRef> conflict = pipes_.newest_conflict(pipe, access);
@@ -232,7 +239,7 @@ inline void Core::note_scalar_access(const Access& access, SiteId site) {
   scalar_footprint_->latest = scalar_ref(site);
 }
 
-Cycles Core::catch_up() {
+[[gnu::noinline]] Cycles Core::catch_up() {
   await_backlog();
   Agenda& agenda = chip_.agenda;
   if (agenda.now() < clock_) {
@@ -246,10 +253,11 @@ Cycles Core::catch_up() {
   return clock_;
 }
 
-inline void Core::spend(Cycles cycles, SiteId site) {
-  if (cycles.count == 0) return;
-  chip_.audience.announce<&Observer::on_scalar_work>({id(), site, clock_, clock_ + cycles});
-  clock_ += cycles;
+[[gnu::always_inline]] inline void Core::spend(Cycles cycles, SiteId site, bool prepares_instruction) {
+  if (cycles.count == 0 && !prepares_instruction) return;
+  const Cycles from = std::exchange(clock_, clock_ + cycles);
+  chip_.audience.announce<&Observer::on_scalar_work>(
+      {id(), site, from, clock_, prepares_instruction, chip_.agenda.now()});
 }
 
 inline void Core::stall_until(Cycles time, StallCause cause, const InstrRef& waiter,

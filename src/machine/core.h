@@ -90,9 +90,10 @@ class Core {
   [[noreturn]] void refuse(const Decoded& decoded) const;
   Queued prepare(Decoded& decoded, SiteId site);
   void submit(const Queued& instruction, Cycles cycles);
+  void dispatch(const Queued& instruction);
   void work_off_backlog();
 
-  void spend(Cycles cycles, SiteId site);
+  void spend(Cycles cycles, SiteId site, bool prepares_instruction = false);
   void report(const InstrRef& ref, Finding finding);
   void admit(const Access& access, std::string_view actor, const InstrRef& ref, Touch touch = Touch::Now);
   void admit_scalar(const Access& access, std::string_view actor, SiteId site);

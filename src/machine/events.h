@@ -73,7 +73,6 @@ struct Signal {
 struct Issued {
   InstrRef ref;
   const Instr& instr;
-  Cycles horizon;  // whatever has started before this, on any core, has been announced
 };
 
 // An instruction begins to occupy its pipe, but cannot be scheduled yet: it shares a link, or trails another.
@@ -110,6 +109,8 @@ struct ScalarWork {
   SiteId site = SiteId::Unknown;
   Cycles from;
   Cycles to;
+  bool prepares_instruction = false;  // only then may it be empty
+  Cycles horizon;                     // whatever starts before this, on any core, has been announced
 };
 
 // Whose value a scalar access moves: the kernel's, an API body's own, or none, under ScalarOrdering::Prelude.

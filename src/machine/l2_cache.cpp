@@ -23,41 +23,52 @@ L2Cache::L2Cache(const Product& product)
 }
 
 void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome) {
-  const int64_t fill = capacity_ > 0 ? figures_.l2_fill.count : kSectorBytes;
+  constexpr int64_t kBurstsAhead = 8;  // the tags of a matrix's rows lie too far apart for the host to foresee
   const auto sector_of = [](uint64_t offset) { return offset % kLineBytes / kSectorBytes; };
+  Line* const lines = lines_;
   Request run;
-  int64_t length = 0;
-  const auto end_run = [&] {
-    if (length == 0) return;
-    outcome.requests += length;
-    outcome.misses += run.misses ? length : 0;
-    (run.misses ? outcome.shared_misses : outcome.shared_hits) += run.is_shared ? length : 0;
-    outcome.new_lines += run.is_new ? length : 0;
-    outcome.written += run.written * std::exchange(length, 0);
+  const auto ask = [&](uint64_t number, unsigned sectors) __attribute__((always_inline)) {
+    if (std::bit_cast<uint64_t>(lines[number]) != run.before || sectors != run.sectors) [[unlikely]] {
+      add_up(run, outcome);
+      run = request(lines[number], sectors, access, visit, outcome);
+    }
+    if (run.is_new) make_room_for(static_cast<int64_t>(number));
+    lines[number] = std::bit_cast<Line>(run.after);
+    ++run.count;
   };
-  for (int64_t burst = 0; burst < access.count; ++burst) {
-    const auto begin = static_cast<uint64_t>(access.start.offset + access.stride.count * burst);
-    const uint64_t last = begin + access.length.count - 1;
+  const auto fetched_so_far = [&] { return outcome.fetched + run.fetched * run.count; };
+
+  const auto [length, stride] = std::pair(access.length.count, access.stride.count);
+  uint64_t begin = access.start.offset;
+  for (int64_t left = access.count; left > 0; --left, begin += stride) {
+    if (left > kBurstsAhead) __builtin_prefetch(lines + (begin + kBurstsAhead * stride) / kLineBytes, 1);
+    const uint64_t last = begin + length - 1;
+    const bool is_misaligned = begin % kSectorBytes != 0;
+    const Bytes before = is_misaligned ? fetched_so_far() : Bytes{};
     unsigned sectors = 0xF & (0xFU << sector_of(begin));
-    Bytes fetched;
-    for (uint64_t number = begin / kLineBytes; number <= last / kLineBytes; ++number, sectors = 0xF) {
-      if (number == last / kLineBytes) sectors &= (2U << sector_of(last)) - 1;
-      if (std::bit_cast<uint64_t>(lines_[number]) != run.before || sectors != run.sectors) {
-        end_run();
-        run = request(lines_[number], sectors, access, visit, outcome);
-      }
-      if (run.is_new) make_room_for(static_cast<int64_t>(number));
-      lines_[number] = std::bit_cast<Line>(run.after);
-      fetched += run.fetched;
-      ++length;
-    }
-    outcome.fetched += fetched;
-    if (begin % kSectorBytes != 0 && fetched.count > 0 && access.length.count >= fill) {
-      const Bytes touched{static_cast<int64_t>(last / fill - begin / fill + 1) * fill};
-      outcome.refetched += std::max(Bytes{}, touched - fetched);
-    }
+    uint64_t number = begin / kLineBytes;
+    for (; number < last / kLineBytes; ++number, sectors = 0xF) ask(number, sectors);
+    ask(number, sectors & ((2U << sector_of(last)) - 1));
+    if (is_misaligned) outcome.refetched += refetched(static_cast<int64_t>(begin), length, fetched_so_far() - before);
   }
-  end_run();
+  add_up(run, outcome);
+}
+
+inline void L2Cache::add_up(const Request& run, Outcome& outcome) {
+  if (run.count == 0) return;
+  outcome.requests += run.count;
+  outcome.misses += run.misses ? run.count : 0;
+  (run.misses ? outcome.shared_misses : outcome.shared_hits) += run.is_shared ? run.count : 0;
+  outcome.new_lines += run.is_new ? run.count : 0;
+  outcome.fetched += run.fetched * run.count;
+  outcome.written += run.written * run.count;
+}
+
+inline Bytes L2Cache::refetched(int64_t begin, int64_t length, Bytes fetched) const {
+  const int64_t fill = capacity_ > 0 ? figures_.l2_fill.count : kSectorBytes;
+  if (fetched.count == 0 || length < fill) return {};
+  const Bytes touched{(divide_up(begin + length, fill) - divide(begin, fill)) * fill};
+  return std::max(Bytes{}, touched - fetched);
 }
 
 inline L2Cache::Request L2Cache::request(Line line, unsigned sectors, const Access& access,

@@ -72,11 +72,15 @@ class L2Cache {
     bool is_new = false;
     Bytes fetched;
     Bytes written;
+    int64_t count = 0;  // of such requests in a row
   };
 
   // Adds to the outcome what does not depend on the number of such requests.
   Request request(Line line, unsigned sectors, const Access& access, const Visit& visit,
                   Outcome& outcome) const;
+  static void add_up(const Request& run, Outcome& outcome);
+  // Of a misaligned burst that has fetched this much.
+  [[nodiscard]] Bytes refetched(int64_t begin, int64_t length, Bytes fetched) const;
   void make_room_for(int64_t number);
   [[nodiscard]] unsigned filled_with(unsigned sectors) const;
 

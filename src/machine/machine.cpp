@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/cube_workers.h"
 #include "machine/core.h"
 #include "machine/deadlock.h"
 
@@ -135,10 +136,13 @@ void Machine::run(const LaunchBegin& launch, const ProgramMaker& make_program) {
             .keeps_programs_in_step = keeps_programs_in_step_,
             .teams = form_teams(product_.cores, launch.kind, launch.blocks),
             .gm = GmSystem(product_, l2_, elapsed_),
+            .postponed = PostponedWork(memory_, threads_),
             .skipped = skipped_ ? &*skipped_ : nullptr,
             .relief = relief_};
+  const CubeWorkers workers(memory_, threads_);
   Scheduler scheduler(chip, memory_, launch.blocks, make_program);
   const auto announce_end = [&](Cycles cycles, bool finished) {
+    chip.postponed.finish();
     elapsed_ += cycles + kPause;
     const double task_us = product_.microseconds(cycles) + overhead_us(launch, scheduler.cores_used());
     chip.audience.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load()});

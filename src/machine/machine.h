@@ -34,6 +34,8 @@ class Machine {
 
   void grant(Relief& relief) { relief_ = &relief; }
 
+  void set_threads(int threads) { threads_ = threads; }
+
   void keep_programs_in_step() { keeps_programs_in_step_ = true; }
 
   void skip_bulk_data() { skipped_.emplace(Topology(product_.cores), memory_.global()); }
@@ -60,6 +62,7 @@ class Machine {
   Cycles elapsed_;  // in the launches so far
   std::set<std::string> launched_;
   std::optional<SkippedData> skipped_;
+  int threads_ = 1;
   bool host_read_skipped_data_ = false;
   bool keeps_programs_in_step_ = false;
 };

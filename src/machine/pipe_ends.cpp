@@ -18,9 +18,14 @@ bool Pipes::has_ended(const InstrRef& ref) const {
   if (is_heard && decoded.form == Decoded::Form::Wait) end_through(entry.signal->set);
   const bool acts = decoded.is_awaited && decoded.form == Decoded::Form::Other;
   if (acts) decoded.move_to(entry.gm_offset);
-  if (is_heard) chip_.audience.announce<&Observer::on_ending>(entry.event());
-  if (acts) take_effect(entry);
-  if (is_heard) chip_.audience.announce<&Observer::on_executed>(entry.event());
+  if (is_heard) {
+    const Executed executed = entry.event();
+    chip_.audience.announce<&Observer::on_ending>(executed);
+    if (acts) take_effect(entry);
+    chip_.audience.announce<&Observer::on_executed>(executed);
+  } else if (acts) {
+    take_effect(entry);
+  }
   chip_.decoder.release(decoded);
   queue.running.pop_front();
   --unfinished_;
@@ -55,7 +60,7 @@ void Pipes::settle() {
   std::visit(
       [&]<class T>(const T& instr) {
         if constexpr (TouchesMemory<T>) {
-          if (!is_skipped(decoded)) execute(instr, memory_);
+          if (!is_skipped(decoded) && !is_postponed(decoded)) execute(instr, memory_);
         } else if constexpr (std::is_same_v<T, UnlockMutex>) {
           unlock(instr, {entry.ref, entry.start, entry.end});
         } else if constexpr (std::is_same_v<T, CrossCoreSet>) {
@@ -81,7 +86,12 @@ void Pipes::settle() {
   throw Fault(chip_.at(entry.ref, fault.finding()));
 }
 
-bool Pipes::is_skipped(const Decoded& decoded) {
+inline bool Pipes::is_postponed(const Decoded& decoded) {
+  return !chip_.keeps_programs_in_step && !decoded.accesses.empty() &&
+         chip_.postponed.take(core_, decoded.instr, decoded.accesses);
+}
+
+inline bool Pipes::is_skipped(const Decoded& decoded) {
   if (chip_.skipped == nullptr) return false;
   if (chip_.skipped->skips(core_, decoded.instr, decoded.accesses)) return true;
   for (const Access& access : decoded.accesses) {

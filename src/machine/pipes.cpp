@@ -25,17 +25,6 @@ void Pipes::lower_flags() {
   unit_flags_ = {};
 }
 
-void Pipes::enqueue(const Queued& instruction, Cycles issued) {
-  const Pipe pipe = instruction.decoded->pipe;
-  Ring<Queued>& waiting = queues_[pipe].waiting;
-  (waiting.extend() = instruction).issued = issued;
-  ++unscheduled_;
-  ++unfinished_;
-  if (waiting.size() > 1) return;
-  mark_for_planning(pipe);
-  plan_marked();
-}
-
 void Pipes::advance(Pipe pipe) {
   Queue& queue = queues_[pipe];
   if (!queue.running.empty() && queue.running.front().end <= chip_.agenda.now()) end_due(queue);
@@ -56,7 +45,7 @@ bool Pipes::on_link_finished(Pipe pipe) {
   return true;
 }
 
-inline void Pipes::plan_marked() {
+void Pipes::plan_marked() {
   while (unplanned_ != 0) {
     const auto pipe = static_cast<Pipe>(std::countr_zero(unplanned_));
     unplanned_ &= unplanned_ - 1;

@@ -67,7 +67,16 @@ class Pipes {
 
   Pipes(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory);
 
-  void enqueue(const Queued& instruction, Cycles issued);
+  void enqueue(const Queued& instruction, Cycles issued) {
+    const Pipe pipe = instruction.decoded->pipe;
+    Ring<Queued>& waiting = queues_[pipe].waiting;
+    (waiting.extend() = instruction).issued = issued;
+    ++unscheduled_;
+    ++unfinished_;
+    if (waiting.size() > 1) return;
+    mark_for_planning(pipe);
+    plan_marked();
+  }
   // Auto-sync makes the pipe's next instruction that `follows_scalar` wait for this access.
   void follow_scalar(Pipe pipe, const InstrRef& access) { scalar_accesses_[pipe].extend() = access; }
 
@@ -164,6 +173,7 @@ class Pipes {
   void end_oldest(Queue& queue);
   void take_effect(const Running& entry);
   bool is_skipped(const Decoded& decoded);
+  bool is_postponed(const Decoded& decoded);
   void unlock(const UnlockMutex& turn, const Signal& signal);
   void signal_cores(std::span<const CoreId> receivers, std::span<const InstrRef> sets);
 

@@ -11,7 +11,7 @@ namespace {
 
 // The bytes of the aligned granules that each burst touches, summed over the bursts.
 Bytes traffic_of(int64_t offset, Bytes burst, Bytes stride, int64_t bursts, int64_t granule) {
-  if (bursts == 1) return {round_up(offset % granule + burst.count, granule)};
+  if (bursts == 1) return {round_up(offset + burst.count, granule) - divide(offset, granule) * granule};
   const int64_t period = granule / std::gcd(stride.count, granule);  // after which bursts are aligned alike
   Bytes traffic;
   for (int64_t i = 0; i < std::min(period, bursts); ++i) {

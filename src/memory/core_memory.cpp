@@ -1,12 +1,16 @@
 #include "memory/core_memory.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "memory/arena.h"
 #include "memory/describe.h"
 
 namespace aicsim {
+namespace {
+
+constexpr int64_t kJunkStep = 16 << 10;
+
+}  // namespace
 
 CoreMemory::CoreMemory(GlobalMemory& global, const PerSpace<std::byte*>& bases, const PerSpace<Bytes>& sizes,
                        const SiteTable& sites)
@@ -48,7 +52,11 @@ std::optional<Finding> CoreMemory::admit(const Access& access, std::string_view 
     throw Fault(FindingKind::OutOfBounds, "{} of {}, which holds {} bytes", describe(actor, access, 0),
                 name_of(space), sizes_[space].count);
   }
-  if (!std::exchange(holds_junk_[space], true)) fill_with_junk(bases_[space], sizes_[space].count);
+  if (int64_t& filled = junk_end_[space]; access.end() > filled) {
+    const int64_t end = std::min(round_up(access.end(), kJunkStep), sizes_[space].count);
+    fill_with_junk(bases_[space] + filled, end - filled);
+    filled = end;
+  }
   return overrun;
 }
 

@@ -10,16 +10,17 @@
 namespace aicsim {
 
 // Writes a memory in the background, job after job.
-class DeferredWriter {
+class DeferredWriter : public PendingWrites {
  public:
   using Job = std::function<void()>;
 
-  virtual ~DeferredWriter() = default;
-
   virtual void defer(Job job) = 0;
-  // Returns when every job is done.
-  virtual void finish() = 0;
 };
+
+// Whether the vector unit and its transfers work there.
+constexpr bool is_on_vector_side(Space space) {
+  return space == Space::Gm || space == Space::Spr || at_home(space) == Space::Ub;
+}
 
 // Memory as one core sees it: its own on-chip spaces, those of its partners that it can reach, and GM.
 class CoreMemory {
@@ -39,6 +40,7 @@ class CoreMemory {
   [[nodiscard]] std::byte* place_of(Address address) const { return bases_[address.space] + address.offset; }
   void settle(Space space) const {
     if (space == Space::L0c && l0c_writer_ != nullptr) l0c_writer_->finish();
+    if (global_.pending() != nullptr && is_on_vector_side(space)) global_.pending()->finish();
   }
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
 
@@ -50,7 +52,7 @@ class CoreMemory {
     const Address& start = access.start;
     if (start.space == Space::Gm) return global_.is_ready_for(access, when);
     const BufferMap::Buffer* buffer = buffers_.find(start.buffer);
-    return holds_junk_[start.space] && start.offset >= 0 && access.end() <= sizes_[start.space].count &&
+    return start.offset >= 0 && access.end() <= junk_end_[start.space] &&
            (buffer == nullptr || buffer->holds(access));
   }
 
@@ -65,7 +67,7 @@ class CoreMemory {
   PerSpace<std::byte*> bases_;
   PerSpace<Bytes> sizes_;
   PerSpace<CoreMemory*> owners_{};  // of the windows
-  PerSpace<bool> holds_junk_{};
+  PerSpace<int64_t> junk_end_{};  // a space is filled as far as it has been used
   BufferMap buffers_;
   DeferredWriter* l0c_writer_ = nullptr;
 };

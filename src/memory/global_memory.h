@@ -24,6 +24,15 @@ struct Allocation {
 // Later only checks the bounds; the access must be admitted again before its bytes are used.
 enum class Touch : bool { Now, Later };
 
+// Instructions that have ended, but whose bytes may not have been written yet.
+class PendingWrites {
+ public:
+  virtual ~PendingWrites() = default;
+
+  // Returns when all have been.
+  virtual void finish() = 0;
+};
+
 class GlobalMemory {
  public:
   // How much address space it needs from `base` on.
@@ -50,6 +59,10 @@ class GlobalMemory {
 
   [[nodiscard]] std::byte* pointer_to(Address address) const { return base_ + address.offset; }
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
+  // Work on GM and on the cores' vector memories. Null if there is none.
+  [[nodiscard]] PendingWrites* pending() const { return pending_; }
+  void set_pending(PendingWrites* pending) { pending_ = pending; }
+
   [[nodiscard]] Bytes available() const { return capacity_ - used_; }
 
  private:
@@ -64,6 +77,7 @@ class GlobalMemory {
   [[noreturn]] void refuse(const Access& access, std::string_view actor) const;
   void touch(Block& block, int64_t from, Bytes length);
 
+  PendingWrites* pending_ = nullptr;
   std::byte* base_;
   int64_t extent_;
   Bytes capacity_;

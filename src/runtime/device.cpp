@@ -6,7 +6,6 @@
 #include <map>
 #include <stdexcept>
 
-#include "compute/cube_workers.h"
 #include "machine/machine.h"
 #include "runtime/kernel_thread.h"
 
@@ -31,7 +30,6 @@ struct Device::State {
   std::map<CoreId, FiberStack> stacks;
   std::function<void(const KernelLaunch&)> before_launch;
   int launches = 0;
-  int threads = 1;
   Device* outer = current_device;
 };
 
@@ -66,7 +64,7 @@ void Device::attach(Observer& observer) { state_->machine.attach(observer); }
 void Device::detach(Observer& observer) { state_->machine.detach(observer); }
 void Device::detach_all() { state_->machine.detach_all(); }
 void Device::grant(Relief& relief) { state_->machine.grant(relief); }
-void Device::set_threads(int threads) { state_->threads = threads; }
+void Device::set_threads(int threads) { state_->machine.set_threads(threads); }
 void Device::keep_kernels_in_step() { state_->machine.keep_programs_in_step(); }
 void Device::skip_bulk_data() { state_->machine.skip_bulk_data(); }
 bool Device::skips_bulk_data() const { return state_->machine.skips_bulk_data(); }
@@ -116,7 +114,6 @@ void Device::launch(const KernelLaunch& launch) {
   const int index = state.launches++;
   state.findings.set_launch(index);
   try {
-    const CubeWorkers workers(state.memory, state.threads);
     state.machine.run({index, launch.name, launch.kind, launch.blocks, launch.auto_sync}, [&](Core& core) {
       return std::make_unique<KernelThread>(state.host, core, state.stacks[core.id()], launch);
     });

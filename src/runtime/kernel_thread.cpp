@@ -17,7 +17,7 @@ struct Frame {
 // Some hundred times faster than the unwinder, which matters at one walk per instruction.
 [[gnu::always_inline]] inline CallStack walk_frames(CodeRange user_code, uintptr_t outermost) {
   const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
-  const auto next_of_user = [&]() -> uintptr_t {
+  const auto next_of_user = [&]() __attribute__((always_inline))->uintptr_t {
     while (reinterpret_cast<uintptr_t>(frame) < outermost) {
       const Frame& callee = *frame;
       // Code without frame pointers leaves anything in their place.

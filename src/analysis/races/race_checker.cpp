@@ -85,7 +85,10 @@ AccessRecord RaceChecker::record_of(const InstrRef& ref, const Access& access, s
 
 void RaceChecker::on_ending(const Executed& executed) {
   order_.on_ending(executed);
-  if (executed.accesses.empty()) return;
+  if (!executed.accesses.empty()) check_accesses(executed);
+}
+
+[[gnu::noinline]] void RaceChecker::check_accesses(const Executed& executed) {
   const auto* transfer = std::get_if<Transfer>(&executed.instr);
   const std::string_view actor = mnemonic_of(executed.instr);
   const std::optional<Accesses> exact =
@@ -111,12 +114,16 @@ void RaceChecker::on_ending(const Executed& executed) {
 }
 
 void RaceChecker::on_executed(const Executed& /*executed*/) {
+  if (!pending_.empty()) judge_pending();
+  log_.on_instruction();
+}
+
+[[gnu::noinline]] void RaceChecker::judge_pending() {
   for (auto& [race, before] : pending_) {
     race.is_harmless = shared_bytes(race, pointer_to(race.later)) == before;
     log_.add(race);
   }
   pending_.clear();
-  log_.on_instruction();
 }
 
 void RaceChecker::on_scalar_access(const ScalarAccess& scalar) {
@@ -173,8 +180,8 @@ void RaceChecker::drain_trails(CoreId core, Space space) {
   if (!trails.empty()) trails.drain([this](AccessRecord record) { check(std::move(record)); });
 }
 
-bool RaceChecker::check(AccessRecord record) {
-  const Access access = record.access;
+bool RaceChecker::check(AccessRecord&& record) {
+  const Access& access = record.access;
   if (access.start.space == Space::Spr) return false;  // the hardware orders its registers
   Histories& histories = histories_of(record);
   const InstrRef by = record.by;

@@ -59,8 +59,10 @@ class RaceChecker final : public Observer {
     std::vector<std::byte> before;
   };
 
+  void check_accesses(const Executed& executed);
+  void judge_pending();
   // Returns whether the access is a read that saw another block's flag.
-  bool check(AccessRecord record);
+  bool check(AccessRecord&& record);
   void check_scalar(const ScalarAccess& scalar);
   void look_at_fetched(const ScalarAccess& load);
   bool opens_trail(const AccessRecord& record);

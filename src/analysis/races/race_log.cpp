@@ -84,6 +84,7 @@ void RaceLog::add(Race race) {
 }
 
 void RaceLog::withdraw(const AccessRecord& covered, const AccessRecord& by) {
+  if (held_.empty()) return;
   const auto is_replaced = [&](const AccessRecord& one, const AccessRecord& partner) {
     return share_a_block(one, covered) && one.by.sequence == covered.by.sequence &&
            one.access == covered.access && share_a_block(partner, by) && precedes_in_program(by, partner) &&
@@ -94,7 +95,7 @@ void RaceLog::withdraw(const AccessRecord& covered, const AccessRecord& by) {
   });
 }
 
-void RaceLog::release_until(uint64_t instruction) {
+[[gnu::noinline]] void RaceLog::release_until(uint64_t instruction) {
   for (; !held_.empty() && held_.front().until <= instruction; held_.pop_front()) tally(held_.front().race);
 }
 

@@ -9,11 +9,19 @@ namespace aicsim {
 
 template <class Visit>
 void Shadow::Page::for_each_word(Range part, Visit visit) const {
-  for (int64_t at = part.from, end = part.from + part.size; at < end;) {
-    const int64_t bits = std::min(end - at, kWordBits - at % kWordBits);
-    visit(mixed_->is_undefined[at / kWordBits], UINT64_MAX >> (kWordBits - bits) << at % kWordBits);
-    at += bits;
-  }
+  const auto from = static_cast<uint64_t>(part.from);
+  const uint64_t last = from + part.size - 1;
+  uint64_t mask = UINT64_MAX << from % kWordBits;
+  for (uint64_t word = from / kWordBits; word < last / kWordBits; ++word, mask = UINT64_MAX)
+    visit(mixed_->is_undefined[word], mask);
+  visit(mixed_->is_undefined[last / kWordBits], mask & UINT64_MAX >> (kWordBits - 1 - last % kWordBits));
+}
+
+inline bool Shadow::Page::is_defined(Range part) const {
+  if (!mixed_) return is_defined();
+  uint64_t undefined = 0;
+  for_each_word(part, [&](uint64_t word, uint64_t mask) { undefined |= word & mask; });
+  return undefined == 0;
 }
 
 Mark Shadow::Page::at(int64_t index) const {
@@ -27,7 +35,7 @@ inline int64_t Shadow::Page::count_undefined(Range part) const {
   if (undefined_ == kPageBytes) return part.size;
   int64_t count = 0;
   for_each_word(part, [&](uint64_t word, uint64_t mask) {
-    if ((word & mask) != 0) count += std::popcount(word & mask);
+    if ((word & mask) != 0) count += (word & mask) == UINT64_MAX ? kWordBits : std::popcount(word & mask);
   });
   return count;
 }
@@ -57,7 +65,8 @@ void Shadow::Page::fill(Range part, Mark mark) {
 template <class Visit>
 bool Shadow::for_each_part(Range range, Visit visit) {
   for (int64_t at = range.from, end = range.from + range.size; at < end;) {
-    const Range part{at % kPageBytes, std::min(end - at, kPageBytes - at % kPageBytes)};
+    const int64_t from = at & (kPageBytes - 1);
+    const Range part{from, std::min(end - at, kPageBytes - from)};
     if (!visit(at, part)) return false;
     at += part.size;
   }
@@ -68,11 +77,11 @@ inline Shadow::Found& Shadow::recent(int64_t number) const {
   return recent_[scramble(number) % recent_.size()];
 }
 
-inline const Shadow::Chunk* Shadow::find_chunk(int64_t number) const {
+inline Shadow::Chunk* Shadow::find_chunk(int64_t number) const {
   return recent(number).number == number ? recent(number).chunk : look_up(number);
 }
 
-[[gnu::noinline]] const Shadow::Chunk* Shadow::look_up(int64_t number) const {
+[[gnu::noinline]] Shadow::Chunk* Shadow::look_up(int64_t number) const {
   const auto chunk = chunks_.find(number);
   if (chunk == chunks_.end()) return nullptr;
   recent(number) = {number, &chunk->second};
@@ -105,8 +114,8 @@ bool Shadow::is_surely_defined(Range range) const {
   return true;
 }
 
-bool Shadow::is_defined(Range range) const {
-  return for_each_part(range, [&](int64_t at, Range part) { return page_at(at).count_undefined(part) == 0; });
+[[gnu::flatten]] bool Shadow::is_defined(Range range) const {
+  return for_each_part(range, [&](int64_t at, Range part) { return page_at(at).is_defined(part); });
 }
 
 std::optional<Mark> Shadow::common_mark(Range range) const {
@@ -162,7 +171,8 @@ void Shadow::read(int64_t from, std::span<Mark> into) const {
 void Shadow::fill(Range range, Mark mark) {
   for_each_part(range, [&](int64_t at, Range part) {
     if (const Page& page = page_at(at); page.is_uniform() && page.at(0) == mark) return true;
-    Chunk& chunk = chunks_[at / kChunkBytes];
+    Chunk* found = find_chunk(at / kChunkBytes);
+    Chunk& chunk = found != nullptr ? *found : chunks_[at / kChunkBytes];
     const size_t index = at % kChunkBytes / kPageBytes;
     if (index >= chunk.pages.size()) chunk.pages.resize(index + 1);
     Page& page = chunk.pages[index];

@@ -53,6 +53,7 @@ class Shadow {
     [[nodiscard]] Mark at(int64_t index) const;
     [[nodiscard]] int64_t count_undefined(Range part) const;
     [[nodiscard]] bool is_defined() const { return undefined_ == 0; }
+    [[nodiscard]] bool is_defined(Range part) const;
     // A bit for each of the 64 aligned bytes around this one.
     [[nodiscard]] uint64_t undefined_around(uint64_t index) const {
       if (mixed_) return mixed_->is_undefined[index / kWordBits];
@@ -68,7 +69,7 @@ class Shadow {
       std::vector<Mark> marks;  // empty while all the undefined bytes have `mark_`
     };
 
-    // Calls visit(word of `is_undefined`, its bits that are in the part).
+    // Calls visit(word of `is_undefined`, its bits that are in the part), which is not empty.
     template <class Visit>
     void for_each_word(Range part, Visit visit) const;
 
@@ -83,7 +84,7 @@ class Shadow {
 
   struct Found {
     int64_t number = -1;
-    const Chunk* chunk = nullptr;
+    Chunk* chunk = nullptr;
   };
 
   // Calls visit(offset of the first byte, range within its page) for each page, until it returns false.
@@ -91,11 +92,11 @@ class Shadow {
   static bool for_each_part(Range range, Visit visit);
 
   [[nodiscard]] const Page& page_at(uint64_t offset) const;
-  [[nodiscard]] const Chunk* find_chunk(int64_t number) const;
+  [[nodiscard]] Chunk* find_chunk(int64_t number) const;
   [[nodiscard]] Found& recent(int64_t number) const;
-  [[nodiscard]] const Chunk* look_up(int64_t number) const;
+  [[nodiscard]] Chunk* look_up(int64_t number) const;
 
-  std::unordered_map<int64_t, Chunk> chunks_;
+  mutable std::unordered_map<int64_t, Chunk> chunks_;  // so that `recent_` can serve writes too
   mutable std::array<Found, 512> recent_{};  // by a hash of the number
   Page untouched_;
 };

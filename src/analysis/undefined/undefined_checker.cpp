@@ -33,6 +33,7 @@ UndefinedChecker::UndefinedChecker(CheckContext& context)
 
 bool UndefinedChecker::is_defined(const Access& access) const {
   const Shadow::Range span = range_of(access.start, access.span());
+  if (access.count == 1 && span.size <= kNearStride) return shadow_.is_defined(span);
   if (shadow_.is_surely_defined(span)) return true;
   if (access.count > 1 && access.stride.count <= kNearStride && shadow_.is_defined(span)) return true;
   for (int64_t run = 0; run < access.count; ++run) {
@@ -62,7 +63,10 @@ void UndefinedChecker::on_launch_end(const LaunchEnd& /*launch*/) {
 void UndefinedChecker::on_freed(const Freed& freed) { shadow_.forget(range_of(freed.start, freed.capacity)); }
 
 void UndefinedChecker::on_ending(const Executed& executed) {
-  if (executed.accesses.empty()) return;
+  if (!executed.accesses.empty()) follow(executed);
+}
+
+[[gnu::noinline]] void UndefinedChecker::follow(const Executed& executed) {
   actor_ = executed.ref;
   if (const Access& element = executed.accesses.front();
       uses_old_value(executed.instr) && is_wholly_undefined(element)) {
@@ -169,7 +173,7 @@ void UndefinedChecker::on_index(Address start, Bytes size) {
          {context_.place_of(actor_.value())});
 }
 
-void UndefinedChecker::on_scalar_access(const ScalarAccess& scalar) {
+[[gnu::flatten]] void UndefinedChecker::on_scalar_access(const ScalarAccess& scalar) {
   const Access& access = scalar.access;
   const int64_t from = starts_[index_of(scalar.ref.core)][access.start.space] + access.start.offset;
   if (scalar.user == ScalarUser::Kernel && shadow_.is_surely_defined_element({from, access.length.count}))

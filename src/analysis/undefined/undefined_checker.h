@@ -33,6 +33,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
   void on_filler(Address start, Bytes size) override;
   void on_index(Address start, Bytes size) override;
 
+  void follow(const Executed& executed);
   void follow(const ScalarAccess& scalar);
   void on_scalar_load(const ScalarAccess& scalar);
   void on_scalar_store(const ScalarAccess& scalar);

@@ -1,0 +1,102 @@
+#include "compute/postponed_work.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "compute/execute.h"
+
+namespace aicsim {
+namespace {
+
+constexpr size_t kMostPostponed = 4096;
+constexpr Bytes kWorthAThread{2 << 20};
+
+// A fault must be met at its own time.
+bool admits_own_bytes(const Instr& instr) {
+  if (const auto* select = std::get_if<SelectLanes>(&instr)) return select->use == SelectorUse::Indirect;
+  return std::holds_alternative<GatherLanes>(instr) || std::holds_alternative<GatherBlocks>(instr) ||
+         std::holds_alternative<ScatterLanes>(instr) || std::holds_alternative<CompactLanes>(instr);
+}
+
+bool can_wait(const Instr& instr, const Accesses& accesses) {
+  const auto is_own = [](const Access& access) {
+    return is_on_vector_side(access.start.space) && at_home(access.start.space) == access.start.space;
+  };
+  return std::ranges::all_of(accesses, is_own) && !admits_own_bytes(instr) && pipe_of(instr) != Pipe::Scalar;
+}
+
+}  // namespace
+
+bool PostponedWork::add(CoreId core, const Instr& instr, const Accesses& accesses) {
+  if (!can_wait(instr, accesses)) return false;
+  work_.push_back({core, instr});
+  for (const Access& access : accesses) {
+    const bool writes = access.kind != AccessKind::Read;
+    if (writes) written_ += access.length * access.count;
+    if (access.start.space == Space::Gm) visits_.push_back({access.start.offset, access.end(), core, writes});
+  }
+  memory_.global().set_pending(this);
+  if (work_.size() == kMostPostponed) finish();
+  return true;
+}
+
+void PostponedWork::finish() {
+  if (work_.empty()) return;
+  memory_.global().set_pending(nullptr);
+  if (work_.size() == 1 || do_cores_meet()) {
+    for (const Work& work : work_) run(work);
+  } else {
+    run_core_by_core();
+  }
+  work_.clear();
+  visits_.clear();
+  written_ = {};
+}
+
+// Errs towards yes: it asks whether any stretch of overlapping visits has a write and two cores.
+bool PostponedWork::do_cores_meet() {
+  std::ranges::sort(visits_, {}, &Visit::begin);
+  Visit stretch;
+  bool is_shared = false;
+  for (const Visit& visit : visits_) {
+    if (visit.begin >= stretch.end) {
+      stretch = visit;
+      is_shared = false;
+      continue;
+    }
+    stretch.end = std::max(stretch.end, visit.end);
+    stretch.writes = stretch.writes || visit.writes;
+    is_shared = is_shared || visit.core != stretch.core;
+    if (is_shared && stretch.writes) return true;
+  }
+  return false;
+}
+
+void PostponedWork::run_core_by_core() {
+  std::vector<const Work*> sorted;
+  sorted.reserve(work_.size());
+  for (const Work& work : work_) sorted.push_back(&work);
+  std::ranges::stable_sort(sorted, {}, &Work::core);
+
+  std::atomic<size_t> next = 0;
+  const auto take_cores = [&] {
+    for (size_t core = next++; core <= index_of(sorted.back()->core); core = next++) {
+      for (const Work* work : std::ranges::equal_range(sorted, static_cast<CoreId>(core), {}, &Work::core)) run(*work);
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (std::ssize(helpers) + 1 < std::min<int64_t>(threads_, written_.count / kWorthAThread.count))
+    helpers.emplace_back(take_cores);
+  take_cores();
+}
+
+void PostponedWork::run(const Work& work) {
+  std::visit(
+      [&]<class T>(const T& instr) {
+        if constexpr (TouchesMemory<T>) execute(instr, memory_.core(work.core));
+      },
+      work.instr);
+}
+
+}  // namespace aicsim

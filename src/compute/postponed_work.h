@@ -1,0 +1,58 @@
+// Cores take turns instruction by instruction, and together their tiles outgrow the host's caches. So once a
+// transfer or a vector instruction is large, the work is only noted, and done when someone asks for the bytes.
+// Unless two cores meet in GM, it is then done core by core, which keeps each one's UB in the cache, and on
+// several threads. Only the wall-clock time can tell.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "isa/instr.h"
+#include "memory/device_memory.h"
+
+namespace aicsim {
+
+class PostponedWork final : public PendingWrites {
+ public:
+  // The calling thread counts as one.
+  PostponedWork(DeviceMemory& memory, int threads) : memory_(memory), threads_(threads) {}
+  ~PostponedWork() override { memory_.global().set_pending(nullptr); }
+  PostponedWork(const PostponedWork&) = delete;
+  PostponedWork& operator=(const PostponedWork&) = delete;
+
+  // Returns false if the caller is to execute the instruction now. `accesses` are the instruction's.
+  bool take(CoreId core, const Instr& instr, const Accesses& accesses) {
+    const Access& result = accesses.back();
+    return (!work_.empty() || result.length * result.count >= kLarge) && add(core, instr, accesses);
+  }
+
+  void finish() override;
+
+ private:
+  static constexpr Bytes kLarge{2048};
+
+  struct Work {
+    CoreId core{};
+    Instr instr;
+  };
+
+  struct Visit {
+    int64_t begin = 0;
+    int64_t end = 0;
+    CoreId core{};
+    bool writes = false;
+  };
+
+  bool add(CoreId core, const Instr& instr, const Accesses& accesses);
+  bool do_cores_meet();
+  void run_core_by_core();
+  void run(const Work& work);
+
+  DeviceMemory& memory_;
+  int threads_;
+  std::vector<Work> work_;     // in order of time
+  std::vector<Visit> visits_;  // to GM
+  Bytes written_;
+};
+
+}  // namespace aicsim
