@@ -35,6 +35,20 @@ void one_by_one(std::initializer_list<Transfer> transfers) {
 Cycles from_memory(int64_t bytes) { return {bytes / kMemoryBytesPerCycle}; }
 Cycles from_l2(int64_t bytes) { return {bytes / kCoreBytesPerCycle}; }
 
+TEST_CASE("transfers that differ only in GM each pay for their own alignment and hint") {
+  constexpr int64_t kGranule = 64;
+  Bench aligned_or_not;
+  aligned_or_not.run([] { issue({read_rows(0, 4096), read_rows(8192 + 32, 4096), read_rows(16384, 4096)}); });
+  CHECK(aligned_or_not.occupancy(1) == from_l2(4096));
+  CHECK(aligned_or_not.occupancy(2) == from_l2(4096 + kGranule));
+  CHECK(aligned_or_not.occupancy(3) == from_l2(4096));
+
+  Bench hinted = with_slow_memory();
+  hinted.run([] { one_by_one({past_l2(read_rows(0, 4096)), read_rows(0, 4096), read_rows(0, 4096)}); });
+  CHECK(hinted.latency(3) == kReadLatency + kMiss);
+  CHECK(hinted.latency(5) == kReadLatency);
+}
+
 TEST_CASE("a miss pays for the memory chips, and a hit does not, in this launch or the next") {
   Bench bench = with_slow_memory();
   const auto read_twice = [] { one_by_one({read_rows(0, 4096), read_rows(0, 4096)}); };
