@@ -21,6 +21,7 @@ class CacheChecker final : public Observer {
 
   void on_block_begin(const BlockEvent& block) override;
   void on_scalar_access(const ScalarAccess& scalar) override;
+  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
   void on_cache_flush(const CacheFlush& flush) override;
   void on_executed(const Executed& executed) override;
   void on_launch_end(const LaunchEnd& launch) override;

@@ -25,6 +25,7 @@ class Summarizer : public Observer {
   void on_started(const Started& started) override;
   void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override;
+  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
   void on_stall(const Stall& stall) override;
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;

@@ -50,6 +50,26 @@ void store(const Element& element, const void* value) {
   core().port.store(element.address, bytes, ScalarOrdering::AutoSync);
 }
 
+// The common case, which needs no check and no frame of its own.
+bool is_plainly_in_ub(const LocalView& tensor) {
+  using enum AscendC::TPosition;
+  return tensor.position >= VECIN && tensor.position <= VECCALC && tensor.type != DType::Int4 && on_core();
+}
+
+Address plain_address(const LocalView& tensor, uint32_t index) {
+  return {.space = Space::Ub,
+          .buffer = static_cast<BufferId>(tensor.buffer),
+          .offset = tensor.offset + static_cast<int32_t>(index) * int64_t{tensor.element_bytes}};
+}
+
+[[gnu::noinline]] void load_any(const LocalView& tensor, uint32_t index, void* value) {
+  load(element_of("GetValue", tensor, index), value);
+}
+
+[[gnu::noinline]] void store_any(const LocalView& tensor, uint32_t index, const void* value) {
+  store(element_of("SetValue", tensor, index), value);
+}
+
 void* refer(const Element& element) {
   if (element.nibble) fail(FindingKind::InvalidArgument, "operator() cannot refer to a 4-bit element");
   core().port.refer(element.address, Bytes{static_cast<int64_t>(element.size)});
@@ -62,16 +82,20 @@ struct UserTags {
 
 }  // namespace
 
-[[gnu::flatten]] void load_element(const LocalView& tensor, uint32_t index, void* value) {
-  load(element_of("GetValue", tensor, index), value);
+void load_element(const LocalView& tensor, uint32_t index, void* value) {
+  if (!is_plainly_in_ub(tensor)) return load_any(tensor, index, value);
+  running_core->port.load(plain_address(tensor, index), {static_cast<std::byte*>(value), tensor.element_bytes},
+                          ScalarOrdering::AutoSync);
 }
 
 void load_element(const GlobalView& tensor, uint64_t index, void* value) {
   load(element_of("GetValue", tensor, index), value);
 }
 
-[[gnu::flatten]] void store_element(const LocalView& tensor, uint32_t index, const void* value) {
-  store(element_of("SetValue", tensor, index), value);
+void store_element(const LocalView& tensor, uint32_t index, const void* value) {
+  if (!is_plainly_in_ub(tensor)) return store_any(tensor, index, value);
+  running_core->port.store(plain_address(tensor, index),
+                           {static_cast<const std::byte*>(value), tensor.element_bytes}, ScalarOrdering::AutoSync);
 }
 
 void store_element(const GlobalView& tensor, uint64_t index, const void* value) {

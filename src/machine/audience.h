@@ -2,6 +2,7 @@
 // listens, and later ones go only to those.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -31,6 +32,16 @@ class Audience {
     return !std::get<Listeners<Hook>>(listeners_).is_ignored;
   }
 
+  bool allows_run(const ScalarAccess& accesses) {
+    const auto all_allow = [&](const auto& listeners) {
+      return listeners.are_known && std::ranges::all_of(listeners.observers, [&](Observer* observer) {
+               return observer->allows_run(accesses);
+             });
+    };
+    return all_allow(std::get<Listeners<&Observer::on_scalar_work>>(listeners_)) &&
+           all_allow(std::get<Listeners<&Observer::on_scalar_access>>(listeners_));
+  }
+
  private:
   template <auto Hook>
   struct Listeners {
@@ -56,7 +67,7 @@ class Audience {
   std::span<Observer* const> observers_;
   ListenersOf<&Observer::on_launch_begin, &Observer::on_block_begin, &Observer::on_issued,
               &Observer::on_started, &Observer::on_scheduled, &Observer::on_ending, &Observer::on_executed, &Observer::on_signals_met,
-              &Observer::on_scalar_access, &Observer::on_cache_flush, &Observer::on_scalar_work,
+              &Observer::on_scalar_access, &Observer::on_scalar_run, &Observer::on_cache_flush, &Observer::on_scalar_work,
               &Observer::on_stall, &Observer::on_block_end, &Observer::on_launch_end>
       listeners_;
 };

@@ -1,6 +1,7 @@
 #include "machine/core.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace aicsim {
 namespace {
@@ -31,6 +32,7 @@ Core::Core(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory)
 }
 
 void Core::issue(const Instr& instr, SiteId site) {
+  close_runs();
   Decoded& decoded = chip_.decoder.decode(instr, site);
   const Pipe pipe = decoded.pipe;
   ++sequence_;
@@ -71,9 +73,10 @@ void Core::issue(const Instr& instr, SiteId site) {
       admit(access, mnemonic_of(decoded.instr), {id(), decoded.pipe, site, sequence_}, touch);
       decoded.move_to(instruction.gm_offset);  // other cores may have run
     }
-    if (scalar_footprint_ && may_conflict(access, scalar_footprint_->hull)) {
+    if (footprint_ && may_conflict(access, *footprint_)) {
       instruction.follows_scalar = true;
-      pipes_.follow_scalar(decoded.pipe, std::exchange(scalar_footprint_, std::nullopt)->latest);
+      pipes_.follow_scalar(decoded.pipe, {id(), Pipe::Scalar, footprint_site_, footprint_sequence_});
+      footprint_.reset();
     }
   }
   if (register_loop_ && decoded.pipe == Pipe::Vector) {
@@ -83,7 +86,10 @@ void Core::issue(const Instr& instr, SiteId site) {
   return instruction;
 }
 
-void Core::charge(Cycles cycles, SiteId site) { submit({.site = site}, cycles); }
+void Core::charge(Cycles cycles, SiteId site) {
+  close_runs();
+  submit({.site = site}, cycles);
+}
 
 void Core::begin_high_level_call(SiteId site) {
   charge(chip_.product.scalar.library_call, site);
@@ -140,6 +146,8 @@ Message Core::receive(const Receive& receive, SiteId site) {
 
 void Core::access(const Access& access, ScalarOrdering ordering, std::span<const std::byte> stored,
                   SiteId site) {
+  const bool may_be_in_run = ordering == ScalarOrdering::AutoSync && access.start.space == Space::Ub;
+  if (!may_be_in_run) close_runs();
   admit_scalar(access, "scalar code", site);
   spend(chip_.product.scalar.access, site);
   const bool is_synced =
@@ -148,11 +156,36 @@ void Core::access(const Access& access, ScalarOrdering ordering, std::span<const
     wait_for_conflicts(
         access, ordering == ScalarOrdering::Always ? StallCause::Dependency : StallCause::AutoSync, site);
   }
-  if (is_synced && ordering != ScalarOrdering::Always) note_scalar_access(access, site);
+  if (is_synced && ordering != ScalarOrdering::Always && access.start.space == Space::Ub) {
+    note_scalar_access(access);
+    footprint_site_ = site;
+  }
   reach_memory(access, site);
   chip_.audience.announce<&Observer::on_scalar_access>(
       {scalar_ref(site), access, is_synced, stored, user_of(ordering)});
+  if (may_be_in_run && pipes_.are_empty()) look_for_run(access, site);
 }
+
+inline void Core::look_for_run(const Access& access, SiteId site) {
+  const auto allows = [&](const Access& run) {
+    return memory_.is_ready_for(run) && (chip_.skipped == nullptr || !chip_.skipped->is_skipped(id(), run)) &&
+           chip_.audience.allows_run({scalar_ref(site), run, has_auto_sync_});
+  };
+  runs_.follow(access, site, allows, std::bind_front(&Core::finish_run, this));
+}
+
+[[gnu::noinline]] void Core::finish_run(SiteId site, const Access& accesses, int64_t count) {
+  spend(chip_.product.scalar.access * count, site);
+  if (has_auto_sync_) note_scalar_access(accesses);
+  chip_.audience.announce<&Observer::on_scalar_run>({scalar_ref(site), accesses, has_auto_sync_});
+}
+
+inline void Core::close_runs() {
+  if (runs_.are_open()) [[unlikely]]
+    close_open_runs();
+}
+
+[[gnu::noinline]] void Core::close_open_runs() { runs_.close_all(std::bind_front(&Core::finish_run, this)); }
 
 void Core::refer(Address address, Bytes size, SiteId site) {
   admit_scalar({AccessKind::Read, address, size}, "scalar code", site);
@@ -166,6 +199,7 @@ void Core::raw_access(const Access& access, SiteId site) {
   if (reference != references_.end()) {
     return this->access({access.kind, *reference, access.length}, ScalarOrdering::AutoSync, {}, site);
   }
+  close_runs();
   admit_scalar(access, "a raw pointer", site);
   const bool may_poll = access.kind == AccessKind::Read && access.start.space == Space::Gm;
   if (may_poll && ++uncharged_reads_ > kMostUnchargedReads) spend(chip_.product.scalar.access, site);
@@ -227,19 +261,18 @@ inline void Core::reach_memory(const Access& access, SiteId site) {
   }
 }
 
-inline void Core::note_scalar_access(const Access& access, SiteId site) {
-  if (access.start.space != Space::Ub) return;
-  if (!scalar_footprint_) scalar_footprint_ = {access};
-  Access& hull = scalar_footprint_->hull;
-  const int64_t end =
-      std::max(hull.start.offset + hull.length.count, access.start.offset + access.length.count);
+inline void Core::note_scalar_access(const Access& access) {
+  if (!footprint_) footprint_ = {access.kind, access.start};
+  Access& hull = *footprint_;
+  const int64_t end = std::max(hull.start.offset + hull.length.count, access.end());
   hull.start.offset = std::min(hull.start.offset, access.start.offset);
   hull.length = {end - hull.start.offset};
   if (hull.kind != AccessKind::Write) hull.kind = access.kind;
-  scalar_footprint_->latest = scalar_ref(site);
+  footprint_sequence_ = sequence_ + 1;
 }
 
 [[gnu::noinline]] Cycles Core::catch_up() {
+  close_runs();
   await_backlog();
   Agenda& agenda = chip_.agenda;
   if (agenda.now() < clock_) {
@@ -292,7 +325,7 @@ void Core::begin_block(std::unique_ptr<Program> program) {
   program_ = std::move(program);
   clock_ = chip_.agenda.now();
   awaiting_ = {Await::OwnClock};
-  scalar_footprint_.reset();
+  footprint_.reset();
   memory_.buffers().clear();
   pipes_.lower_flags();
   chip_.audience.announce<&Observer::on_block_begin>({id(), role().block, clock_});
@@ -322,7 +355,10 @@ inline bool Core::go_on() {
       chip_.audience.announce<&Observer::on_block_end>({id(), role().block, chip_.agenda.now()});
       return true;
     }
-    if (program_->resume()) awaiting_ = {Await::Drain};
+    if (program_->resume()) {
+      close_runs();
+      awaiting_ = {Await::Drain};
+    }
   }
   const bool drains = awaiting_.what == Await::Drain && backlog_.empty() && pipes_.are_scheduled();
   if (drains || awaiting_.what == Await::OwnClock) {
@@ -333,6 +369,7 @@ inline bool Core::go_on() {
 }
 
 Cycles Core::cut_short() {
+  close_runs();
   const Cycles end = std::max(clock_, chip_.agenda.now());
   pipes_.end_stalls(end);
   chip_.audience.announce<&Observer::on_block_end>({id(), role().block, end});

@@ -15,6 +15,7 @@
 #include "isa/core_port.h"
 #include "machine/data_cache.h"
 #include "machine/pipes.h"
+#include "machine/scalar_runs.h"
 
 namespace aicsim {
 
@@ -39,8 +40,13 @@ class Core {
   Message receive(const Receive& receive, SiteId site);
   void charge(Cycles cycles, SiteId site);
   void begin_high_level_call(SiteId site);
-  // Each returns when the program may touch the bytes.
+  // Each returns when the program may touch the bytes. If `continues_run` fails, `access` must follow.
   void access(const Access& access, ScalarOrdering ordering, std::span<const std::byte> stored, SiteId site);
+  [[gnu::always_inline]] bool continues_run(const Access& access, ScalarOrdering ordering, SiteId site) {
+    if (ordering != ScalarOrdering::AutoSync || !runs_.extend(access, site)) return false;
+    footprint_site_ = site;
+    return true;
+  }
   void refer(Address address, Bytes size, SiteId site);
   void raw_access(const Access& access, SiteId site);
   void flush_data_cache(std::optional<Address> address, SiteId site);
@@ -101,7 +107,11 @@ class Core {
   void reach_memory(const Access& access, SiteId site);
   void wait_for_conflicts(const Access& access, StallCause cause, SiteId site);
 
-  void note_scalar_access(const Access& access, SiteId site);
+  void note_scalar_access(const Access& access);
+  void look_for_run(const Access& access, SiteId site);
+  void finish_run(SiteId site, const Access& accesses, int64_t count);
+  void close_runs();
+  void close_open_runs();
 
   void stall_until(Cycles time, StallCause cause, const InstrRef& waiter, const InstrRef& released_by);
   void await(const Awaiting& awaiting);
@@ -129,12 +139,12 @@ class Core {
   boost::circular_buffer<Address> references_{8};
 
   // The hull of the accessors' UB accesses since auto-sync last ordered an instruction after them.
-  struct ScalarFootprint {
-    Access hull;
-    InstrRef latest;
-  };
-  std::optional<ScalarFootprint> scalar_footprint_;
+  std::optional<Access> footprint_;
+  SiteId footprint_site_ = SiteId::Unknown;  // of the latest
+  uint64_t footprint_sequence_ = 0;
 
+  // They are open only while the pipes are empty, and the scalar unit does nothing but touch UB.
+  ScalarRuns runs_;
   DataCache data_cache_;
   Pipes pipes_;
 };

@@ -26,11 +26,11 @@ class SkippedData {
   // For scalar code. Throws if it would read a skipped byte.
   void on_scalar_access(CoreId core, const Access& access);
 
+  bool is_skipped(CoreId core, const Access& access);
   [[nodiscard]] ByteRanges& in_gm() { return in_gm_; }
 
  private:
   ByteRanges& skipped_in(CoreId core, Space space);
-  bool is_skipped(CoreId core, const Access& access);
   [[nodiscard]] bool is_bulk(const Access& access) const;
 
   Topology topology_;

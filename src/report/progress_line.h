@@ -23,6 +23,7 @@ class ProgressLine : public Observer {
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override { count_event(work.to); }
+  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
 

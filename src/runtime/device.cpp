@@ -68,7 +68,7 @@ void Device::set_threads(int threads) { state_->machine.set_threads(threads); }
 void Device::keep_kernels_in_step() { state_->machine.keep_programs_in_step(); }
 void Device::skip_bulk_data() { state_->machine.skip_bulk_data(); }
 bool Device::skips_bulk_data() const { return state_->machine.skips_bulk_data(); }
-void Device::set_user_code(CodeRange code) { state_->host.user_code = code; }
+void Device::set_user_code(CodeRange code) { state_->host.calls.set_user_code(code); }
 
 void Device::on_core_switch(std::function<void(CoreId, const CoreRole&)> listener) {
   state_->host.on_switch = std::move(listener);
@@ -88,7 +88,7 @@ SourceLine Device::host_line() {
   size_t depth = 0;
   for (void* frame : frames) {
     const auto address = reinterpret_cast<uintptr_t>(frame);
-    if (depth < stack.size() && state_->host.user_code.contains(address)) stack[depth++] = address;
+    if (depth < stack.size() && state_->host.calls.user_code().contains(address)) stack[depth++] = address;
   }
   SiteTable& sites = state_->host.sites;
   return sites.line(sites.intern(stack));

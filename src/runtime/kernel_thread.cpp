@@ -8,26 +8,15 @@
 namespace aicsim {
 namespace {
 
-// What a frame pointer points at, on x86-64 and AArch64 alike.
-struct Frame {
-  const Frame* caller;
-  uintptr_t return_address;
-};
-
-// Some hundred times faster than the unwinder, which matters at one walk per instruction.
-[[gnu::always_inline]] inline CallStack walk_frames(CodeRange user_code, uintptr_t outermost) {
-  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
-  const auto next_of_user = [&]() __attribute__((always_inline))->uintptr_t {
-    while (reinterpret_cast<uintptr_t>(frame) < outermost) {
-      const Frame& callee = *frame;
-      // Code without frame pointers leaves anything in their place.
-      frame = callee.caller > frame ? callee.caller : reinterpret_cast<const Frame*>(outermost);
-      if (user_code.contains(callee.return_address)) [[likely]]
-        return callee.return_address;
-    }
-    return 0;
-  };
-  return {next_of_user(), next_of_user(), next_of_user(), next_of_user(), next_of_user()};
+// A call to memcpy would take longer than an element's few bytes.
+[[gnu::always_inline]] inline void copy_element(std::byte* to, const std::byte* from, size_t size) {
+  if (size == sizeof(uint32_t)) {
+    std::memcpy(to, from, sizeof(uint32_t));
+  } else if (size == sizeof(uint16_t)) {
+    std::memcpy(to, from, sizeof(uint16_t));
+  } else {
+    std::memcpy(to, from, size);
+  }
 }
 
 Access scalar_access(AccessKind kind, Address start, size_t size) {
@@ -45,7 +34,7 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
       fiber_(stack, [this, &launch] { run(launch); }) {}
 
 void KernelThread::run(const KernelLaunch& launch) {
-  outermost_frame_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  outermost_frame_ = __builtin_frame_address(0);
   Finding finding;
   try {
     launch.body(role().kind);
@@ -74,15 +63,15 @@ bool KernelThread::resume() {
 
 [[gnu::always_inline]] inline SiteId KernelThread::calling_site() {
   if (acting_for_) return *acting_for_;
-  return last_site_ = host_.sites.intern(walk_frames(host_.user_code, outermost_frame_));
+  return last_site_ = host_.calls.of_caller(outermost_frame_);
 }
 
 SiteId KernelThread::site() { return calling_site(); }
 
 template <class Action>
-[[gnu::always_inline]] inline auto KernelThread::at_calling_site(Action action) {
+[[gnu::always_inline]] inline auto KernelThread::guarded(Action action) {
   try {
-    return action(calling_site());
+    return action();
   } catch (Fault& fault) {
     caught_ = std::move(fault.finding());
   }
@@ -102,52 +91,66 @@ void KernelThread::fail(Finding finding) {
 
 void KernelThread::issue(const Instr& instr) {
   if (is_mix_ && !kind_has(role().kind, pipe_of(instr))) return;
-  at_calling_site([&](SiteId site) { core_.issue(instr, site); });
+  const SiteId site = calling_site();
+  guarded([&] { core_.issue(instr, site); });
 }
 
 void KernelThread::send(const Send& send, std::any body) {
-  at_calling_site([&](SiteId site) { core_.send(send, std::move(body), site); });
+  guarded([&] { core_.send(send, std::move(body), site()); });
 }
 
 Message KernelThread::receive(const Receive& receive) {
-  return at_calling_site([&](SiteId site) { return core_.receive(receive, site); });
+  return guarded([&] { return core_.receive(receive, site()); });
 }
 
 void KernelThread::charge_call() { charge(host_.product.scalar.call); }
 void KernelThread::charge(Cycles cycles) { core_.charge(cycles, calling_site()); }
 void KernelThread::begin_high_level_call() { core_.begin_high_level_call(site()); }
 
-void KernelThread::load_nothing(std::span<std::byte> into) {
-  std::memset(into.data(), 0, into.size());
-  report({.severity = Severity::Warning,
-          .kind = FindingKind::InvalidArgument,
-          .message = "a cube core has no UB or vector results to read, so the value means nothing there",
-          .fix = "put this code under `if ASCEND_IS_AIV`"});
-}
-
 void KernelThread::load(Address from, std::span<std::byte> into, ScalarOrdering ordering) {
-  if (is_mix_ && !kind_has(role().kind, from.space)) return load_nothing(into);
-  at_calling_site([&](SiteId site) {
-    core_.access(scalar_access(AccessKind::Read, from, into.size()), ordering, {}, site);
-  });
-  std::memcpy(into.data(), core_.memory().place_of(from), into.size());
+  const SiteId site = calling_site();
+  if (core_.continues_run(scalar_access(AccessKind::Read, from, into.size()), ordering, site) ||
+      admit_load(from, into, ordering, site)) {
+    copy_element(into.data(), core_.memory().place_of(from), into.size());
+  }
 }
 
 void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) {
-  if (is_mix_ && !kind_has(role().kind, to.space)) return;
-  at_calling_site([&](SiteId site) {
-    core_.access(scalar_access(AccessKind::Write, to, from.size()), ordering, from, site);
-  });
-  std::memcpy(core_.memory().place_of(to), from.data(), from.size());
+  const SiteId site = calling_site();
+  if (core_.continues_run(scalar_access(AccessKind::Write, to, from.size()), ordering, site) ||
+      admit_store(to, from, ordering, site)) {
+    copy_element(core_.memory().place_of(to), from.data(), from.size());
+  }
+}
+
+[[gnu::noinline]] bool KernelThread::admit_load(Address from, std::span<std::byte> into, ScalarOrdering ordering,
+                                                SiteId site) {
+  if (is_mix_ && !kind_has(role().kind, from.space)) {
+    std::memset(into.data(), 0, into.size());
+    core_.report(site, {.severity = Severity::Warning,
+                        .kind = FindingKind::InvalidArgument,
+                        .message = "a cube core has no UB or vector results to read, so the value means nothing there",
+                        .fix = "put this code under `if ASCEND_IS_AIV`"});
+    return false;
+  }
+  guarded([&] { core_.access(scalar_access(AccessKind::Read, from, into.size()), ordering, {}, site); });
+  return true;
+}
+
+[[gnu::noinline]] bool KernelThread::admit_store(Address to, std::span<const std::byte> from, ScalarOrdering ordering,
+                                                 SiteId site) {
+  if (is_mix_ && !kind_has(role().kind, to.space)) return false;
+  guarded([&] { core_.access(scalar_access(AccessKind::Write, to, from.size()), ordering, from, site); });
+  return true;
 }
 
 void KernelThread::raw_access(const volatile void* pointer, size_t size, AccessKind kind) {
-  at_calling_site(
-      [&](SiteId site) { core_.raw_access(scalar_access(kind, address_of(pointer), size), site); });
+  const SiteId site = calling_site();
+  guarded([&] { core_.raw_access(scalar_access(kind, address_of(pointer), size), site); });
 }
 
 void KernelThread::refer(Address address, Bytes size) {
-  at_calling_site([&](SiteId site) { core_.refer(address, size, site); });
+  guarded([&] { core_.refer(address, size, site()); });
 }
 
 void KernelThread::flush_data_cache(std::optional<Address> address) {
@@ -171,8 +174,7 @@ void KernelThread::retire_buffers() {
 }
 
 BufferId KernelThread::declare_buffer(Address start, Bytes size, std::string_view label) {
-  return at_calling_site(
-      [&](SiteId site) { return core_.memory().buffers().declare(start, size, label, site); });
+  return guarded([&] { return core_.memory().buffers().declare(start, size, label, site()); });
 }
 
 }  // namespace aicsim

@@ -6,6 +6,7 @@
 
 #include "ascendc/core_context.h"
 #include "machine/core.h"
+#include "runtime/call_sites.h"
 #include "runtime/device.h"
 #include "runtime/fiber.h"
 
@@ -18,7 +19,7 @@ struct KernelHost {
   const Product& product;
   SiteTable& sites;
   GlobalMemory& global;
-  CodeRange user_code;
+  CallSites calls{sites};
   std::function<void(CoreId, const CoreRole&)> on_switch;
   std::function<void()> on_fault;
   KernelThread* running = nullptr;
@@ -66,12 +67,14 @@ class KernelThread final : public CorePort, public Program {
  private:
   SiteId calling_site();
   void run(const KernelLaunch& launch);
-  void load_nothing(std::span<std::byte> into);
+  // These fail where the core lacks the memory, and is to skip the access.
+  bool admit_load(Address from, std::span<std::byte> into, ScalarOrdering ordering, SiteId site);
+  bool admit_store(Address to, std::span<const std::byte> from, ScalarOrdering ordering, SiteId site);
   [[noreturn]] void fail_as_caught();
 
-  // Runs `action` with the user's site. A Fault in it ends the kernel without unwinding the user's frames.
+  // A Fault in `action` ends the kernel without unwinding the user's frames.
   template <class Action>
-  auto at_calling_site(Action action);
+  auto guarded(Action action);
 
   KernelHost& host_;
   Core& core_;
@@ -79,7 +82,7 @@ class KernelThread final : public CorePort, public Program {
   // In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
   // In any other kernel nobody would do that work, so the core refuses it.
   bool is_mix_;
-  uintptr_t outermost_frame_ = 0;
+  const void* outermost_frame_ = nullptr;
   SiteId& last_site_;
   std::optional<SiteId> acting_for_;
   Finding caught_;

@@ -16,7 +16,7 @@ class EventLog final : public Observer {
   LaunchSummary summary;
   std::string ending = "ok";
   int64_t heard_late = 0;  // issues that were announced while no kernel ran
-  int64_t most_ahead = 0;  // of one pipe's instructions, scheduled and not yet executed
+  int64_t planned_early = 0;  // instructions that were scheduled well past the latest effect
   int64_t out_of_order = 0;
 
  private:
@@ -48,14 +48,13 @@ class EventLog final : public Observer {
     add("busy", plan.ref, plan.start, plan.busy_until);
     expect_causal(scheduled_, plan);
     expect(started_.contains({plan.ref.core, plan.ref.sequence}) || plan.start >= horizon_);
-    if (!plan.accesses.empty()) most_ahead = std::max(most_ahead, ++ahead_[{plan.ref.core, plan.ref.pipe}]);
+    planned_early += plan.start > latest_effect_ + kVectorLatency ? 1 : 0;
   }
   void on_executed(const Executed& done) override {
-    add("end " + operands_of(done.instr), done.ref, done.issued, done.end);
     expect_causal(executed_, done);
     if (done.accesses.empty()) return;
+    add("end " + operands_of(done.instr), done.ref, done.issued, done.end);
     expect(std::exchange(latest_effect_, done.end) <= done.end);
-    --ahead_[{done.ref.core, done.ref.pipe}];
   }
   void on_scalar_work(const ScalarWork& work) override {
     add("work", {work.core}, work.from, work.to);
@@ -69,7 +68,6 @@ class EventLog final : public Observer {
 
   Latest scheduled_;
   Latest executed_;
-  std::map<std::pair<CoreId, Pipe>, int64_t> ahead_;
   std::set<std::pair<CoreId, uint64_t>> started_;
   Cycles horizon_;
   Cycles latest_effect_;
@@ -139,7 +137,7 @@ TEST_CASE("running ahead changes no event and no summary") {
     CHECK(ahead.ending == name);
     CHECK(in_step.heard_late == 0);
     CHECK(ahead.heard_late > 0);
-    CHECK(ahead.most_ahead > in_step.most_ahead);
+    CHECK(ahead.planned_early > in_step.planned_early);
     CHECK(in_step.out_of_order == 0);
     CHECK(ahead.out_of_order == 0);
     CHECK((ahead.lines == in_step.lines));

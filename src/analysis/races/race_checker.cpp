@@ -135,6 +135,16 @@ void RaceChecker::on_scalar_access(const ScalarAccess& scalar) {
   if (!ScalarTrails::suits(scalar) || !core.trails.add(scalar)) check_scalar(scalar);
 }
 
+bool RaceChecker::allows_run(const ScalarAccess& accesses) {
+  return !cores_[index_of(accesses.ref.core)].fetched && is_safe(record_of(accesses.ref, accesses.access, ""), accesses.access);
+}
+
+void RaceChecker::on_scalar_run(const ScalarAccess& accesses) {
+  ScalarTrails::cut_to_suit(accesses.access, [&](const Access& piece) {
+    on_scalar_access({accesses.ref, piece, accesses.is_auto_synced});
+  });
+}
+
 [[gnu::noinline]] void RaceChecker::look_at_fetched(const ScalarAccess& load) {
   std::optional<FetchedFlag>& fetched = cores_[index_of(load.ref.core)].fetched;
   if (fetched->copy.start.space == load.access.start.space && first_overlap(fetched->copy, load.access)) {
@@ -160,18 +170,22 @@ void RaceChecker::on_scalar_access(const ScalarAccess& scalar) {
 
 // Clocks only grow, so a stretch that is safe stays so until something other than this scalar unit touches
 // it.
-bool RaceChecker::opens_trail(const AccessRecord& record) {
-  bool is_safe = true;
+bool RaceChecker::is_safe(const AccessRecord& record, const Access& bytes) {
+  bool is_after_all = true;
   const auto look = [&](const AccessRecord& earlier) {
-    is_safe = is_safe && is_already_ordered(earlier, record);
+    is_after_all = is_after_all && is_already_ordered(earlier, record);
     return Keep::Yes;
   };
-  const Access stretch = ScalarTrails::stretch_of(record.access);
   Histories& histories = histories_of(record);
-  histories.writes.sift(stretch, look);
-  if (stretch.kind != AccessKind::Read) histories.reads.sift(stretch, look);
-  if (is_safe) cores_[index_of(record.by.core)].trails.open(record);
-  return is_safe;
+  histories.writes.sift(bytes, look);
+  if (bytes.kind != AccessKind::Read) histories.reads.sift(bytes, look);
+  return is_after_all;
+}
+
+bool RaceChecker::opens_trail(const AccessRecord& record) {
+  if (!is_safe(record, ScalarTrails::stretch_of(record.access))) return false;
+  cores_[index_of(record.by.core)].trails.open(record);
+  return true;
 }
 
 void RaceChecker::drain_trails(CoreId core, Space space) {

@@ -28,6 +28,8 @@ class RaceChecker final : public Observer {
   void on_executed(const Executed& executed) override;
   void on_signals_met(const SignalsMet& signals) override { order_.on_signals_met(signals); }
   void on_scalar_access(const ScalarAccess& scalar) override;
+  bool allows_run(const ScalarAccess& accesses) override;
+  void on_scalar_run(const ScalarAccess& accesses) override;
   void on_cache_flush(const CacheFlush& flush) override { order_.order_after(flush.ref, Pipe::Scalar); }
   void on_block_end(const BlockEvent& /*block*/) override { log_.release_all(); }
   void on_launch_end(const LaunchEnd& launch) override;
@@ -65,6 +67,7 @@ class RaceChecker final : public Observer {
   bool check(AccessRecord&& record);
   void check_scalar(const ScalarAccess& scalar);
   void look_at_fetched(const ScalarAccess& load);
+  bool is_safe(const AccessRecord& record, const Access& bytes);
   bool opens_trail(const AccessRecord& record);
   // Must precede the check of any other access by the core to that space.
   void drain_trails(CoreId core, Space space);

@@ -19,6 +19,21 @@ class ScalarTrails {
   }
   static Access stretch_of(const Access& access);
 
+  // Calls `take` with pieces of the accesses that suit.
+  template <class Take>
+  static void cut_to_suit(const Access& accesses, Take take) {
+    const bool is_dense = accesses.stride <= accesses.length;
+    for (int64_t run = 0; run < (is_dense ? 1 : accesses.count); ++run) {
+      Address at = accesses.start + accesses.stride * run;
+      const int64_t end = is_dense ? accesses.end() : at.offset + accesses.length.count;
+      while (at.offset < end) {
+        const Bytes length{std::min(end, round_up(at.offset + 1, kWordBits)) - at.offset};
+        take(Access{accesses.kind, at, length});
+        at = at + length;
+      }
+    }
+  }
+
   // The access must suit. Fails unless its stretch is open to its line.
   bool add(const ScalarAccess& scalar) {
     Trail* trail = trail_of(scalar.ref, scalar.access.kind, scalar.is_auto_synced);

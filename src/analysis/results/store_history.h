@@ -17,6 +17,7 @@ class StoreHistory final : public Observer {
 
   void on_executed(const Executed& executed) override;
   void on_scalar_access(const ScalarAccess& scalar) override;
+  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
 
   [[nodiscard]] std::optional<Store> last_store(Address address) const;
 

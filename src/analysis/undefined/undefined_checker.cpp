@@ -181,6 +181,11 @@ void UndefinedChecker::on_index(Address start, Bytes size) {
   follow(scalar);
 }
 
+bool UndefinedChecker::allows_run(const ScalarAccess& accesses) {
+  actor_ = accesses.ref;
+  return is_defined(accesses.access);
+}
+
 [[gnu::noinline]] void UndefinedChecker::follow(const ScalarAccess& scalar) {
   if (scalar.user == ScalarUser::None) return;
   actor_ = scalar.ref;

@@ -17,6 +17,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
   void on_block_begin(const BlockEvent& block) override;
   void on_ending(const Executed& executed) override;
   void on_scalar_access(const ScalarAccess& scalar) override;
+  bool allows_run(const ScalarAccess& accesses) override;
   void on_launch_end(const LaunchEnd& launch) override;
   void on_host_access(const HostAccess& host) override;
   void on_freed(const Freed& freed) override;

@@ -18,6 +18,7 @@ class ResultHash final : public Observer {
 
   void on_executed(const Executed& executed) override;
   void on_scalar_access(const ScalarAccess& scalar) override { note(scalar.access, scalar.ref.site); }
+  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
 
   [[nodiscard]] uint64_t value() const;
 

@@ -113,6 +113,7 @@ class Stopwatch final : public Observer {
   void on_scalar_work(const ScalarWork& work) override {
     if (work.to > limit_) Reply::give_up();
   }
+  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
   void on_launch_end(const LaunchEnd& launch) override { cycles_ = launch.cycles; }
 
   [[nodiscard]] Cycles cycles() const { return cycles_; }
