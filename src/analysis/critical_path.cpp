@@ -105,10 +105,13 @@ inline Trail CriticalPath::trail_to_end(CoreId core, Pipe pipe, uint32_t index) 
 }
 
 [[gnu::noinline]] void CriticalPath::forget_past(PipeTrails& pipe) const {
-  while (pipe.recent.size() > 1 && pipe.recent.front().end < horizon_ - pipe.longest_signal) pipe.recent.pop_front();
+  while (pipe.recent.size() > 1 && pipe.recent.front().end < horizon_ - pipe.longest_signal)
+    pipe.recent.pop_front();
 }
 
-void CriticalPath::on_started(const Started& started) { start(started.ref, started.issued, started.at).end = kNever; }
+void CriticalPath::on_started(const Started& started) {
+  start(started.ref, started.issued, started.at).end = kNever;
+}
 
 void CriticalPath::on_scheduled(const Scheduled& scheduled) {
   const InstrRef& ref = scheduled.ref;

@@ -18,10 +18,12 @@ void FlagChecker::on_issued(const Issued& issued) {
   balance.last_set = issued.ref;
 }
 
-[[gnu::noinline]] void FlagChecker::report_second_set(const Flag& flag, const InstrRef& set, const InstrRef& earlier) {
+[[gnu::noinline]] void FlagChecker::report_second_set(const Flag& flag, const InstrRef& set,
+                                                      const InstrRef& earlier) {
   context_.findings.add(
       {.kind = FindingKind::SyncMisuse,
-       .message = fmt::format("flag {} is set twice with no wait between, which can hang the core", to_string(flag)),
+       .message =
+           fmt::format("flag {} is set twice with no wait between, which can hang the core", to_string(flag)),
        .fix = "wait for the flag before setting it again, or use another event id",
        .sites = {context_.place_of(set), context_.place_of(earlier, "the earlier set")}});
 }
@@ -32,7 +34,8 @@ void FlagChecker::on_signals_met(const SignalsMet& signals) {
 }
 
 void FlagChecker::on_executed(const Executed& executed) {
-  if (executed.ref.pipe == Pipe::Cube || executed.ref.pipe == Pipe::Fixpipe || !cross_core_.empty()) follow(executed);
+  if (executed.ref.pipe == Pipe::Cube || executed.ref.pipe == Pipe::Fixpipe || !cross_core_.empty())
+    follow(executed);
 }
 
 [[gnu::noinline]] void FlagChecker::follow(const Executed& executed) {

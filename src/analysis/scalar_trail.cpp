@@ -35,7 +35,8 @@ inline uint32_t ScalarTrail::joined_by(uint32_t index) const {
   for (uint32_t i = joined_by(index); i < index; ++i) {
     const Trail& before = steps_[i].trail;
     Step& step = steps_[i + 1];
-    trails_.extend(before, core_, Pipe::Scalar, step.site, step.trail.end - before.end, step.trail.end, step.trail);
+    trails_.extend(before, core_, Pipe::Scalar, step.site, step.trail.end - before.end, step.trail.end,
+                   step.trail);
     step.is_joined = true;
   }
   return steps_[index].trail;

@@ -1,6 +1,6 @@
-// The scalar unit's trail, and its recent past: an instruction that starts as soon as it is issued continues the
-// trail from there. Few do once the queues are full, and a stall then starts the trail afresh. So steps are only
-// noted, and join the trail when it is asked for.
+// The scalar unit's trail, and its recent past: an instruction that starts as soon as it is issued continues
+// the trail from there. Few do once the queues are full, and a stall then starts the trail afresh. So steps
+// are only noted, and join the trail when it is asked for.
 #pragma once
 
 #include "analysis/trails.h"

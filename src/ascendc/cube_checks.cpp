@@ -4,7 +4,8 @@
 
 namespace aicsim::api {
 
-void refuse_space(std::initializer_list<Space> spaces, std::string_view api, std::string_view operand, Space space) {
+void refuse_space(std::initializer_list<Space> spaces, std::string_view api, std::string_view operand,
+                  Space space) {
   std::vector<std::string_view> names;
   for (const Space allowed : spaces) names.push_back(name_of(allowed));
   fail(FindingKind::InvalidArgument, "{} of {} must be in {}, but is in {}", operand, api,

@@ -28,8 +28,8 @@ inline Bytes alignment_of(Space space) {
 }
 
 // The failures of the checks below.
-[[noreturn]] void refuse_space(std::initializer_list<Space> spaces, std::string_view api, std::string_view operand,
-                               Space space);
+[[noreturn]] void refuse_space(std::initializer_list<Space> spaces, std::string_view api,
+                               std::string_view operand, Space space);
 [[noreturn]] void refuse_path(std::string_view api, Space from, Space to);
 
 // The operand's address, which must lie in one of `spaces` and have that memory's alignment.

@@ -183,7 +183,8 @@ uint64_t repeated(uint64_t element, int64_t bits) {
   if (!is_for_this_core(kCopy, from.space == Space::Gm ? to.space : from.space)) return transfer;
   if (from.space == Space::Ub || to.space == Space::Ub) {
     const Address& far = from.space == Space::Gm ? from : to;
-    if (far.space == Space::Gm && !is_multiple(far.offset, bytes_of(type))) warn_of_split_element(bytes_of(type));
+    if (far.space == Space::Gm && !is_multiple(far.offset, bytes_of(type)))
+      warn_of_split_element(bytes_of(type));
   }
   transfer.emplace(core_has(to.space) ? to : reached(kCopy, to), from);
   if (to.space == Space::Gm) transfer->atomic = dma_modes().atomic;

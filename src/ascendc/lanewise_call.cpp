@@ -17,8 +17,9 @@ SourceKind kind_of(const LaneSource& source) {
 
 }  // namespace
 
-[[gnu::flatten]] Lanewise lanewise_instr(std::string_view api, LaneOp op, const LocalView& dst, const LaneSource& src0,
-                        const LaneSource& src1, const LaneLayout& layout) {
+[[gnu::flatten]] Lanewise lanewise_instr(std::string_view api, LaneOp op, const LocalView& dst,
+                                         const LaneSource& src0, const LaneSource& src1,
+                                         const LaneLayout& layout) {
   const int32_t width =
       lanes_per_repeat(bits_of(dst.type) > bits_of(src0.view.type) ? dst.type : src0.view.type);
   const auto operand = [&](std::string_view name, const LocalView& tensor, LaneStrides strides) {

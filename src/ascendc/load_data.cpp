@@ -10,8 +10,8 @@ namespace {
 constexpr std::string_view kTranspose = "LoadDataWithTranspose";
 
 // A load of one fractal. It is empty on a vector core.
-[[gnu::flatten]] std::optional<LoadFractals> plan_load(std::string_view api, const HashedName& row, const LocalView& dst,
-                                      CopyOperand src) {
+[[gnu::flatten]] std::optional<LoadFractals> plan_load(std::string_view api, const HashedName& row,
+                                                       const LocalView& dst, CopyOperand src) {
   require_api(row, {dst.type});
   std::optional<LoadFractals> load;
   if (!is_for_this_cube(api)) return load;

@@ -84,8 +84,8 @@ struct UserTags {
 
 void load_element(const LocalView& tensor, uint32_t index, void* value) {
   if (!is_plainly_in_ub(tensor)) return load_any(tensor, index, value);
-  running_core->port.load(plain_address(tensor, index), {static_cast<std::byte*>(value), tensor.element_bytes},
-                          ScalarOrdering::AutoSync);
+  running_core->port.load(plain_address(tensor, index),
+                          {static_cast<std::byte*>(value), tensor.element_bytes}, ScalarOrdering::AutoSync);
 }
 
 void load_element(const GlobalView& tensor, uint64_t index, void* value) {
@@ -95,7 +95,8 @@ void load_element(const GlobalView& tensor, uint64_t index, void* value) {
 void store_element(const LocalView& tensor, uint32_t index, const void* value) {
   if (!is_plainly_in_ub(tensor)) return store_any(tensor, index, value);
   running_core->port.store(plain_address(tensor, index),
-                           {static_cast<const std::byte*>(value), tensor.element_bytes}, ScalarOrdering::AutoSync);
+                           {static_cast<const std::byte*>(value), tensor.element_bytes},
+                           ScalarOrdering::AutoSync);
 }
 
 void store_element(const GlobalView& tensor, uint64_t index, const void* value) {

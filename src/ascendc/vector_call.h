@@ -31,7 +31,8 @@ inline VectorOperand vector_operand(std::string_view api, std::string_view opera
                                     int64_t block_stride = 1, int64_t repeat_stride = 8,
                                     Bytes alignment = blocks(1)) {
   if (block_stride < 0 || repeat_stride < 0) refuse_negative_stride(api, operand);
-  return {ub_address(api, operand, tensor, alignment), tensor.type, blocks(block_stride), blocks(repeat_stride)};
+  return {ub_address(api, operand, tensor, alignment), tensor.type, blocks(block_stride),
+          blocks(repeat_stride)};
 }
 
 // The repeat stride at which a `type` lies without gaps; under 8 beside a wider operand.

@@ -18,7 +18,7 @@ void cut_blocks(const NdToNz& copy, const std::byte* from, std::byte* to, int64_
   const Walk down = copy.rows;
   for (int64_t row = 0; row < rows; ++row, from += down.src.count, to += down.dst.count) {
     if (is_plain) {
-      __builtin_prefetch(from + down.src.count * kBandRows);
+      prefetch_far(from + down.src.count * 2 * kBandRows);
       __builtin_prefetch(to + down.dst.count * kBandRows);
       std::memcpy(to, from, kBlockBytes);
       continue;
@@ -31,7 +31,7 @@ void cut_blocks(const NdToNz& copy, const std::byte* from, std::byte* to, int64_
 }
 
 void cut_band(const NdToNz& copy, const std::byte* from, std::byte* to, int64_t rows) {
-  const int64_t per_block = kBlockBytes / copy.element.count;
+  const int64_t per_block = divide(kBlockBytes, copy.element.count);
   for (int64_t left = copy.columns; left > 0; left -= per_block) {
     cut_blocks(copy, from, to, rows, std::min(left, per_block));
     from += (copy.src_column * per_block).count;
@@ -98,15 +98,18 @@ void execute(const LoadFractals& load, CoreMemory& memory) {
     std::memcpy(memory.pointer_to(indices_of(load.dst)), memory.pointer_to(*load.indices),
                 load.indices_size().count);
   }
+  const bool is_lone_transpose = load.transposition != Transposition::None && load.element_bits == 16 &&
+                                 load.square.count == 1 && load.src.space != load.dst.space;
   const bool is_plain = load.transposition == Transposition::None && load.square.count == 1;
   for (int64_t i = 0; i < load.outer.count; ++i) {
     for (int64_t j = 0; j < load.inner.count; ++j) {
       const std::byte* from = memory.pointer_to(load.src + load.outer.src * i + load.inner.src * j);
       std::byte* to = memory.pointer_to(load.dst + load.outer.dst * i + load.inner.dst * j);
       prefetch_fractal(from + 2 * load.inner.src.count);
-      prefetch_fractal(to + 2 * load.inner.dst.count);
       if (is_plain) {
         std::memmove(to, from, kFractalBytes);
+      } else if (is_lone_transpose) {
+        transpose<uint16_t, 16, 16>(from, to);
       } else {
         move_square(load, from, to);
       }

@@ -135,15 +135,16 @@ void add_integers(const CubeMultiply& instr, const float* a, const float* b, std
                                : add_saturating(std::array<uint32_t, kTileSize>{});
 }
 
-void add_floats(const CubeMultiply& instr, const float* a, const float* b, std::byte* c) {
-  // The product of two bfloat16 has room in a float's mantissa, but may leave its range.
-  const bool products_are_exact = instr.a_type != DType::Float && instr.a_type != DType::BFloat16;
-  if (instr.c_type == DType::Float)
-    return add_products(reinterpret_cast<float*>(c), a, b, instr.k, products_are_exact);
+// The product of two bfloat16 has room in a float's mantissa, but may leave its range.
+bool are_products_exact(const CubeMultiply& instr) {
+  return instr.a_type != DType::Float && instr.a_type != DType::BFloat16;
+}
+
+void add_narrow_floats(const CubeMultiply& instr, const float* a, const float* b, std::byte* c) {
   Tile tile;
   auto* codes = reinterpret_cast<uint16_t*>(c);
   widen_floats(instr.c_type, codes, tile.data(), kTileSize);
-  add_products(tile.data(), a, b, instr.k, products_are_exact);
+  add_products(tile.data(), a, b, instr.k, are_products_exact(instr));
   if (!instr.saturates_floats) return narrow_floats(instr.c_type, tile.data(), codes, kTileSize);
   for (int64_t i = 0; i < kTileSize; ++i) codes[i] = from_double(instr.c_type, tile[i], Overflow::Saturate);
 }
@@ -169,10 +170,22 @@ void multiply(const CubeMultiply& instr, const CubeOperands& operands, std::byte
          fractals(instr.tiles_across()));
   if (instr.is_sparse) b.spread(instr, operands.indices);
 
-  for (int64_t j = 0; j < instr.tiles_across(); ++j) {
-    for (int64_t i = 0; i < instr.tiles_down(); ++i, c += instr.tile().count) {
-      seed_tile(instr, j, operands.bias, c);
-      is_floating(instr.c_type) ? add_floats(dense, a[i], b[j], c) : add_integers(dense, a[i], b[j], c);
+  const int64_t down = instr.tiles_down();
+  const int64_t tile = instr.tile().count;
+  for (int64_t j = 0, together = 1; j < instr.tiles_across(); j += together) {
+    together = instr.c_type == DType::Float && j + 1 < instr.tiles_across() ? 2 : 1;
+    const auto next =
+        together == 2 ? std::optional<NextTile>({down * kTileSize, b[j + 1] - b[j]}) : std::nullopt;
+    for (int64_t i = 0; i < down; ++i) {
+      std::byte* const sums = c + (j * down + i) * tile;
+      for (int64_t each = 0; each < together; ++each)
+        seed_tile(instr, j + each, operands.bias, sums + each * down * tile);
+      if (instr.c_type == DType::Float) {
+        add_products(reinterpret_cast<float*>(sums), a[i], b[j], dense.k, are_products_exact(instr), next);
+      } else {
+        is_floating(instr.c_type) ? add_narrow_floats(dense, a[i], b[j], sums)
+                                  : add_integers(dense, a[i], b[j], sums);
+      }
     }
   }
 }

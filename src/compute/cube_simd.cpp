@@ -14,7 +14,7 @@ namespace aicsim::HWY_NAMESPACE {
 namespace {
 
 // As many independent sums as leave registers to spare, to keep the multiply-add units busy.
-constexpr int64_t kRowsAtOnce = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 8 : 16;
+constexpr int64_t kSumsAtOnce = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 8 : 16;
 
 HWY_INLINE int64_t lanes() { return static_cast<int64_t>(hn::Lanes(FloatTag())); }
 HWY_INLINE Floats load(const float* from) { return hn::LoadU(FloatTag(), from); }
@@ -24,34 +24,51 @@ HWY_INLINE Floats with_product(Floats sum, float a, Floats b) {
   return Fused ? hn::MulAdd(floats(a), b, sum) : hn::Add(hn::Mul(floats(a), b), sum);
 }
 
-// The sums are a pack because some targets' vectors cannot be put in an array.
-template <bool Fused, class... Sums>
-HWY_INLINE void add_to_sums(float* out, const float* a, const float* b, int64_t depth, Sums... sums) {
-  for (int64_t p = 0; p < depth; ++p) {
-    const Floats row = load(b + p * kTileWidth);
-    const float* factor = a + p * kTileWidth;
-    ((sums = with_product<Fused>(sums, *factor++, row)), ...);
+// Some rows of one vector, or of two that share each factor from `a`. The second lies `next` further on. The
+// sums are a pack because some targets' vectors cannot be put in an array.
+template <bool Fused, int64_t Vectors, int64_t... I, class... Sums>
+HWY_INLINE void add_to_sums(float* out, const float* a, const float* b, int64_t depth, NextTile next,
+                            Sums... sums) {
+  for (const float* const end = a + depth * kTileWidth; a < end; a += kTileWidth, b += kTileWidth) {
+    const Floats first = load(b);
+    const Floats second = Vectors == 1 ? first : load(b + next.b);
+    ((sums = with_product<Fused>(sums, a[I / Vectors], I % Vectors == 0 ? first : second)), ...);
   }
-  ((hn::StoreU(hn::IfThenElse(is_number(sums), sums, nans()), FloatTag(), out), out += kTileWidth), ...);
+  (hn::StoreU(hn::IfThenElse(is_number(sums), sums, nans()), FloatTag(),
+              out + I / Vectors * kTileWidth + I % Vectors * next.sums),
+   ...);
 }
 
-template <bool Fused, int64_t... Rows>
-void add_to_tile(float* tile, const float* a, const float* b, int64_t depth,
-                 std::integer_sequence<int64_t, Rows...> /*rows*/) {
-  for (int64_t i = 0; i < kTileWidth; i += kRowsAtOnce) {
-    for (int64_t j = 0; j < kTileWidth; j += lanes()) {
-      float* c = tile + i * kTileWidth + j;
-      (__builtin_prefetch(c + kTileSize + Rows * kTileWidth), ...);  // the next tile is rarely in the cache
-      add_to_sums<Fused>(c, a + i, b + j, depth, load(c + Rows * kTileWidth)...);
-    }
+template <bool Fused, int64_t Vectors, int64_t... I>
+void add_to_columns(float* tile, const float* a, const float* b, int64_t depth, NextTile next,
+                    std::integer_sequence<int64_t, I...> /*sums*/) {
+  for (int64_t i = 0; i < kTileWidth; i += kSumsAtOnce / Vectors) {
+    float* c = tile + i * kTileWidth;
+    const auto place_of = [&](int64_t sum) {
+      return c + sum / Vectors * kTileWidth + sum % Vectors * next.sums;
+    };
+    (__builtin_prefetch(place_of(I) + kTileSize), ...);  // the tile below comes next
+    add_to_sums<Fused, Vectors, I...>(c, a + i, b, depth, next, load(place_of(I))...);
+  }
+}
+
+template <bool Fused>
+void add_to_tiles(float* tile, const float* a, const float* b, int64_t depth, std::optional<NextTile> next) {
+  const auto sums = std::make_integer_sequence<int64_t, kSumsAtOnce>();
+  if (next) {
+    for (int64_t j = 0; j < kTileWidth; j += lanes())
+      add_to_columns<Fused, 2>(tile + j, a, b + j, depth, *next, sums);
+  } else {
+    for (int64_t j = 0; j < kTileWidth; j += lanes())
+      add_to_columns<Fused, 1>(tile + j, a, b + j, depth, {}, sums);
   }
 }
 
 }  // namespace
 
-void add_products_on_target(float* tile, const float* a, const float* b, int64_t depth, bool fused) {
-  const auto rows = std::make_integer_sequence<int64_t, kRowsAtOnce>();
-  fused ? add_to_tile<true>(tile, a, b, depth, rows) : add_to_tile<false>(tile, a, b, depth, rows);
+void add_products_on_target(float* tile, const float* a, const float* b, int64_t depth, bool fused,
+                            std::optional<NextTile> next) {
+  fused ? add_to_tiles<true>(tile, a, b, depth, next) : add_to_tiles<false>(tile, a, b, depth, next);
 }
 
 void widen_on_target(DType type, const uint16_t* from, float* to, int64_t count) {
@@ -77,8 +94,9 @@ HWY_EXPORT(add_products_on_target);
 HWY_EXPORT(widen_on_target);
 HWY_EXPORT(narrow_on_target);
 
-void add_products(float* tile, const float* a, const float* b, int64_t depth, bool products_are_exact) {
-  HWY_DYNAMIC_DISPATCH(add_products_on_target)(tile, a, b, depth, products_are_exact);
+void add_products(float* tile, const float* a, const float* b, int64_t depth, bool products_are_exact,
+                  std::optional<NextTile> next) {
+  HWY_DYNAMIC_DISPATCH(add_products_on_target)(tile, a, b, depth, products_are_exact, next);
 }
 
 void widen_floats(DType type, const uint16_t* from, float* to, int64_t count) {

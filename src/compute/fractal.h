@@ -7,14 +7,13 @@
 #include <cstring>
 #include <utility>
 
+#include "compute/prefetch.h"
 #include "isa/cube_load.h"
 
 namespace aicsim {
 
 inline constexpr size_t kFractalBytes = fractals(1).count;
-inline constexpr size_t kHostLineBytes = 64;
 
-// Cores take turns, so their memories have usually left the host's nearer caches since they were last used.
 [[gnu::always_inline]] inline void prefetch_fractal(const std::byte* fractal) {
   for (size_t line = 0; line < kFractalBytes; line += kHostLineBytes) __builtin_prefetch(fractal + line);
 }

@@ -20,9 +20,7 @@ bool admits_own_bytes(const Instr& instr) {
 }
 
 bool can_wait(const Instr& instr, const Accesses& accesses) {
-  const auto is_own = [](const Access& access) {
-    return is_on_vector_side(access.start.space) && at_home(access.start.space) == access.start.space;
-  };
+  const auto is_own = [](const Access& access) { return at_home(access.start.space) == access.start.space; };
   return std::ranges::all_of(accesses, is_own) && !admits_own_bytes(instr) && pipe_of(instr) != Pipe::Scalar;
 }
 
@@ -36,6 +34,7 @@ bool PostponedWork::add(CoreId core, const Instr& instr, const Accesses& accesse
     if (writes) written_ += access.length * access.count;
     if (access.start.space == Space::Gm) visits_.push_back({access.start.offset, access.end(), core, writes});
   }
+  has_products_ = has_products_ || std::holds_alternative<CubeMultiply>(instr);
   memory_.global().set_pending(this);
   if (work_.size() == kMostPostponed) finish();
   return true;
@@ -52,6 +51,7 @@ void PostponedWork::finish() {
   work_.clear();
   visits_.clear();
   written_ = {};
+  has_products_ = false;
 }
 
 // Errs towards yes: it asks whether any stretch of overlapping visits has a write and two cores.
@@ -82,12 +82,15 @@ void PostponedWork::run_core_by_core() {
   std::atomic<size_t> next = 0;
   const auto take_cores = [&] {
     for (size_t core = next++; core <= index_of(sorted.back()->core); core = next++) {
-      for (const Work* work : std::ranges::equal_range(sorted, static_cast<CoreId>(core), {}, &Work::core)) run(*work);
+      for (const Work* work : std::ranges::equal_range(sorted, static_cast<CoreId>(core), {}, &Work::core))
+        run(*work);
     }
   };
   std::vector<std::jthread> helpers;
-  while (std::ssize(helpers) + 1 < std::min<int64_t>(threads_, written_.count / kWorthAThread.count))
-    helpers.emplace_back(take_cores);
+  // Products go on to the cube's workers, which have the threads then.
+  const int64_t threads =
+      has_products_ ? 1 : std::min<int64_t>(threads_, written_.count / kWorthAThread.count);
+  while (std::ssize(helpers) + 1 < threads) helpers.emplace_back(take_cores);
   take_cores();
 }
 

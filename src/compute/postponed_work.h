@@ -1,10 +1,9 @@
-// Cores take turns instruction by instruction, and together their tiles outgrow the host's caches. So once a
-// transfer or a vector instruction is large, the work is only noted, and done when someone asks for the bytes.
-// Unless two cores meet in GM, it is then done core by core, which keeps each one's UB in the cache, and on
-// several threads. Only the wall-clock time can tell.
+// Cores take turns instruction by instruction, and together their tiles outgrow the host's caches. So once an
+// instruction is large, the work is only noted, and done when someone asks for any bytes. Unless two cores
+// meet in GM, it is then done core by core, which keeps each one's memories in the cache, and on several
+// threads. Only the wall-clock time can tell.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "isa/instr.h"
@@ -53,6 +52,7 @@ class PostponedWork final : public PendingWrites {
   std::vector<Work> work_;     // in order of time
   std::vector<Visit> visits_;  // to GM
   Bytes written_;
+  bool has_products_ = false;
 };
 
 }  // namespace aicsim

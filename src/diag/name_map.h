@@ -8,7 +8,8 @@
 
 namespace aicsim {
 
-// Values by the hash of a name. Every call of a kernel looks something up, and std::unordered_map would divide.
+// Values by the hash of a name. Every call of a kernel looks something up, and std::unordered_map would
+// divide.
 template <class T>
 class NameMap {
  public:

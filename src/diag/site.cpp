@@ -14,11 +14,10 @@ SiteTable::SiteTable(Resolver resolver) : resolver_(std::move(resolver)) {
   ids_.emplace(CallStack{}, SiteId::Unknown);
 }
 
-SiteId SiteTable::look_up(const CallStack& stack, Recent& recent) {
+SiteId SiteTable::intern(const CallStack& stack) {
   const auto [entry, is_new] = ids_.try_emplace(stack, static_cast<SiteId>(sites_.size()));
   if (is_new) sites_.push_back({.stack = stack});
-  recent = {stack, entry->second};
-  return recent.id;
+  return entry->second;
 }
 
 const CallStack& SiteTable::stack(SiteId site) const { return sites_.at(static_cast<size_t>(site)).stack; }

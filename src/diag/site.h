@@ -7,11 +7,9 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
-
-#include "diag/scramble.h"
 
 namespace aicsim {
 
@@ -32,22 +30,13 @@ enum class SiteId : uint32_t { Unknown };
 using CallStack = std::array<uintptr_t, 5>;
 
 class SiteTable {
-  static_assert(CallStack().size() == 5, "its hash and its comparison are written out");
-
  public:
   using Resolver = std::function<SourceLine(const CallStack&)>;
 
   // Without a resolver, every site's line is unknown.
   explicit SiteTable(Resolver resolver = {});
 
-  [[gnu::always_inline]] SiteId intern(const CallStack& stack) {
-    Recent& recent = recent_[Hash()(stack) % recent_.size()];
-    // Element by element, so that the stack can stay in registers.
-    const bool is_recent = stack[0] == recent.stack[0] && stack[1] == recent.stack[1] &&
-                           stack[2] == recent.stack[2] && stack[3] == recent.stack[3] &&
-                           stack[4] == recent.stack[4];
-    return is_recent ? recent.id : look_up({stack[0], stack[1], stack[2], stack[3], stack[4]}, recent);
-  }
+  SiteId intern(const CallStack& stack);
   [[nodiscard]] const CallStack& stack(SiteId site) const;
 
   // Several sites may share a line, as when a function is called from two places.
@@ -58,23 +47,10 @@ class SiteTable {
     CallStack stack;
     mutable std::optional<SourceLine> line;
   };
-  struct Hash {
-    size_t operator()(const CallStack& stack) const noexcept {
-      return scramble(stack[0] + 3 * stack[1] + 5 * stack[2] + 9 * stack[3] + 2 * stack[4]);
-    }
-  };
-
-  struct Recent {
-    CallStack stack{};
-    SiteId id = SiteId::Unknown;
-  };
-
-  SiteId look_up(const CallStack& stack, Recent& recent);
 
   Resolver resolver_;
-  std::array<Recent, 1024> recent_{};  // every instruction is looked up
   std::deque<Site> sites_;
-  std::unordered_map<CallStack, SiteId, Hash> ids_;
+  std::map<CallStack, SiteId> ids_;
 };
 
 }  // namespace aicsim

@@ -53,6 +53,8 @@ inline constexpr auto kRoutes = [] {
   return routes;
 }();
 
-constexpr std::optional<Route> route_between(Space from, Space to) { return kRoutes[at_home(from)][at_home(to)]; }
+constexpr std::optional<Route> route_between(Space from, Space to) {
+  return kRoutes[at_home(from)][at_home(to)];
+}
 
 }  // namespace aicsim

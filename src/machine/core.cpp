@@ -65,7 +65,8 @@ void Core::issue(const Instr& instr, SiteId site) {
 
 // Checks its bounds, and notes how it follows the scalar code before it.
 [[gnu::always_inline]] inline Queued Core::prepare(Decoded& decoded, SiteId site) {
-  Queued instruction{.decoded = &decoded, .sequence = sequence_, .gm_offset = decoded.gm_offset(), .site = site};
+  Queued instruction{
+      .decoded = &decoded, .sequence = sequence_, .gm_offset = decoded.gm_offset(), .site = site};
   // An instruction that may be skipped touches no page yet.
   const Touch touch = chip_.skipped != nullptr ? Touch::Later : Touch::Now;
   for (const Access& access : decoded.accesses) {
@@ -115,8 +116,8 @@ inline bool Core::has_room_for(const Step& step) const {
 [[gnu::always_inline]] inline void Core::dispatch(const Queued& instruction) {
   const Pipe pipe = instruction.decoded->pipe;
   if (const Pipes::Running* leaver = pipes_.making_room(pipe); leaver != nullptr && leaver->start > clock_) {
-    stall_until(leaver->start, StallCause::QueueFull, {id(), Pipe::Scalar, instruction.site, instruction.sequence + 1},
-                leaver->ref);
+    stall_until(leaver->start, StallCause::QueueFull,
+                {id(), Pipe::Scalar, instruction.site, instruction.sequence + 1}, leaver->ref);
   }
   if (chip_.audience.may_want<&Observer::on_issued>()) {
     chip_.audience.announce<&Observer::on_issued>(

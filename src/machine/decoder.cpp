@@ -36,7 +36,9 @@ uint64_t key_of(const Transfer& copy) {
   return key_from(copy.burst.count, copy.dst.space, on_chip(copy.dst), on_chip(copy.src));
 }
 uint64_t key_of(const NdToNz& copy) { return key_from(copy.rows.count, copy.dst.offset, on_chip(copy.src)); }
-uint64_t key_of(const LoadFractals& load) { return key_from(load.dst.space, load.dst.offset, on_chip(load.src)); }
+uint64_t key_of(const LoadFractals& load) {
+  return key_from(load.dst.space, load.dst.offset, on_chip(load.src));
+}
 uint64_t key_of(const CubeMultiply& instr) {
   return key_from(instr.seed, instr.unit_flag, instr.c.offset, instr.a.offset, instr.b.offset);
 }

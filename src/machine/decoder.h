@@ -1,6 +1,6 @@
-// What the machine needs to know of an instruction is worked out once, and remembered. Loops issue the same few
-// instructions again and again, on every core, and mostly move only their address in GM. So queues hold just a
-// pointer and that address.
+// What the machine needs to know of an instruction is worked out once, and remembered. Loops issue the same
+// few instructions again and again, on every core, and mostly move only their address in GM. So queues hold
+// just a pointer and that address.
 #pragma once
 
 #include <deque>
@@ -31,7 +31,8 @@ struct alignas(64) Decoded {
     if (in_gm == nullptr) return;
     const uint64_t step = static_cast<uint64_t>(gm_offset) - std::exchange(in_gm->offset, gm_offset);
     for (Access& access : accesses) {
-      if (access.start.space == Space::Gm) access.start.offset = static_cast<int64_t>(access.start.offset + step);
+      if (access.start.space == Space::Gm)
+        access.start.offset = static_cast<int64_t>(access.start.offset + step);
     }
   }
   [[nodiscard]] int64_t gm_offset() const { return in_gm != nullptr ? in_gm->offset : 0; }

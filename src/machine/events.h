@@ -187,8 +187,8 @@ class Observer {
   virtual void on_signals_met(const SignalsMet& /*signals*/) { ignore(); }
   virtual void on_scalar_access(const ScalarAccess& /*access*/) { ignore(); }
   // Asked of those who listen to scalar accesses or work: may the kernel make some of these accesses to UB
-  // unannounced? Those that it makes then come as one run and one piece of work, before its core does anything
-  // but touch UB.
+  // unannounced? Those that it makes then come as one run and one piece of work, before its core does
+  // anything but touch UB.
   virtual bool allows_run(const ScalarAccess& /*accesses*/) { return false; }
   virtual void on_scalar_run(const ScalarAccess& /*accesses*/) { ignore(); }
   virtual void on_cache_flush(const CacheFlush& /*flush*/) { ignore(); }

@@ -34,7 +34,8 @@ int GmSystem::start(PipeId owner, const Accesses& accesses, Cycles now, Timing& 
     const auto end_with = [&](Cycles latency) {
       const Cycles unhindered = timing.occupancy + latency;
       const Cycles one_by_one = latency * L2Cache::aligned_requests(access);
-      return epoch_ + now + (one_by_one <= unhindered * window ? unhindered : Cycles{one_by_one.count / window});
+      return epoch_ + now +
+             (one_by_one <= unhindered * window ? unhindered : Cycles{one_by_one.count / window});
     };
     l2_.access(access,
                {owner.core, epoch_ + now, end_with(path.latency),

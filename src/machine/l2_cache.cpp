@@ -23,7 +23,8 @@ L2Cache::L2Cache(const Product& product)
 }
 
 void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome) {
-  constexpr int64_t kBurstsAhead = 8;  // the tags of a matrix's rows lie too far apart for the host to foresee
+  constexpr int64_t kBurstsAhead =
+      8;  // the tags of a matrix's rows lie too far apart for the host to foresee
   const auto sector_of = [](uint64_t offset) { return offset % kLineBytes / kSectorBytes; };
   Line* const lines = lines_;
   Request run;
@@ -49,7 +50,8 @@ void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome)
     uint64_t number = begin / kLineBytes;
     for (; number < last / kLineBytes; ++number, sectors = 0xF) ask(number, sectors);
     ask(number, sectors & ((2U << sector_of(last)) - 1));
-    if (is_misaligned) outcome.refetched += refetched(static_cast<int64_t>(begin), length, fetched_so_far() - before);
+    if (is_misaligned)
+      outcome.refetched += refetched(static_cast<int64_t>(begin), length, fetched_so_far() - before);
   }
   add_up(run, outcome);
 }

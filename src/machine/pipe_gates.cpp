@@ -102,7 +102,8 @@ bool Pipes::can_read_l1() const {
     const Decoded& each = *entry.decoded;
     if (entry.issued > chip_.agenda.now()) return false;
     if (!each.accesses.empty()) return true;
-    if (each.form == Decoded::Form::Wait && each.flag.from == Pipe::Mte2 && flags_[each.flag].empty()) return false;
+    if (each.form == Decoded::Form::Wait && each.flag.from == Pipe::Mte2 && flags_[each.flag].empty())
+      return false;
   }
   return false;
 }
@@ -123,8 +124,7 @@ const RaisedFlag* Pipes::awaited_signal(const Instr& instr) const {
     const Mutex& mutex = mutexes_.at(lock->id);
     return mutex.turns_over == lock->number ? &mutex.last_unlock : nullptr;
   }
-  if (const auto* wait = std::get_if<CrossCoreWait>(&instr))
-    return chip_.cross_core.peek(core_, wait->flag);
+  if (const auto* wait = std::get_if<CrossCoreWait>(&instr)) return chip_.cross_core.peek(core_, wait->flag);
   const auto* receive = std::get_if<Receive>(&instr);
   return receive != nullptr ? chip_.mailboxes.peek(core_, receive->channel) : nullptr;
 }
@@ -132,7 +132,8 @@ const RaisedFlag* Pipes::awaited_signal(const Instr& instr) const {
 bool Pipes::are_dormant() const {
   return std::ranges::none_of(kPipes, [&](Pipe pipe) {
     const Queue& queue = queues_[pipe];
-    return std::max(queue.free_at, queue.drained_at) > chip_.agenda.now() || chip_.agenda.expects({core_, pipe});
+    return std::max(queue.free_at, queue.drained_at) > chip_.agenda.now() ||
+           chip_.agenda.expects({core_, pipe});
   });
 }
 

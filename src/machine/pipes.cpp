@@ -152,7 +152,8 @@ inline Timing Pipes::timing_of_head(const Queue& queue, Relief* relief) {
   const Decoded::Setting setting{head.gm_offset & chip_.gm_phase_mask, shares_l1(decoded),
                                  head.continues_register_loop};
   const auto timing_on = [&](const Product& product, Banks& banks) {
-    return timing_of(decoded.instr, decoded.accesses, {product, banks, setting.shares_l1, setting.in_registers});
+    return timing_of(decoded.instr, decoded.accesses,
+                     {product, banks, setting.shares_l1, setting.in_registers});
   };
   if (relief != nullptr) return timing_on(relief->product(), relief->banks());
   if (decoded.timed_in != setting) {
@@ -177,7 +178,8 @@ inline void Pipes::take_signal(Running& entry) {
   }
 }
 
-// Fixes when the newest started instruction frees its pipe and when it ends, if all that decides them is known.
+// Fixes when the newest started instruction frees its pipe and when it ends, if all that decides them is
+// known.
 bool Pipes::try_schedule(Queue& queue) {
   if (queue.links_left > 0) return false;
   Running& entry = queue.running.back();

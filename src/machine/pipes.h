@@ -2,9 +2,9 @@
 // latencies and ends them in order; an instruction takes effect whole at its end. Flags and barriers are
 // instructions like any other, so those that hold the scalar unit pass through a pipe as well.
 //
-// Most instructions are private: nothing outside their core's pipes can change their times. Those are scheduled
-// as soon as the ones before them are, ahead of the simulated present. The agenda is needed only where others
-// start, and where something takes effect.
+// Most instructions are private: nothing outside their core's pipes can change their times. Those are
+// scheduled as soon as the ones before them are, ahead of the simulated present. The agenda is needed only
+// where others start, and where something takes effect.
 #pragma once
 
 #include <optional>

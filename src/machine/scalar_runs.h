@@ -1,5 +1,6 @@
-// A loop of scalar code mostly walks through UB at a fixed step for each of its sites. Once a site has done so,
-// its next accesses are looked at together, as a run, and if nobody minds any of them they are only counted.
+// A loop of scalar code mostly walks through UB at a fixed step for each of its sites. Once a site has done
+// so, its next accesses are looked at together, as a run, and if nobody minds any of them they are only
+// counted.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +34,7 @@ class ScalarRuns {
     const bool is_steady = step == run.step && run.is_like(access, site);
     run.next = access.start.offset + step;
     if (!is_steady) {
-      run = {site, access.kind, access.start, access.length, run.next, step};
+      run = {site, access.kind, access.start.buffer, access.length, run.next, step};
     } else if (--run.rest < 0) {
       const bool is_allowed = allows(run.accesses(run.next, run.size));
       run.left = run.allowed = is_allowed ? run.size : 0;
@@ -59,7 +60,7 @@ class ScalarRuns {
   struct Run {
     SiteId site = SiteId::Unknown;
     AccessKind kind = AccessKind::Read;
-    Address memory;  // but for its offset
+    BufferId buffer = BufferId::None;
     Bytes length;
     int64_t next = 0;
     int64_t step = 0;
@@ -70,13 +71,13 @@ class ScalarRuns {
 
     [[nodiscard]] bool is_like(const Access& access, SiteId its_site) const {
       return site == its_site && kind == access.kind && length == access.length &&
-             memory.space == access.start.space && memory.buffer == access.start.buffer;
+             access.start.space == Space::Ub && buffer == access.start.buffer;
     }
 
     [[nodiscard]] Access accesses(int64_t first, int64_t count) const {
-      Access all{kind, memory, length, step == 0 ? 1 : count, {std::abs(step)}};
-      all.start.offset = std::min(first, first + step * (count - 1));
-      return all;
+      const Address lowest{
+          .space = Space::Ub, .buffer = buffer, .offset = std::min(first, first + step * (count - 1))};
+      return {kind, lowest, length, step == 0 ? 1 : count, {std::abs(step)}};
     }
   };
 

@@ -17,11 +17,6 @@ class DeferredWriter : public PendingWrites {
   virtual void defer(Job job) = 0;
 };
 
-// Whether the vector unit and its transfers work there.
-constexpr bool is_on_vector_side(Space space) {
-  return space == Space::Gm || space == Space::Spr || at_home(space) == Space::Ub;
-}
-
 // Memory as one core sees it: its own on-chip spaces, those of its partners that it can reach, and GM.
 class CoreMemory {
  public:
@@ -39,8 +34,8 @@ class CoreMemory {
   // The same pointer, to bytes that may not be up to date until their space has settled.
   [[nodiscard]] std::byte* place_of(Address address) const { return bases_[address.space] + address.offset; }
   void settle(Space space) const {
+    if (global_.pending() != nullptr) global_.pending()->finish();
     if (space == Space::L0c && l0c_writer_ != nullptr) l0c_writer_->finish();
-    if (global_.pending() != nullptr && is_on_vector_side(space)) global_.pending()->finish();
   }
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
 
@@ -67,7 +62,7 @@ class CoreMemory {
   PerSpace<std::byte*> bases_;
   PerSpace<Bytes> sizes_;
   PerSpace<CoreMemory*> owners_{};  // of the windows
-  PerSpace<int64_t> junk_end_{};  // a space is filled as far as it has been used
+  PerSpace<int64_t> junk_end_{};    // a space is filled as far as it has been used
   BufferMap buffers_;
   DeferredWriter* l0c_writer_ = nullptr;
 };

@@ -11,10 +11,20 @@ namespace aicsim {
 namespace {
 
 constexpr int64_t kPageBytes = 4096;
-constexpr int64_t kSpacing = int64_t{2} << 20;
+constexpr int64_t kSpacing = int64_t{2} << 20;  // also the size of a huge page
 
 // An allocation's share of the address space: as much again stays empty behind it.
 int64_t room_for(Bytes capacity) { return 2 * round_up(capacity.count, kSpacing); }
+
+// Whoever touches this much at once mostly goes on to the rest. Huge pages then save the host most of its
+// page faults and table walks.
+constexpr int64_t kBulkBytes = 256 << 10;
+
+void prefer_huge_pages(std::byte* allocation, Bytes size, int64_t first_page, int64_t end_page) {
+  const int64_t from = first_page * kPageBytes / kSpacing * kSpacing;
+  const int64_t to = std::min(round_up(end_page * kPageBytes, kSpacing), size.count / kSpacing * kSpacing);
+  if (from < to) madvise(allocation + from, to - from, MADV_HUGEPAGE);
+}
 
 std::string name_of(const Allocation& allocation) {
   return fmt::format("{} of {} bytes",
@@ -78,6 +88,7 @@ bool GlobalMemory::free(Address start) {
   const auto found = blocks_.find(start.offset);
   if (found == blocks_.end()) return false;
   madvise(pointer_to(start), found->second.room, MADV_DONTNEED);
+  madvise(pointer_to(start), found->second.room, MADV_NOHUGEPAGE);
   used_ = used_ - found->second.allocation.size;
   blocks_.erase(found);
   return true;
@@ -132,7 +143,10 @@ void GlobalMemory::touch(Block& block, int64_t from, Bytes length) {
     if (page == first) continue;
     const int64_t own_pages = divide_up(block.allocation.size.count, kPageBytes);
     block.untouched -= std::min(page, own_pages) - std::min(first, own_pages);
-    fill_with_junk(base_ + block.allocation.offset + first * kPageBytes, (page - first) * kPageBytes);
+    std::byte* const start = base_ + block.allocation.offset;
+    if ((page - first) * kPageBytes >= kBulkBytes)
+      prefer_huge_pages(start, block.allocation.size, first, page);
+    fill_with_junk(start + first * kPageBytes, (page - first) * kPageBytes);
   }
 }
 

@@ -59,7 +59,7 @@ class GlobalMemory {
 
   [[nodiscard]] std::byte* pointer_to(Address address) const { return base_ + address.offset; }
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
-  // Work on GM and on the cores' vector memories. Null if there is none.
+  // To any memory of the chip. Null if there are none.
   [[nodiscard]] PendingWrites* pending() const { return pending_; }
   void set_pending(PendingWrites* pending) { pending_ = pending; }
 

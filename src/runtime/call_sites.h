@@ -3,7 +3,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
+#include "diag/scramble.h"
 #include "diag/site.h"
 #include "runtime/device.h"
 
@@ -23,7 +25,8 @@ class CallSites {
   [[gnu::always_inline]] SiteId of_caller(const void* outermost) {
     const auto* innermost = static_cast<const Frame*>(__builtin_frame_address(0));
     uint64_t fingerprint = 0;
-    walk(innermost, outermost, [&](uintptr_t address) { fingerprint = (fingerprint ^ address) * kGoldenRatio; });
+    walk(innermost, outermost,
+         [&](uintptr_t address) { fingerprint = (std::rotl(fingerprint, 32) ^ address) * kGoldenRatio; });
     Recent& recent = recent_[fingerprint >> (64 - kRecentBits)];
     if (recent.fingerprint != fingerprint) [[unlikely]]
       recent = {fingerprint, look_up(innermost, outermost)};
@@ -31,7 +34,6 @@ class CallSites {
   }
 
  private:
-  static constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
   static constexpr int kRecentBits = 11;
 
   // What a frame pointer points at, on x86-64 and AArch64 alike.

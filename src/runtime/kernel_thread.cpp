@@ -123,22 +123,23 @@ void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrde
   }
 }
 
-[[gnu::noinline]] bool KernelThread::admit_load(Address from, std::span<std::byte> into, ScalarOrdering ordering,
-                                                SiteId site) {
+[[gnu::noinline]] bool KernelThread::admit_load(Address from, std::span<std::byte> into,
+                                                ScalarOrdering ordering, SiteId site) {
   if (is_mix_ && !kind_has(role().kind, from.space)) {
     std::memset(into.data(), 0, into.size());
-    core_.report(site, {.severity = Severity::Warning,
-                        .kind = FindingKind::InvalidArgument,
-                        .message = "a cube core has no UB or vector results to read, so the value means nothing there",
-                        .fix = "put this code under `if ASCEND_IS_AIV`"});
+    core_.report(
+        site, {.severity = Severity::Warning,
+               .kind = FindingKind::InvalidArgument,
+               .message = "a cube core has no UB or vector results to read, so the value means nothing there",
+               .fix = "put this code under `if ASCEND_IS_AIV`"});
     return false;
   }
   guarded([&] { core_.access(scalar_access(AccessKind::Read, from, into.size()), ordering, {}, site); });
   return true;
 }
 
-[[gnu::noinline]] bool KernelThread::admit_store(Address to, std::span<const std::byte> from, ScalarOrdering ordering,
-                                                 SiteId site) {
+[[gnu::noinline]] bool KernelThread::admit_store(Address to, std::span<const std::byte> from,
+                                                 ScalarOrdering ordering, SiteId site) {
   if (is_mix_ && !kind_has(role().kind, to.space)) return false;
   guarded([&] { core_.access(scalar_access(AccessKind::Write, to, from.size()), ordering, from, site); });
   return true;

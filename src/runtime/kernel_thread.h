@@ -25,7 +25,7 @@ struct KernelHost {
   KernelThread* running = nullptr;
   std::optional<CoreId> latest_core;  // to have run in this launch
   std::vector<SiteId> last_sites = std::vector<SiteId>(Topology(product.cores).size());  // by core
-  std::map<std::optional<CoreId>, Address> library_gm;                                         // by owner
+  std::map<std::optional<CoreId>, Address> library_gm;                                   // by owner
 };
 
 class KernelThread final : public CorePort, public Program {

@@ -15,7 +15,7 @@ class EventLog final : public Observer {
   std::multiset<std::string> lines;
   LaunchSummary summary;
   std::string ending = "ok";
-  int64_t heard_late = 0;  // issues that were announced while no kernel ran
+  int64_t heard_late = 0;     // issues that were announced while no kernel ran
   int64_t planned_early = 0;  // instructions that were scheduled well past the latest effect
   int64_t out_of_order = 0;
 
@@ -31,7 +31,8 @@ class EventLog final : public Observer {
 
   void expect_causal(Latest& latest, const Executed& event) {
     expect(std::exchange(latest[{event.ref.core, event.ref.pipe}], event.ref.sequence) < event.ref.sequence);
-    if (event.signal) expect(latest[{event.signal->set.core, event.signal->set.pipe}] >= event.signal->set.sequence);
+    if (event.signal)
+      expect(latest[{event.signal->set.core, event.signal->set.pipe}] >= event.signal->set.sequence);
   }
 
   void on_issued(const Issued& issued) override {
@@ -128,7 +129,8 @@ EventLog events_of(unsigned seed, Ending ending, bool in_step) {
 }
 
 TEST_CASE("running ahead changes no event and no summary") {
-  const auto [ending, name] = GENERATE(table<Ending, std::string>({{Ending::Clean, "ok"}, {Ending::Deadlock, "deadlock"}}));
+  const auto [ending, name] =
+      GENERATE(table<Ending, std::string>({{Ending::Clean, "ok"}, {Ending::Deadlock, "deadlock"}}));
   for (unsigned seed = 0; seed < 60; seed += 10) {
     const EventLog in_step = events_of(seed, ending, true);
     const EventLog ahead = events_of(seed, ending, false);
@@ -146,8 +148,8 @@ TEST_CASE("running ahead changes no event and no summary") {
 }
 
 TEST_CASE("a fault ends a launch that has run ahead, and its summary still adds up") {
-  const auto [ending, name] =
-      GENERATE(table<Ending, std::string>({{Ending::Overrun, "out_of_bounds"}, {Ending::Thrown, "invalid_argument"}}));
+  const auto [ending, name] = GENERATE(
+      table<Ending, std::string>({{Ending::Overrun, "out_of_bounds"}, {Ending::Thrown, "invalid_argument"}}));
   for (unsigned seed = 0; seed < 60; seed += 10) {
     const EventLog ahead = events_of(seed, ending, false);
     CAPTURE(name, seed);

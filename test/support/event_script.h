@@ -39,7 +39,8 @@ class EventScript {
   }
   void execute(const InstrRef& ref, int64_t start, int64_t busy_until, int64_t end,
                const Instr& instr = Barrier{}, const std::optional<Signal>& signal = {}) {
-    announce(&Observer::on_scheduled, Scheduled{ref, instr, {}, {start}, {start}, {busy_until}, {end}, signal});
+    announce(&Observer::on_scheduled,
+             Scheduled{ref, instr, {}, {start}, {start}, {busy_until}, {end}, signal});
   }
   void work(const InstrRef& ref, int64_t from, int64_t to) {
     announce(&Observer::on_scalar_work, ScalarWork{ref.core, ref.site, {from}, {to}});

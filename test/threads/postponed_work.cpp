@@ -36,11 +36,17 @@ struct Bands : FullyCheckedRig {
   static void double_band(const int32_t* from, int64_t from_band, const int32_t* to) {
     const VectorOperand tile{kTileInUb, DType::Int32};
     for (int64_t round = 0; round < kRounds; ++round) {
-      port().issue(Transfer{kTileInUb, port().address_of(from + from_band * kBand + round * kTile), kTileBytes});
+      port().issue(
+          Transfer{kTileInUb, port().address_of(from + from_band * kBand + round * kTile), kTileBytes});
       follow(Pipe::Mte2, Pipe::Vector);
-      port().issue(Lanewise{Lanes::counted(kTile, 64), tile, {tile, tile}, {SourceKind::Vector, SourceKind::Vector}, LaneOp::Add});
+      port().issue(Lanewise{Lanes::counted(kTile, 64),
+                            tile,
+                            {tile, tile},
+                            {SourceKind::Vector, SourceKind::Vector},
+                            LaneOp::Add});
       follow(Pipe::Vector, Pipe::Mte3);
-      port().issue(Transfer{port().address_of(to + own_band() * kBand + round * kTile), kTileInUb, kTileBytes});
+      port().issue(
+          Transfer{port().address_of(to + own_band() * kBand + round * kTile), kTileInUb, kTileBytes});
       follow(Pipe::Mte3, Pipe::Mte2);
     }
   }
@@ -89,7 +95,8 @@ TEST_CASE("scalar code sees postponed results, through an accessor or, after a b
         const int64_t band = Bands::own_band();
         Bands::double_band(bands.first, band, bands.second);
         if (uses_accessor) {
-          Bands::port().load(kTileInUb, std::as_writable_bytes(std::span(&seen[band], 1)), ScalarOrdering::AutoSync);
+          Bands::port().load(kTileInUb, std::as_writable_bytes(std::span(&seen[band], 1)),
+                             ScalarOrdering::AutoSync);
         } else {
           Bands::port().issue(Barrier{});
           seen[band] = bands.second[(band + 1) * kBand - kTile];

@@ -136,7 +136,8 @@ void RaceChecker::on_scalar_access(const ScalarAccess& scalar) {
 }
 
 bool RaceChecker::allows_run(const ScalarAccess& accesses) {
-  return !cores_[index_of(accesses.ref.core)].fetched && is_safe(record_of(accesses.ref, accesses.access, ""), accesses.access);
+  return !cores_[index_of(accesses.ref.core)].fetched &&
+         is_safe(record_of(accesses.ref, accesses.access, ""), accesses.access);
 }
 
 void RaceChecker::on_scalar_run(const ScalarAccess& accesses) {

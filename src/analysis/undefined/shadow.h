@@ -97,7 +97,7 @@ class Shadow {
   [[nodiscard]] Chunk* look_up(int64_t number) const;
 
   mutable std::unordered_map<int64_t, Chunk> chunks_;  // so that `recent_` can serve writes too
-  mutable std::array<Found, 512> recent_{};  // by a hash of the number
+  mutable std::array<Found, 512> recent_{};            // by a hash of the number
   Page untouched_;
 };
 
