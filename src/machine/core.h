@@ -99,7 +99,19 @@ class Core {
   void dispatch(const Queued& instruction);
   void work_off_backlog();
 
-  void spend(Cycles cycles, SiteId site, bool prepares_instruction = false);
+  [[gnu::always_inline]] void spend(Cycles cycles, SiteId site, bool prepares_instruction = false) {
+    if (cycles.count == 0 && !prepares_instruction) return;
+    const Cycles from = std::exchange(clock_, clock_ + cycles);
+    chip_.audience.announce<&Observer::on_scalar_work>(
+        {id(), site, from, clock_, prepares_instruction, chip_.agenda.now()});
+  }
+  void stall_until(Cycles time, StallCause cause, const InstrRef& waiter, const InstrRef& released_by) {
+    if (time <= clock_) return;
+    chip_.audience.announce<&Observer::on_stall>({waiter, cause, clock_, time, released_by});
+    clock_ = time;
+  }
+  void await(const Awaiting& awaiting);
+
   void report(const InstrRef& ref, Finding finding);
   void admit(const Access& access, std::string_view actor, const InstrRef& ref, Touch touch = Touch::Now);
   void admit_scalar(const Access& access, std::string_view actor, SiteId site);
@@ -110,11 +122,11 @@ class Core {
   void note_scalar_access(const Access& access);
   void look_for_run(const Access& access, SiteId site);
   void finish_run(SiteId site, const Access& accesses, int64_t count);
-  void close_runs();
+  void close_runs() {
+    if (runs_.are_open()) [[unlikely]]
+      close_open_runs();
+  }
   void close_open_runs();
-
-  void stall_until(Cycles time, StallCause cause, const InstrRef& waiter, const InstrRef& released_by);
-  void await(const Awaiting& awaiting);
 
   Chip& chip_;
   const Seat& seat_;
