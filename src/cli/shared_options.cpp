@@ -76,7 +76,7 @@ Options run_options() {
       {"--timeout", "SECONDS", "Stop a run after this long, compiling aside"},
       {"--no-check", "", "Skip race and definedness tracking; bounds and alignment are always checked"},
       {"--timing-only", "", "Skip bulk data and the checks: the same cycles much sooner, but no results"},
-      {"--threads", "N", "Host threads for a run's matrix products; the results do not depend on it"},
+      {"--threads", "N", "Host threads for a run's bulk data; the results do not depend on it"},
       {"--advise", "", "Try edits on the model, and report what each would save"},
   };
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
+#include <future>
 
 #include "compute/execute.h"
 
@@ -86,12 +86,13 @@ void PostponedWork::run_core_by_core() {
         run(*work);
     }
   };
-  std::vector<std::jthread> helpers;
+  std::vector<std::future<void>> helpers;
   // Products go on to the cube's workers, which have the threads then.
   const int64_t threads =
       has_products_ ? 1 : std::min<int64_t>(threads_, written_.count / kWorthAThread.count);
-  while (std::ssize(helpers) + 1 < threads) helpers.emplace_back(take_cores);
+  while (std::ssize(helpers) + 1 < threads) helpers.push_back(std::async(take_cores));
   take_cores();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 void PostponedWork::run(const Work& work) {

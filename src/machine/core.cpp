@@ -117,8 +117,9 @@ inline bool Core::has_room_for(const Step& step) const {
 }
 
 [[gnu::noinline]] void Core::work_off_backlog() {
-  for (; !backlog_.empty() && has_room_for(backlog_.front()); backlog_.pop_front()) {
+  while (!backlog_.empty() && has_room_for(backlog_.front())) {
     const auto& [instruction, cycles] = backlog_.front();
+    backlog_.pop_front();  // first, in case it meets a fault; its place stays as it is
     spend(cycles, instruction.site, instruction.decoded != nullptr);
     if (instruction.decoded != nullptr) dispatch(instruction);
   }

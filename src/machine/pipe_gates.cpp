@@ -98,12 +98,13 @@ bool Pipes::can_read_l1() const {
   const Queue& reads = queues_[Pipe::Mte1];
   const auto is_read = [](const Running& entry) { return !entry.decoded->accesses.empty(); };
   if (std::ranges::any_of(reads.running.items(), is_read)) return true;
+  std::array<uint32_t, kFlagIds> waits_for_loads{};
   for (const Queued& entry : reads.waiting.items()) {
     const Decoded& each = *entry.decoded;
     if (entry.issued > chip_.agenda.now()) return false;
     if (!each.accesses.empty()) return true;
-    if (each.form == Decoded::Form::Wait && each.flag.from == Pipe::Mte2 && flags_[each.flag].empty())
-      return false;
+    const bool waits_for_load = each.form == Decoded::Form::Wait && each.flag.from == Pipe::Mte2;
+    if (waits_for_load && ++waits_for_loads.at(each.flag.id) > flags_[each.flag].size()) return false;
   }
   return false;
 }

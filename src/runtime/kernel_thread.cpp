@@ -42,7 +42,7 @@ void KernelThread::run(const KernelLaunch& launch) {
   } catch (Fault& fault) {
     finding = std::move(fault.finding());
   }
-  core_.await_backlog();
+  core_.catch_up();
   throw Fault(core_.at(last_site_, std::move(finding)));
 }
 
@@ -83,7 +83,7 @@ void KernelThread::fail_as_caught() { fail(std::move(caught_)); }
 void KernelThread::report(Finding finding) { core_.report(site(), std::move(finding)); }
 
 void KernelThread::fail(Finding finding) {
-  core_.await_backlog();
+  core_.catch_up();  // so that what happens before it is found first
   if (host_.on_fault) host_.on_fault();
   std::exception_ptr fault = std::make_exception_ptr(Fault(core_.at(site(), std::move(finding))));
   fiber_.give_up(std::move(fault));
@@ -152,6 +152,17 @@ void KernelThread::raw_access(const volatile void* pointer, size_t size, AccessK
 
 void KernelThread::refer(Address address, Bytes size) {
   guarded([&] { core_.refer(address, size, site()); });
+}
+
+std::byte* KernelThread::pointer_to(Address address) const {
+  core_.await_backlog();
+  CoreMemory& memory = core_.memory();
+  if (address.space != Space::Gm) {
+    // Code that we do not watch may write anywhere through it, and junk must not come after that.
+    const Access whole{.start = {address.space}, .length = host_.product.memory.size[at_home(address.space)]};
+    if (!memory.is_ready_for(whole)) memory.admit(whole, "a pointer");
+  }
+  return memory.pointer_to(address);
 }
 
 void KernelThread::flush_data_cache(std::optional<Address> address) {

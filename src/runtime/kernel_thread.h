@@ -49,10 +49,7 @@ class KernelThread final : public CorePort, public Program {
   SiteId site() override;
   void flush_data_cache(std::optional<Address> address) override;
   Cycles now() override { return core_.catch_up(); }
-  [[nodiscard]] std::byte* pointer_to(Address address) const override {
-    core_.await_backlog();
-    return core_.memory().pointer_to(address);
-  }
+  [[nodiscard]] std::byte* pointer_to(Address address) const override;
   [[nodiscard]] Address address_of(const volatile void* pointer) const override {
     return core_.memory().address_of(pointer);
   }

@@ -170,5 +170,15 @@ TEST_CASE("a fault ends the kernel where it stands, and observers hear of the en
   CHECK_FALSE(bench.end.finished);
 }
 
+TEST_CASE("what unwatched code writes through a pointer to UB stays there") {
+  Bench bench;
+  uint8_t seen = 0;
+  bench.run([&] {
+    *port().pointer_to(ub(100'000)) = std::byte{7};
+    seen = read_byte(ub(100'000));
+  });
+  CHECK(seen == 7);
+}
+
 }  // namespace
 }  // namespace aicsim::test

@@ -19,6 +19,10 @@ class EventLog final : public Observer {
   int64_t planned_early = 0;  // instructions that were scheduled well past the latest effect
   int64_t out_of_order = 0;
 
+  [[nodiscard]] std::vector<std::string> effects() const {
+    return {lines.lower_bound("end "), lines.lower_bound("end!")};
+  }
+
  private:
   using Latest = std::map<std::pair<CoreId, Pipe>, uint64_t>;
 
@@ -147,7 +151,7 @@ TEST_CASE("running ahead changes no event and no summary") {
   }
 }
 
-TEST_CASE("a fault ends a launch that has run ahead, and its summary still adds up") {
+TEST_CASE("a fault ends a launch after the same effects however far it ran ahead, and its summary adds up") {
   const auto [ending, name] = GENERATE(
       table<Ending, std::string>({{Ending::Overrun, "out_of_bounds"}, {Ending::Thrown, "invalid_argument"}}));
   for (unsigned seed = 0; seed < 60; seed += 10) {
@@ -155,6 +159,7 @@ TEST_CASE("a fault ends a launch that has run ahead, and its summary still adds 
     CAPTURE(name, seed);
     CHECK(ahead.ending == name);
     CHECK(ahead.out_of_order == 0);
+    CHECK((ahead.effects() == events_of(seed, ending, true).effects()));
     Cycles path;
     for (const PathTotal& part : ahead.summary.critical_path) path += part.cycles;
     CHECK(path == ahead.summary.cycles);
