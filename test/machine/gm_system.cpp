@@ -170,26 +170,51 @@ TEST_CASE("a miss in the data cache costs more if L2 misses too") {
   CHECK(bench.end.cycles == (kAccess + kCacheMiss) * 2 + kMiss);
 }
 
+constexpr Flag kArrived{Pipe::Mte2, Pipe::Mte1, 0};
+constexpr Cycles kCutting{64 * 32 / 16};
+const Transfer kReadOfL1{
+    .dst = {.space = Space::BiasTable}, .src = {.space = Space::L1, .offset = 65536}, .burst = {512}};
+
+Bench with_slow_cutting() {
+  return Bench({"cube.nd_to_nz_bytes_per_cycle=16", "cube.shared_l1_write_slowdown=2"});
+}
+
+NdToNz cut_into_l1() {
+  return {.dst = {.space = Space::L1},
+          .src = Bench::gm(0),
+          .matrices = {.count = 1},
+          .rows = {64, {32}, {32}},
+          .columns = 16,
+          .element = {2},
+          .src_column = {2}};
+}
+
 TEST_CASE("cutting into fractals has its own rate, which falls only if MTE1 can read meanwhile") {
   const bool waits = GENERATE(false, true);
-  Bench bench({"cube.nd_to_nz_bytes_per_cycle=16", "cube.shared_l1_write_slowdown=2"});
+  Bench bench = with_slow_cutting();
   bench.run(
       [&] {
-        constexpr Flag kArrived{Pipe::Mte2, Pipe::Mte1, 0};
-        const NdToNz cut{.dst = {.space = Space::L1},
-                         .src = Bench::gm(0),
-                         .matrices = {.count = 1},
-                         .rows = {64, {32}, {32}},
-                         .columns = 16,
-                         .element = {2},
-                         .src_column = {2}};
-        const Transfer read{
-            .dst = {.space = Space::BiasTable}, .src = {.space = Space::L1, .offset = 65536}, .burst = {512}};
-        waits ? issue({WaitFlag{kArrived}, read, cut, SetFlag{kArrived}})
-              : issue({SetFlag{kArrived}, read, cut, WaitFlag{kArrived}});
+        waits ? issue({WaitFlag{kArrived}, kReadOfL1, cut_into_l1(), SetFlag{kArrived}})
+              : issue({SetFlag{kArrived}, kReadOfL1, cut_into_l1(), WaitFlag{kArrived}});
       },
       1, KernelKind::Cube);
-  CHECK(bench.occupancy(3, 0) == Cycles{64 * 32 / 16} * (waits ? 1 : 2));
+  CHECK(bench.occupancy(3, 0) == kCutting * (waits ? 1 : 2));
+}
+
+TEST_CASE(
+    "MTE1 cannot read meanwhile if it waits for one flag twice, and the second set follows the cutting") {
+  Bench bench = with_slow_cutting();
+  if (GENERATE(false, true)) bench.device().keep_kernels_in_step();
+  bench.run(
+      [] {
+        constexpr Flag kLate{Pipe::Cube, Pipe::Mte1, 0};
+        issue({WaitFlag{kLate}, cut_into_l1(), SetFlag{kArrived}, WaitFlag{kArrived}, cut_into_l1(),
+               SetFlag{kArrived}, WaitFlag{kArrived}, kReadOfL1});
+        port().charge(Cycles{1000});
+        port().issue(SetFlag{kLate});
+      },
+      1, KernelKind::Cube);
+  CHECK(bench.occupancy(5, 0) == kCutting);
 }
 
 TEST_CASE("MTE1 is slower while MTE2 writes to L1") {
