@@ -1,5 +1,7 @@
 #include "machine/shared_link.h"
 
+#include <cmath>
+
 namespace aicsim {
 
 void SharedLink::start(PipeId owner, double bytes, Cycles now) {
@@ -17,7 +19,7 @@ void SharedLink::start(PipeId owner, double bytes, Cycles now) {
 
 Cycles SharedLink::backlog(Cycles now) const {
   const double drains_at = served_until_ + time_for(in_flight_);
-  return std::max(Cycles{}, Cycles{static_cast<int64_t>(drains_at + 0.5)} - now);
+  return std::max(Cycles{}, Cycles{std::llround(drains_at)} - now);
 }
 
 PipeId SharedLink::finish() {
