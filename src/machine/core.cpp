@@ -34,7 +34,7 @@ void Core::issue(const Instr& instr, SiteId site) {
   if (decoded.form == Decoded::Form::Other) {
     submit(prepare(decoded, site), decoded.accesses.empty() ? scalar.call : scalar.issue);
   } else {
-    submit({.decoded = &decoded, .sequence = sequence_, .site = site}, scalar.call);
+    submit({{&decoded}, sequence_, {}, site}, scalar.call);
   }
   if (pipe == Pipe::Scalar) {
     await({Await::Instruction, {id(), pipe, site, sequence_}});
@@ -55,14 +55,13 @@ void Core::issue(const Instr& instr, SiteId site) {
 
 // Checks its bounds, and notes how it follows the scalar code before it.
 [[gnu::always_inline]] inline Queued Core::prepare(Decoded& decoded, SiteId site) {
-  Queued instruction{
-      .decoded = &decoded, .sequence = sequence_, .gm_offset = decoded.gm_offset(), .site = site};
+  Queued instruction{{&decoded, decoded.gm_offset()}, sequence_, {}, site};
   // An instruction that may be skipped touches no page yet.
   const Touch touch = chip_.skipped != nullptr ? Touch::Later : Touch::Now;
   for (const Access& access : decoded.accesses) {
     if (!memory_.is_ready_for(access, touch)) {
       admit(access, mnemonic_of(decoded.instr), {id(), decoded.pipe, site, sequence_}, touch);
-      decoded.move_to(instruction.gm_offset);  // other cores may have run
+      instruction.place();  // other cores may have run
     }
     if (footprint_ && may_conflict(access, *footprint_)) {
       instruction.follows_scalar = true;

@@ -17,7 +17,7 @@ bool Pipes::has_ended(const InstrRef& ref) const {
       chip_.audience.may_want<&Observer::on_ending>() || chip_.audience.may_want<&Observer::on_executed>();
   if (is_heard && decoded.form == Decoded::Form::Wait) end_through(entry.signal->set);
   const bool acts = decoded.is_awaited && decoded.form == Decoded::Form::Other;
-  if (acts) decoded.move_to(entry.gm_offset);
+  if (acts) entry.place();
   if (is_heard) {
     const Executed executed = entry.event();
     chip_.audience.announce<&Observer::on_ending>(executed);

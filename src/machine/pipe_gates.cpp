@@ -73,9 +73,8 @@ bool Pipes::depends_on_running(const Queue& queue) const {
 }
 
 std::optional<InstrRef> Pipes::newest_conflict(Pipe pipe, const Access& access) const {
-  const auto conflicts = [&](const auto& entry) {
-    entry.decoded->move_to(entry.gm_offset);
-    return any_may_conflict(entry.decoded->accesses, access);
+  const auto conflicts = [&](const DecodedAt& entry) {
+    return any_may_conflict(entry.placed().accesses, access);
   };
   const Queue& queue = queues_[pipe];
   for (uint32_t i = queue.waiting.size(); i-- > 0;) {

@@ -38,7 +38,7 @@ bool Pipes::on_link_finished(Pipe pipe) {
   chip_.agenda.turn_to(core_);
   Running& entry = queue.running.back();
   entry.busy_until = std::max(entry.busy_until, chip_.agenda.now());
-  entry.decoded->move_to(entry.gm_offset);
+  entry.place();
   try_schedule(queue);
   mark_for_planning(pipe);
   plan_marked();
@@ -92,8 +92,7 @@ void Pipes::plan_marked() {
   const Queued& head = queue.waiting.front();
   Running& entry = queue.running.extend();
   entry.ref = {core_, queue.pipe, head.site, head.sequence};
-  entry.decoded = head.decoded;
-  entry.gm_offset = head.gm_offset;
+  static_cast<DecodedAt&>(entry) = head;
   entry.issued = head.issued;
   entry.start = at;
   entry.signal.reset();
@@ -196,7 +195,7 @@ bool Pipes::try_schedule(Queue& queue) {
 
   if (entry.decoded->unit_flag == UnitFlag::Off) return true;
   if (Queue& trailing = queues_[unit_flag_partner(queue.pipe)]; trailing.free_at == kNever) {
-    trailing.running.back().decoded->move_to(trailing.running.back().gm_offset);
+    trailing.running.back().place();
     if (try_schedule(trailing)) mark_for_planning(trailing.pipe);
   }
   return true;

@@ -32,28 +32,32 @@ struct Blocked {
   Cycles since;  // kNever while its pipe is not free
 };
 
-// An instruction as the scalar unit hands it over.
-struct Queued {
+// One instruction's use of what it shares with others.
+struct DecodedAt {
   Decoded* decoded = nullptr;  // released once it has ended
-  uint64_t sequence = 0;
   int64_t gm_offset = 0;
-  Cycles issued;
-  SiteId site = SiteId::Unknown;
-  bool continues_register_loop = false;
-  bool follows_scalar = false;
 
+  // It stays there until another user is placed.
+  void place() const { decoded->move_to(gm_offset); }
   [[nodiscard]] Decoded& placed() const {
-    decoded->move_to(gm_offset);
+    place();
     return *decoded;
   }
 };
 
+// An instruction as the scalar unit hands it over.
+struct Queued : DecodedAt {
+  uint64_t sequence = 0;
+  Cycles issued;
+  SiteId site = SiteId::Unknown;
+  bool continues_register_loop = false;
+  bool follows_scalar = false;
+};
+
 class Pipes {
  public:
-  struct Running {
+  struct Running : DecodedAt {
     InstrRef ref;
-    Decoded* decoded = nullptr;
-    int64_t gm_offset = 0;
     Cycles issued;
     Cycles start;
     Cycles busy_until;
