@@ -41,10 +41,13 @@ HWY_INLINE void map(T* out, const T* a, const T* b, int64_t count, Op op) {
 // The same on the codes of halves.
 template <class Op>
 HWY_INLINE void map(uint16_t* out, const uint16_t* a, const uint16_t* b, int64_t count, Op op) {
-  for_each_vector(count, [=](int64_t i) HWY_ATTR {
+  const auto step = static_cast<int64_t>(hn::Lanes(FloatTag()));
+  for (int64_t i = 0; i < count; i += 2 * step) {
     const Floats x = op(load_halves(a + i), load_halves(b + i));
+    const Floats y = op(load_halves(a + i + step), load_halves(b + i + step));
     store_halves(hn::IfThenElse(is_number(x), x, nans()), out + i);
-  });
+    store_halves(hn::IfThenElse(is_number(y), y, nans()), out + i + step);
+  }
 }
 
 // A lambda of the lanes `a` and `b`, compiled for this target.

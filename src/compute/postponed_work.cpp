@@ -5,6 +5,7 @@
 #include <future>
 
 #include "compute/execute.h"
+#include "compute/prefetch.h"
 
 namespace aicsim {
 namespace {
@@ -26,9 +27,17 @@ bool can_wait(const Instr& instr, const Accesses& accesses) {
 
 }  // namespace
 
+PostponedWork::PostponedWork(DeviceMemory& memory, int threads) : memory_(memory), threads_(threads) {
+  work_.reserve(kMostPostponed);
+}
+
 bool PostponedWork::add(CoreId core, const Instr& instr, const Accesses& accesses) {
   if (!can_wait(instr, accesses)) return false;
-  work_.push_back({core, instr});
+  Work& work = work_.emplace_back(core, nullptr, instr);
+  if (index_of(core) >= chains_.size()) chains_.resize(index_of(core) + 1);
+  Chain& chain = chains_[index_of(core)];
+  (chain.last != nullptr ? chain.last->next : chain.first) = &work;
+  chain.last = &work;
   for (const Access& access : accesses) {
     const bool writes = access.kind != AccessKind::Read;
     if (writes) written_ += access.length * access.count;
@@ -49,6 +58,7 @@ void PostponedWork::finish() {
     run_core_by_core();
   }
   work_.clear();
+  chains_.clear();
   visits_.clear();
   written_ = {};
   has_products_ = false;
@@ -74,16 +84,13 @@ bool PostponedWork::do_cores_meet() {
 }
 
 void PostponedWork::run_core_by_core() {
-  std::vector<const Work*> sorted;
-  sorted.reserve(work_.size());
-  for (const Work& work : work_) sorted.push_back(&work);
-  std::ranges::stable_sort(sorted, {}, &Work::core);
-
   std::atomic<size_t> next = 0;
   const auto take_cores = [&] {
-    for (size_t core = next++; core <= index_of(sorted.back()->core); core = next++) {
-      for (const Work* work : std::ranges::equal_range(sorted, static_cast<CoreId>(core), {}, &Work::core))
+    for (size_t core = next++; core < chains_.size(); core = next++) {
+      for (const Work* work = chains_[core].first; work != nullptr; work = work->next) {
+        if (work->next != nullptr) prefetch_far(work->next, sizeof(Work));
         run(*work);
+      }
     }
   };
   std::vector<std::future<void>> helpers;

@@ -14,7 +14,7 @@ namespace aicsim {
 class PostponedWork final : public PendingWrites {
  public:
   // The calling thread counts as one.
-  PostponedWork(DeviceMemory& memory, int threads) : memory_(memory), threads_(threads) {}
+  PostponedWork(DeviceMemory& memory, int threads);
   ~PostponedWork() override { memory_.global().set_pending(nullptr); }
   PostponedWork(const PostponedWork&) = delete;
   PostponedWork& operator=(const PostponedWork&) = delete;
@@ -32,7 +32,14 @@ class PostponedWork final : public PendingWrites {
 
   struct Work {
     CoreId core{};
+    const Work* next = nullptr;  // of its core
     Instr instr;
+  };
+
+  // One core's work.
+  struct Chain {
+    const Work* first = nullptr;
+    Work* last = nullptr;
   };
 
   struct Visit {
@@ -49,7 +56,8 @@ class PostponedWork final : public PendingWrites {
 
   DeviceMemory& memory_;
   int threads_;
-  std::vector<Work> work_;     // in order of time
+  std::vector<Work> work_;     // in order of time; it never moves
+  std::vector<Chain> chains_;  // by core
   std::vector<Visit> visits_;  // to GM
   Bytes written_;
   bool has_products_ = false;

@@ -4,26 +4,12 @@
 #include "compute/atomic.h"
 #include "compute/execute.h"
 #include "compute/prefetch.h"
+#include "compute/stream.h"
 #include "memory/arena.h"
 #include "numeric/element.h"
 
 namespace aicsim {
 namespace {
-
-// The rows of a matrix lie too far apart for the host to foresee.
-constexpr int64_t kBurstsAhead = 8;
-
-constexpr int64_t kStreamAhead = 2048;
-
-// GM is rarely in any cache, and memcpy leaves the host idle while it waits.
-void stream(std::byte* dst, const std::byte* src, Bytes size, const std::byte* in_gm) {
-  size_t done = 0;
-  for (; done + kHostLineBytes <= static_cast<size_t>(size.count); done += kHostLineBytes) {
-    prefetch_far(in_gm + done + kStreamAhead);
-    std::memcpy(dst + done, src + done, kHostLineBytes);
-  }
-  std::memcpy(dst + done, src + done, size.count - done);
-}
 
 void widen(DType type, std::byte* dst, const std::byte* src, Bytes size) {
   for (int64_t i = 0; i < size.count / bytes_of(type); ++i) {
@@ -50,20 +36,19 @@ void execute(const Transfer& transfer, CoreMemory& memory) {
   const std::byte* const first_src = memory.pointer_to(transfer.src);
   std::byte* const first_dst = memory.pointer_to(transfer.dst + padding.left);
   const bool stores = transfer.dst.space == Space::Gm;
-  const bool is_stream = stores != (transfer.src.space == Space::Gm) &&
-                         transfer.burst.count >= 2 * kStreamAhead && transfer.atomic.op == AtomicOp::None &&
-                         transfer.widens == DType::None;
+  const bool is_stream = stores != (transfer.src.space == Space::Gm) && transfer.burst >= kWorthStreaming &&
+                         transfer.atomic.op == AtomicOp::None && transfer.widens == DType::None;
   for (int64_t i = 0; i < transfer.bursts; ++i) {
     const std::byte* src = first_src + transfer.src_stride.count * i;
     std::byte* dst = first_dst + transfer.dst_stride.count * i;
-    if (i + kBurstsAhead < transfer.bursts) {
+    if (i + kBurstsAhead < transfer.bursts && !is_stream) {
       const std::byte* ahead = stores ? dst + transfer.dst_stride.count * kBurstsAhead
                                       : src + transfer.src_stride.count * kBurstsAhead;
       prefetch_far(ahead);
       prefetch_far(ahead + transfer.burst.count - 1);
     }
     if (is_stream) {
-      stream(dst, src, transfer.burst, stores ? dst : src);
+      (stores ? stream_out : stream_in)(dst, src, transfer.burst);
     } else if (transfer.widens == DType::None) {
       store_bytes(transfer.atomic, dst, src, transfer.burst);
     } else {

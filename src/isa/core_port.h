@@ -39,6 +39,11 @@ class CorePort {
 
   // Checks the instruction's bounds, charges the scalar unit for it and queues it on its pipe.
   virtual void issue(const Instr& instr) = 0;
+  // The same for the commonest kinds, which so are never made into an Instr and taken out again.
+  virtual void issue(const SetFlag& set) = 0;
+  virtual void issue(const WaitFlag& wait) = 0;
+  virtual void issue(const Transfer& transfer) = 0;
+  virtual void issue(const Lanewise& instr) = 0;
 
   // Send and Receive are issued through these, which carry the message. Only a mix kernel's cores have anyone
   // to send to.

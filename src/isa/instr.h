@@ -41,6 +41,7 @@ concept TouchesMemory = requires(const T& instr, Accesses& out) {
 };
 
 Pipe pipe_of(const Instr& instr);
+Pipe pipe_of(const auto& instr) { return instr.pipe(); }
 UnitFlag unit_flag_of(const Instr& instr);
 bool is_poll(const Instr& instr);
 std::string_view mnemonic_of(const Instr& instr);

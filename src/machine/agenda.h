@@ -84,8 +84,8 @@ class Agenda {
     for (const uint64_t appointment : cores_[changing_].pipes) earliest = std::min(earliest, appointment);
     uint64_t* const tree = tree_.data();
     size_t node = leaves_ + std::exchange(changing_, kNoCore);
-    for (tree[node] = earliest; node > 1; node /= 2)
-      tree[node / 2] = earliest = std::min(earliest, tree[node ^ 1]);
+    tree[node] = earliest;
+    for (; node > 1; node /= 2) tree[node / 2] = earliest = std::min(earliest, tree[node ^ 1]);
   }
 
   Cycles now_;

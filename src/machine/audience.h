@@ -21,6 +21,8 @@ class Audience {
   template <auto Hook>
   void announce(const decltype(event_of(Hook))& event) {
     auto& listeners = std::get<Listeners<Hook>>(listeners_);
+    if (listeners.sole != nullptr) [[likely]]
+      return (listeners.sole->*Hook)(event);
     if (!listeners.are_known) [[unlikely]]
       return announce_to_all(listeners, event);
     for (Observer* observer : listeners.observers) (observer->*Hook)(event);
@@ -45,6 +47,7 @@ class Audience {
  private:
   template <auto Hook>
   struct Listeners {
+    Observer* sole = nullptr;  // if there is just one
     std::vector<Observer*> observers;
     bool are_known = false;
     bool is_ignored = false;
@@ -60,6 +63,7 @@ class Audience {
       (observer->*Hook)(event);
       if (!observer->has_ignored_) listeners.observers.push_back(observer);
     }
+    if (listeners.observers.size() == 1) listeners.sole = listeners.observers.front();
     listeners.are_known = true;
     listeners.is_ignored = listeners.observers.empty();
   }

@@ -21,7 +21,8 @@ Core::Core(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory)
   for (const Pipe pipe : kPipes) has_pipe_[pipe] = chip.topology.has(id_, pipe);
 }
 
-void Core::issue(const Instr& instr, SiteId site) {
+template <class T>
+[[gnu::flatten]] void Core::issue(const T& instr, SiteId site) {
   close_runs();
   Decoded& decoded = chip_.decoder.decode(instr, site);
   const Pipe pipe = decoded.pipe;
@@ -31,11 +32,16 @@ void Core::issue(const Instr& instr, SiteId site) {
   uncharged_reads_ = 0;
   if (!references_.empty()) references_.clear();
   const ScalarFigures& scalar = chip_.product.scalar;
-  if (decoded.form == Decoded::Form::Other) {
-    submit(prepare(decoded, site), decoded.accesses.empty() ? scalar.call : scalar.issue);
+  if (!IsFlag<T> && decoded.form == Decoded::Form::Other) {
+    admit_accesses(decoded, site);
+    Queued& instruction =
+        add_step(&decoded, pipe, site, decoded.accesses.empty() ? scalar.call : scalar.issue);
+    instruction.gm_offset = decoded.gm_offset();
+    order_after_scalar_code(instruction);
   } else {
-    submit({{&decoded}, sequence_, {}, site}, scalar.call);
+    add_step(&decoded, pipe, site, scalar.call);
   }
+  submit_step();
   if (pipe == Pipe::Scalar) {
     await({Await::Instruction, {id(), pipe, site, sequence_}});
     clock_ = chip_.agenda.now();
@@ -43,7 +49,13 @@ void Core::issue(const Instr& instr, SiteId site) {
   }
 }
 
-[[gnu::cold]] void Core::refuse(const Decoded& decoded) const {
+template void Core::issue(const Instr&, SiteId);
+template void Core::issue(const SetFlag&, SiteId);
+template void Core::issue(const WaitFlag&, SiteId);
+template void Core::issue(const Transfer&, SiteId);
+template void Core::issue(const Lanewise&, SiteId);
+
+[[gnu::cold, gnu::noinline]] void Core::refuse(const Decoded& decoded) const {
   if (!chip_.product.cores.have(decoded.pipe)) {
     throw Fault(FindingKind::NotOnProduct, "{} needs the {} pipe, which {} lacks", mnemonic_of(decoded.instr),
                 name_of(decoded.pipe), chip_.product.name);
@@ -53,32 +65,35 @@ void Core::issue(const Instr& instr, SiteId site) {
               role().kind == CoreKind::Cube ? "cube" : "vector");
 }
 
-// Checks its bounds, and notes how it follows the scalar code before it.
-[[gnu::always_inline]] inline Queued Core::prepare(Decoded& decoded, SiteId site) {
-  Queued instruction{{&decoded, decoded.gm_offset()}, sequence_, {}, site};
+[[gnu::always_inline]] inline void Core::admit_accesses(Decoded& decoded, SiteId site) {
+  const DecodedAt instruction{&decoded, decoded.gm_offset()};
   // An instruction that may be skipped touches no page yet.
   const Touch touch = chip_.skipped != nullptr ? Touch::Later : Touch::Now;
   for (const Access& access : decoded.accesses) {
-    if (!memory_.is_ready_for(access, touch)) {
-      admit(access, mnemonic_of(decoded.instr), {id(), decoded.pipe, site, sequence_}, touch);
-      instruction.place();  // other cores may have run
-    }
-    if (footprint_ && may_conflict(access, *footprint_)) {
-      instruction.follows_scalar = true;
-      pipes_.follow_scalar(decoded.pipe, {id(), Pipe::Scalar, footprint_site_, footprint_sequence_});
-      footprint_.reset();
-    }
+    if (memory_.is_ready_for(access, touch)) [[likely]]
+      continue;
+    admit(access, mnemonic_of(decoded.instr), {id(), decoded.pipe, site, sequence_}, touch);
+    instruction.place();  // other cores may have run
   }
-  if (register_loop_ && decoded.pipe == Pipe::Vector) {
+}
+
+[[gnu::always_inline]] inline void Core::order_after_scalar_code(Queued& instruction) {
+  const Accesses& accesses = instruction.decoded->accesses;
+  if (footprint_ && any_may_conflict(accesses, *footprint_)) {
+    instruction.follows_scalar = true;
+    pipes_.follow_scalar(instruction.ref.pipe, {id(), Pipe::Scalar, footprint_site_, footprint_sequence_});
+    footprint_.reset();
+  }
+  if (register_loop_ && instruction.ref.pipe == Pipe::Vector) {
     instruction.continues_register_loop = register_loop_->has_begun;
-    register_loop_->has_begun |= !decoded.accesses.empty();
+    register_loop_->has_begun |= !accesses.empty();
   }
-  return instruction;
 }
 
 void Core::charge(Cycles cycles, SiteId site) {
   close_runs();
-  submit({.site = site}, cycles);
+  add_step(nullptr, Pipe::Scalar, site, cycles);
+  submit_step();
 }
 
 void Core::begin_high_level_call(SiteId site) {
@@ -86,31 +101,38 @@ void Core::begin_high_level_call(SiteId site) {
   if (chip_.product.banks.through_registers) register_loop_ = {site};
 }
 
-[[gnu::always_inline]] inline void Core::submit(const Queued& instruction, Cycles cycles) {
+// It is written in place, because copying what has just been written stalls the host.
+[[gnu::always_inline]] inline Queued& Core::add_step(Decoded* decoded, Pipe pipe, SiteId site,
+                                                     Cycles cycles) {
   Step& step = backlog_.extend();
-  step.instruction = instruction;
   step.cycles = cycles;
+  Queued& instruction = step.instruction;
+  instruction.decoded = decoded;
+  instruction.ref = {id(), pipe, site, sequence_};
+  instruction.continues_register_loop = instruction.follows_scalar = false;
+  return instruction;
+}
+
+[[gnu::always_inline]] inline void Core::submit_step() {
   if (backlog_.size() == 1) {
-    if (chip_.keeps_programs_in_step && !has_room_for(step)) await({Await::Room});
+    if (chip_.keeps_programs_in_step && !has_room_for(backlog_.front())) await({Await::Room});
     work_off_backlog();
   } else if (backlog_.size() == kLongestBacklog) {
     await_backlog();
   }
 }
 
-inline bool Core::has_room_for(const Step& step) const {
-  return step.instruction.decoded == nullptr || !pipes_.is_full(step.instruction.decoded->pipe);
-}
+inline bool Core::has_room_for(const Step& step) const { return !pipes_.is_full(step.instruction.ref.pipe); }
 
 [[gnu::always_inline]] inline void Core::dispatch(const Queued& instruction) {
-  const Pipe pipe = instruction.decoded->pipe;
-  if (const Pipes::Running* leaver = pipes_.making_room(pipe); leaver != nullptr && leaver->start > clock_) {
-    stall_until(leaver->start, StallCause::QueueFull,
-                {id(), Pipe::Scalar, instruction.site, instruction.sequence + 1}, leaver->ref);
+  const InstrRef& ref = instruction.ref;
+  if (const Pipes::Running* leaver = pipes_.making_room(ref.pipe);
+      leaver != nullptr && leaver->start > clock_) {
+    stall_until(leaver->start, StallCause::QueueFull, {id(), Pipe::Scalar, ref.site, ref.sequence + 1},
+                leaver->ref);
   }
   if (chip_.audience.may_want<&Observer::on_issued>()) {
-    chip_.audience.announce<&Observer::on_issued>(
-        {{id(), pipe, instruction.site, instruction.sequence}, instruction.placed().instr});
+    chip_.audience.announce<&Observer::on_issued>({ref, instruction.placed().instr});
   }
   pipes_.enqueue(instruction, clock_);
 }
@@ -119,7 +141,7 @@ inline bool Core::has_room_for(const Step& step) const {
   while (!backlog_.empty() && has_room_for(backlog_.front())) {
     const auto& [instruction, cycles] = backlog_.front();
     backlog_.pop_front();  // first, in case it meets a fault; its place stays as it is
-    spend(cycles, instruction.site, instruction.decoded != nullptr);
+    spend(cycles, instruction.ref.site, instruction.decoded != nullptr);
     if (instruction.decoded != nullptr) dispatch(instruction);
   }
 }
@@ -127,11 +149,11 @@ inline bool Core::has_room_for(const Step& step) const {
 void Core::send(const Send& send, std::any body, SiteId site) {
   const int sender = role().kind == CoreKind::Vector ? 1 + role().sub_block : 0;
   chip_.mailboxes.post(id(), sequence_ + 1, {std::move(body), sender, site});
-  issue(send, site);
+  issue<Instr>(send, site);
 }
 
 Message Core::receive(const Receive& receive, SiteId site) {
-  issue(receive, site);
+  issue<Instr>(receive, site);
   return chip_.mailboxes.take(id(), receive.channel);
 }
 

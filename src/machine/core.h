@@ -35,7 +35,8 @@ class Core {
   Core(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory);
 
   // What the program calls. These may suspend it, and a Fault that they throw has no site yet.
-  void issue(const Instr& instr, SiteId site);
+  template <class T>  // Instr, or one of the kinds that CorePort takes apart
+  void issue(const T& instr, SiteId site);
   void send(const Send& send, std::any body, SiteId site);
   Message receive(const Receive& receive, SiteId site);
   void charge(Cycles cycles, SiteId site);
@@ -83,7 +84,7 @@ class Core {
 
   // Work of the scalar unit, which may end in issuing an instruction.
   struct Step {
-    Queued instruction;  // with no `decoded` if there is none
+    Queued instruction;  // if there is none, on the scalar pipe with no `decoded`
     Cycles cycles;
   };
 
@@ -94,8 +95,10 @@ class Core {
   bool is_over(const Awaiting& awaiting);
 
   [[noreturn]] void refuse(const Decoded& decoded) const;
-  Queued prepare(Decoded& decoded, SiteId site);
-  void submit(const Queued& instruction, Cycles cycles);
+  void admit_accesses(Decoded& decoded, SiteId site);
+  void order_after_scalar_code(Queued& instruction);
+  Queued& add_step(Decoded* decoded, Pipe pipe, SiteId site, Cycles cycles);
+  void submit_step();
   void dispatch(const Queued& instruction);
   void work_off_backlog();
 

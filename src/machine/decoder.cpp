@@ -50,17 +50,28 @@ uint64_t key_of(const Lanewise& instr) {
 template <class T>
 bool only_orders_pipes(const T& instr) {
   if constexpr (std::is_same_v<T, Barrier>) return instr.only.has_value();
-  return std::is_same_v<T, SetFlag> || std::is_same_v<T, WaitFlag>;
+  return IsFlag<T>;
 }
 
 }  // namespace
 
+template <IsFlag T>
+inline Decoded& Decoder::of_flag(Decoded::Form form, const T& instr) {
+  Decoded*& known = flags_[form][instr.flag];
+  if (known == nullptr) [[unlikely]] {
+    known = &fresh(instr);
+    known->form = form;
+    known->flag = instr.flag;
+  }
+  return *known;
+}
+
 template <class T>
-inline Decoded& Decoder::remembered(const T& each, const Instr& instr, SiteId site) {
-  Decoded*& slot = recent_[scramble(key_from(site, key_of(each))) % recent_.size()];
+inline Decoded& Decoder::remembered(const T& instr, SiteId site) {
+  Decoded*& slot = recent_[scramble(key_from(site, key_of(instr))) % recent_.size()];
   if (slot != nullptr) {
-    if (const Address* in_gm = gm_side_of(each)) slot->move_to(in_gm->offset);
-    if (const T* known = std::get_if<T>(&slot->instr); known != nullptr && *known == each) {
+    if (const Address* in_gm = gm_side_of(instr)) slot->move_to(in_gm->offset);
+    if (const T* known = std::get_if<T>(&slot->instr); known != nullptr && *known == instr) [[likely]] {
       ++slot->users;
       return *slot;
     }
@@ -72,11 +83,18 @@ inline Decoded& Decoder::remembered(const T& each, const Instr& instr, SiteId si
   return *slot;
 }
 
-Decoded& Decoder::of_other(const Instr& instr, SiteId site) {
+Decoded& Decoder::decode(const SetFlag& set, SiteId /*site*/) { return of_flag(Decoded::Form::Set, set); }
+Decoded& Decoder::decode(const WaitFlag& wait, SiteId /*site*/) { return of_flag(Decoded::Form::Wait, wait); }
+Decoded& Decoder::decode(const Transfer& transfer, SiteId site) { return remembered(transfer, site); }
+Decoded& Decoder::decode(const Lanewise& instr, SiteId site) { return remembered(instr, site); }
+
+[[gnu::noinline]] Decoded& Decoder::decode(const Instr& instr, SiteId site) {
   return std::visit(
       [&]<class T>(const T& each) -> Decoded& {
-        if constexpr (Repeats<T>) {
-          return remembered(each, instr, site);
+        if constexpr (IsFlag<T>) {
+          return decode(each, site);
+        } else if constexpr (Repeats<T>) {
+          return remembered(each, site);
         } else {
           return fresh(instr);
         }

@@ -12,6 +12,9 @@
 
 namespace aicsim {
 
+template <class T>
+concept IsFlag = std::is_same_v<T, SetFlag> || std::is_same_v<T, WaitFlag>;
+
 // In this order, the parts in use take the fewest lines of the host's cache.
 struct alignas(64) Decoded {
   // Flags are most of all instructions, so the machine has short ways for them.
@@ -54,31 +57,21 @@ struct alignas(64) Decoded {
 class Decoder {
  public:
   // The result has the instruction's address in GM until it is next moved. `site` only spreads the table.
-  Decoded& decode(const Instr& instr, SiteId site) {
-    if (const auto* set = std::get_if<SetFlag>(&instr)) return of_flag(Decoded::Form::Set, set->flag, instr);
-    if (const auto* wait = std::get_if<WaitFlag>(&instr))
-      return of_flag(Decoded::Form::Wait, wait->flag, instr);
-    return of_other(instr, site);
-  }
+  Decoded& decode(const Instr& instr, SiteId site);
+  Decoded& decode(const Transfer& transfer, SiteId site);
+  Decoded& decode(const Lanewise& instr, SiteId site);
+  Decoded& decode(const SetFlag& set, SiteId site);
+  Decoded& decode(const WaitFlag& wait, SiteId site);
 
   void release(Decoded& decoded) {
     if (decoded.form == Decoded::Form::Other && --decoded.users == 0) spare_.push_back(&decoded);
   }
 
  private:
-  Decoded& of_flag(Decoded::Form form, const Flag& flag, const Instr& instr) {
-    Decoded*& known = flags_[form][flag];
-    if (known == nullptr) [[unlikely]] {
-      known = &fresh(instr);
-      known->form = form;
-      known->flag = flag;
-    }
-    return *known;
-  }
-
-  Decoded& of_other(const Instr& instr, SiteId site);
+  template <IsFlag T>
+  Decoded& of_flag(Decoded::Form form, const T& instr);
   template <class T>
-  Decoded& remembered(const T& each, const Instr& instr, SiteId site);
+  Decoded& remembered(const T& instr, SiteId site);
   Decoded& fresh(const Instr& instr);
 
   std::deque<Decoded> all_;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "compute/prefetch.h"
 #include "memory/global_memory.h"
 
 namespace aicsim {
@@ -18,24 +19,31 @@ L2Cache::L2Cache(const Product& product)
     : figures_(product.gm),
       capacity_(product.memory.l2_size.count / kLineBytes),
       table_(GlobalMemory::extent(product.memory) / kLineBytes * static_cast<int64_t>(sizeof(Line))),
-      lines_(reinterpret_cast<Line*>(table_.base())) {
-  clock_.reserve(capacity_);
-}
+      lines_(reinterpret_cast<Line*>(table_.base())),
+      clock_(capacity_),
+      room_(capacity_) {}
 
-void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome) {
-  constexpr int64_t kBurstsAhead =
-      8;  // the tags of a matrix's rows lie too far apart for the host to foresee
+[[gnu::noinline, gnu::flatten]] void L2Cache::access(const Access& access, const Visit& visit,
+                                                     Outcome& outcome) {
   const auto sector_of = [](uint64_t offset) { return offset % kLineBytes / kSectorBytes; };
   Line* const lines = lines_;
   Request run;
-  const auto ask = [&](uint64_t number, unsigned sectors) __attribute__((always_inline)) {
-    if (std::bit_cast<uint64_t>(lines[number]) != run.before || sectors != run.sectors) [[unlikely]] {
-      add_up(run, outcome);
-      run = request(lines[number], sectors, access, visit, outcome);
+  const auto ask = [&](Lines asked, unsigned sectors) __attribute__((always_inline)) {
+    while (asked.first < asked.end) {
+      const Line line = lines[asked.first];
+      if (std::bit_cast<uint64_t>(line) != run.before || sectors != run.sectors) [[unlikely]] {
+        add_up(run, outcome);
+        run = request(line, sectors, access, visit, outcome);
+      }
+      Lines same = alike(asked);
+      run.count += static_cast<int64_t>(same.size());
+      asked.first = same.end;
+      do {
+        const Lines placed = run.is_new ? make_room_for(same) : same;
+        fill(placed, std::bit_cast<Line>(run.after));
+        same.first = placed.end;
+      } while (same.first < same.end);
     }
-    if (run.is_new) make_room_for(static_cast<int64_t>(number));
-    lines[number] = std::bit_cast<Line>(run.after);
-    ++run.count;
   };
   const auto fetched_so_far = [&] { return outcome.fetched + run.fetched * run.count; };
 
@@ -46,10 +54,14 @@ void L2Cache::access(const Access& access, const Visit& visit, Outcome& outcome)
     const uint64_t last = begin + length - 1;
     const bool is_misaligned = begin % kSectorBytes != 0;
     const Bytes before = is_misaligned ? fetched_so_far() : Bytes{};
+    const uint64_t first_line = begin / kLineBytes;
+    const uint64_t last_line = last / kLineBytes;
     unsigned sectors = 0xF & (0xFU << sector_of(begin));
-    uint64_t number = begin / kLineBytes;
-    for (; number < last / kLineBytes; ++number, sectors = 0xF) ask(number, sectors);
-    ask(number, sectors & ((2U << sector_of(last)) - 1));
+    if (first_line < last_line) {
+      ask({first_line, first_line + 1}, std::exchange(sectors, 0xF));
+      ask({first_line + 1, last_line}, sectors);
+    }
+    ask({last_line, last_line + 1}, sectors & ((2U << sector_of(last)) - 1));
     if (is_misaligned)
       outcome.refetched += refetched(static_cast<int64_t>(begin), length, fetched_so_far() - before);
   }
@@ -121,15 +133,61 @@ unsigned L2Cache::filled_with(unsigned sectors) const {
   return sectors | (sectors & 0b1010) >> 1 | (sectors & 0b0101) << 1;
 }
 
-inline void L2Cache::make_room_for(int64_t number) {
-  if (clock_.size() < capacity_) return clock_.push_back(number);
-  const auto advance = [&] { hand_ = hand_ + 1 == capacity_ ? 0 : hand_ + 1; };
-  for (; lines_[clock_[hand_]].was_used; advance()) lines_[clock_[hand_]].was_used = false;
-  Line& victim = lines_[clock_[hand_]];
-  if (victim.is_dirty) evicted_ += Bytes{count_of(victim.sectors) * kSectorBytes};
-  victim = {};
-  clock_[hand_] = number;
-  advance();
+// The first of the lines, and those after it that are in the same state.
+inline L2Cache::Lines L2Cache::alike(Lines lines) const {
+  const auto differs = [first = std::bit_cast<uint64_t>(lines_[lines.first])](Line line) {
+    return std::bit_cast<uint64_t>(line) != first;
+  };
+  if (lines.size() > 1)
+    lines.end = std::find_if(lines_ + lines.first + 1, lines_ + lines.end, differs) - lines_;
+  return lines;
+}
+
+inline void L2Cache::fill(Lines lines, Line state) {
+#pragma GCC unroll 4
+  for (uint64_t number = lines.first; number < lines.end; ++number) lines_[number] = state;
+}
+
+// Returns the first of them, as many as it has made room for.
+inline L2Cache::Lines L2Cache::make_room_for(Lines lines) {
+  if (room_ > 0) {
+    lines = lines.at_most(room_);
+    room_ -= lines.size();
+  } else {
+    if (lines_[clock_.front().first].was_used) pass_used();
+    const Lines victims = alike(clock_.front().at_most(lines.size()));
+    if (const Line victim = lines_[victims.first]; victim.is_dirty)
+      evicted_ += Bytes{count_of(victim.sectors) * kSectorBytes} * static_cast<int64_t>(victims.size());
+    fill(victims, {});
+    move_hand(victims.size());
+    lines = lines.at_most(victims.size());
+  }
+  put_behind_hand(lines);
+  return lines;
+}
+
+[[gnu::noinline]] void L2Cache::pass_used() {
+  for (Line state = lines_[clock_.front().first]; state.was_used; state = lines_[clock_.front().first]) {
+    const Lines used = alike(clock_.front());
+    state.was_used = false;
+    fill(used, state);
+    move_hand(used.size());
+    put_behind_hand(used);
+  }
+}
+
+inline void L2Cache::move_hand(uint64_t lines) {
+  Lines& next = clock_.front();
+  next.first += lines;
+  if (next.first == next.end) clock_.pop_front();
+}
+
+inline void L2Cache::put_behind_hand(Lines lines) {
+  if (!clock_.empty() && clock_.back().end == lines.first) {
+    clock_.back().end = lines.end;
+  } else {
+    clock_.push_back(lines);
+  }
 }
 
 Bytes L2Cache::write_back(const Outcome& outcome) {

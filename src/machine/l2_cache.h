@@ -3,7 +3,8 @@
 // it. Its organisation is not public: it is taken as fully associative, and evicts by the clock algorithm.
 #pragma once
 
-#include <vector>
+#include <algorithm>
+#include <boost/circular_buffer.hpp>
 
 #include "memory/arena.h"
 #include "memory/topology.h"
@@ -61,6 +62,15 @@ class L2Cache {
     uint64_t busy_until : 47;
   };
 
+  // Neighbours, by their numbers.
+  struct Lines {
+    uint64_t first = 0;
+    uint64_t end = 0;
+
+    [[nodiscard]] uint64_t size() const { return end - first; }
+    [[nodiscard]] Lines at_most(uint64_t count) const { return {first, std::min(end, first + count)}; }
+  };
+
   // What a request for some sectors does to a line. Neighbours mostly share their history, so this is worked
   // out once for a whole run of them.
   struct Request {
@@ -81,16 +91,24 @@ class L2Cache {
   static void add_up(const Request& run, Outcome& outcome);
   // Of a misaligned burst that has fetched this much.
   [[nodiscard]] Bytes refetched(int64_t begin, int64_t length, Bytes fetched) const;
-  void make_room_for(int64_t number);
   [[nodiscard]] unsigned filled_with(unsigned sectors) const;
+
+  [[nodiscard]] Lines alike(Lines lines) const;
+  void fill(Lines lines, Line state);
+
+  Lines make_room_for(Lines lines);
+  void pass_used();
+  // Within the stretch that it points at.
+  void move_hand(uint64_t lines);
+  void put_behind_hand(Lines lines);
 
   const GmFigures& figures_;
   size_t capacity_;  // in lines
   Arena table_;
-  Line* lines_;                 // one for every line of GM; those of untouched bytes take no memory
-  std::vector<int64_t> clock_;  // the numbers of the lines held
-  size_t hand_ = 0;
-  Bytes evicted_;  // dirty, and not yet written back
+  Line* lines_;                          // one for every line of GM; those of untouched bytes take no memory
+  boost::circular_buffer<Lines> clock_;  // those held, from the hand on
+  size_t room_;                          // for more of them
+  Bytes evicted_;                        // dirty, and not yet written back
 };
 
 }  // namespace aicsim

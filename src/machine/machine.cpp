@@ -30,7 +30,7 @@ class Scheduler {
     }
   }
 
-  void run() {
+  [[gnu::flatten]] void run() {
     for (Team& team : chip_.teams) begin_block(team);
     while (ended_ < blocks_) {
       const Cycles next_pipe = chip_.agenda.next_time();
@@ -67,7 +67,7 @@ class Scheduler {
 
   Core& core(CoreId id) { return *slots_[index_of(id)].core; }
 
-  void begin_block(Team& team) {
+  [[gnu::noinline]] void begin_block(Team& team) {
     for (Seat& seat : team) {
       seat.role.block = begun_;
       chip_.mailboxes.discard_unread(seat.core);
@@ -76,7 +76,7 @@ class Scheduler {
     ++begun_;
   }
 
-  void on_core_done(CoreId id) {
+  [[gnu::noinline]] void on_core_done(CoreId id) {
     Team& team = *slots_[index_of(id)].team;
     chip_.spin_watch.on_progress(chip_.agenda.now());
     if (std::ranges::any_of(team, [&](const Seat& seat) { return core(seat.core).is_running(); })) return;
@@ -84,7 +84,7 @@ class Scheduler {
     if (begun_ < blocks_) begin_block(team);
   }
 
-  void review_spinning() {
+  [[gnu::noinline]] void review_spinning() {
     const std::map<CoreId, Poll> polls = chip_.spin_watch.review(chip_.agenda.now());
     const auto is_stuck = [&](Core* each) {
       return polls.contains(each->id()) || each->pipes().are_dormant();
@@ -92,7 +92,7 @@ class Scheduler {
     if (!polls.empty() && std::ranges::all_of(cores_, is_stuck)) fail_in_deadlock(polls);
   }
 
-  [[noreturn]] void fail_in_deadlock(const std::map<CoreId, Poll>& polls) {
+  [[noreturn, gnu::noinline]] void fail_in_deadlock(const std::map<CoreId, Poll>& polls) {
     std::vector<Blocked> blocked;
     for (Core* each : cores_) {
       if (!polls.contains(each->id()))

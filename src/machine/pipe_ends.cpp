@@ -7,7 +7,7 @@ namespace aicsim {
 bool Pipes::has_ended(const InstrRef& ref) const {
   const Queue& queue = queues_[ref.pipe];
   if (!queue.running.empty()) return queue.running.front().ref.sequence > ref.sequence;
-  return queue.waiting.empty() || queue.waiting.front().sequence > ref.sequence;
+  return queue.waiting.empty() || queue.waiting.front().ref.sequence > ref.sequence;
 }
 
 [[gnu::always_inline]] inline void Pipes::end_oldest(Queue& queue) {
@@ -32,7 +32,7 @@ bool Pipes::has_ended(const InstrRef& ref) const {
 }
 
 // Only flags and barriers can be left before a set whose wait has ended.
-void Pipes::end_through(const InstrRef& set) {
+[[gnu::noinline]] void Pipes::end_through(const InstrRef& set) {
   Queue& queue = queues_[set.pipe];
   while (!queue.running.empty() && queue.running.front().ref.sequence <= set.sequence) end_oldest(queue);
 }
@@ -46,7 +46,7 @@ void Pipes::end_due(Queue& queue) {
   queue.next_end = next < running.size() ? running[next].end : kNever;
 }
 
-void Pipes::settle() {
+[[gnu::noinline]] void Pipes::settle() {
   for (Queue& queue : queues_) {
     while (!queue.running.empty() && !queue.running.front().decoded->is_awaited &&
            queue.running.front().end <= chip_.agenda.now()) {

@@ -4,19 +4,12 @@
 #include "machine/pipes.h"
 
 namespace aicsim {
-namespace {
-
-bool any_may_conflict(const Accesses& accesses, const Access& other) {
-  return std::ranges::any_of(accesses, [&](const Access& access) { return may_conflict(access, other); });
-}
-
-}  // namespace
 
 Pipes::Gate Pipes::gate_of(const Queue& queue) const {
   return queue.waiting.front().decoded->accesses.empty() ? gate_of_order(queue) : gate_of_work(queue);
 }
 
-Pipes::Gate Pipes::gate_of_order(const Queue& queue) const {
+[[gnu::noinline]] Pipes::Gate Pipes::gate_of_order(const Queue& queue) const {
   const Decoded& head = *queue.waiting.front().decoded;
   if (head.form == Decoded::Form::Wait) return flags_[head.flag].empty() ? Gate{kNever} : Gate{};
   const bool is_lock = std::holds_alternative<LockMutex>(head.instr);
@@ -61,7 +54,7 @@ const Pipes::Queue& Pipes::last_to_drain() const {
 }
 
 // A vector instruction that needs an earlier one's result gets a barrier, from the compiler or the hardware.
-bool Pipes::depends_on_running(const Queue& queue) const {
+[[gnu::noinline]] bool Pipes::depends_on_running(const Queue& queue) const {
   if (!chip_.auto_sync && !chip_.product.vector.interlocked) return false;
   const Accesses& needed = queue.waiting.front().decoded->accesses;
   for (uint32_t i = queue.running.size(); i-- > 0 && queue.running[i].end > queue.head_ready();) {
@@ -78,7 +71,7 @@ std::optional<InstrRef> Pipes::newest_conflict(Pipe pipe, const Access& access) 
   };
   const Queue& queue = queues_[pipe];
   for (uint32_t i = queue.waiting.size(); i-- > 0;) {
-    if (conflicts(queue.waiting[i])) return ref_of(queue.waiting[i]);
+    if (conflicts(queue.waiting[i])) return queue.waiting[i].ref;
   }
   for (uint32_t i = queue.running.size(); i-- > 0;) {
     if (conflicts(queue.running[i])) return queue.running[i].ref;
@@ -144,7 +137,7 @@ std::vector<Blocked> Pipes::blocked() const {
     const Queued& head = queue.waiting.front();
     const Gate gate = gate_of(queue);
     if (gate.opens == kNever)
-      list.push_back({ref_of(head), reason_for(*head.decoded), gate.cause, queue.head_ready()});
+      list.push_back({head.ref, reason_for(*head.decoded), gate.cause, queue.head_ready()});
   }
   return list;
 }
@@ -165,7 +158,7 @@ std::string Pipes::reason_for(const Decoded& decoded) const {
   for (const Queued& setter : queues_[flag.from].waiting.items()) {
     if (setter.decoded->form != Decoded::Form::Set || setter.decoded->flag != flag) continue;
     return fmt::format("waits for flag {}, whose set at {} is stuck in {}", to_string(flag),
-                       to_string(chip_.sites.line(setter.site)), name_of(flag.from));
+                       to_string(chip_.sites.line(setter.ref.site)), name_of(flag.from));
   }
   return fmt::format("waits for flag {}, which nothing has set", to_string(flag));
 }

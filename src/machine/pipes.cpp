@@ -4,10 +4,21 @@
 #include <algorithm>
 #include <bit>
 
+#include "compute/prefetch.h"
+
 namespace aicsim {
 namespace {
 
 Pipe unit_flag_partner(Pipe pipe) { return pipe == Pipe::Cube ? Pipe::Fixpipe : Pipe::Cube; }
+
+// The host then fetches a small tile while the transfer is under way.
+void prefetch_from_gm(const Accesses& accesses, const CoreMemory& memory) {
+  constexpr Bytes kMostPrefetched{512};
+  for (const Access& access : accesses) {
+    if (access.start.space == Space::Gm && access.length <= kMostPrefetched)
+      prefetch_far(memory.place_of(access.start), access.length.count);
+  }
+}
 
 }  // namespace
 
@@ -54,7 +65,7 @@ void Pipes::plan_marked() {
 }
 
 // Starts as many of the queue's instructions as it can, and makes its next appointment.
-[[gnu::noinline]] void Pipes::plan(Queue& queue, Turn turn) {
+[[gnu::noinline, gnu::flatten]] void Pipes::plan(Queue& queue, Turn turn) {
   const Cycles now = chip_.agenda.now();
   Cycles next_try = kNever;
   while (!queue.waiting.empty() && queue.free_at != kNever) {
@@ -83,7 +94,7 @@ void Pipes::plan_marked() {
 }
 
 [[gnu::noinline]] void Pipes::announce_stall(const Queue& queue, const Gate& gate, Cycles from, Cycles to) {
-  Stall stall{ref_of(queue.waiting.front()), gate.cause, from, to};
+  Stall stall{queue.waiting.front().ref, gate.cause, from, to};
   if (gate.opener != nullptr) stall.released_by.emplace(*gate.opener);
   chip_.audience.announce<&Observer::on_stall>(stall);
 }
@@ -91,11 +102,11 @@ void Pipes::plan_marked() {
 [[gnu::always_inline]] inline Pipes::Running& Pipes::begin(Queue& queue, Cycles at) {
   const Queued& head = queue.waiting.front();
   Running& entry = queue.running.extend();
-  entry.ref = {core_, queue.pipe, head.site, head.sequence};
+  entry.ref = head.ref;
   static_cast<DecodedAt&>(entry) = head;
   entry.issued = head.issued;
   entry.start = at;
-  entry.signal.reset();
+  std::construct_at(&entry.signal);  // reset() would wait to read it
   queue.waiting.pop_front();
   return entry;
 }
@@ -114,7 +125,8 @@ void Pipes::plan_marked() {
   Running& entry = begin(queue, at);
   entry.busy_until = at + Timing{}.occupancy;
   if (waits) {
-    entry.signal.emplace(sets.front());
+    const Signal& set = sets.front();
+    entry.signal.emplace(set.set, set.start, set.end);  // by members, as the host may still be storing them
     sets.pop_front();
   }
   schedule(queue, entry, entry.busy_until);
@@ -128,20 +140,23 @@ void Pipes::plan_marked() {
   return true;
 }
 
-[[gnu::noinline]] void Pipes::start(Queue& queue, Cycles at) {
+[[gnu::noinline, gnu::flatten]] void Pipes::start(Queue& queue, Cycles at) {
   const Queued& head = queue.waiting.front();
   const Decoded& decoded = head.placed();
-  Relief* relief = chip_.relief_at(head.site);
+  Relief* relief = chip_.relief_at(head.ref.site);
   Timing timing = timing_of_head(queue, relief);
   if (head.follows_scalar) scalar_accesses_[queue.pipe].pop_front();
-  if (timing.gm_traffic.count > 0)
+  if (timing.gm_traffic.count > 0) {
     queue.links_left = chip_.gm.start({core_, queue.pipe}, decoded.accesses, at, timing, relief);
+    if (chip_.skipped == nullptr) prefetch_from_gm(decoded.accesses, memory_);
+  }
 
   Running& entry = begin(queue, at);
   entry.busy_until = at + timing.occupancy;
   queue.latency = timing.latency;
   entry.end = queue.free_at = kNever;
-  if (!decoded.is_private) take_signal(entry);
+  if (decoded.unit_flag != UnitFlag::Off || (!decoded.is_private && decoded.accesses.empty()))
+    take_signal(entry);
   if (!try_schedule(queue)) chip_.audience.announce<&Observer::on_started>({entry.ref, entry.issued, at});
 }
 
@@ -150,7 +165,7 @@ inline Timing Pipes::timing_of_head(const Queue& queue, Relief* relief) {
   Decoded& decoded = *head.decoded;
   const Decoded::Setting setting{head.gm_offset & chip_.gm_phase_mask, shares_l1(decoded),
                                  head.continues_register_loop};
-  const auto timing_on = [&](const Product& product, Banks& banks) {
+  const auto timing_on = [&](const Product& product, Banks& banks) __attribute__((noinline)) {
     return timing_of(decoded.instr, decoded.accesses,
                      {product, banks, setting.shares_l1, setting.in_registers});
   };
@@ -162,7 +177,7 @@ inline Timing Pipes::timing_of_head(const Queue& queue, Relief* relief) {
   return decoded.timing;
 }
 
-inline void Pipes::take_signal(Running& entry) {
+[[gnu::noinline]] void Pipes::take_signal(Running& entry) {
   const Decoded& decoded = *entry.decoded;
   if (decoded.unit_flag != UnitFlag::Off) {
     if (const Signal* leader = unit_flags_.readiness(decoded.pipe, decoded.accesses).leader)
@@ -170,7 +185,7 @@ inline void Pipes::take_signal(Running& entry) {
     if (decoded.unit_flag == UnitFlag::Keep) return;
     unit_flags_.flip({entry.ref, entry.start, entry.start}, decoded.accesses);
     chip_.agenda.wake({core_, unit_flag_partner(decoded.pipe)}, entry.start);
-  } else if (const RaisedFlag* flag = decoded.accesses.empty() ? awaited_signal(decoded.instr) : nullptr) {
+  } else if (const RaisedFlag* flag = awaited_signal(decoded.instr)) {
     entry.signal = flag->signal;
     if (const auto* wait = std::get_if<CrossCoreWait>(&decoded.instr))
       chip_.cross_core.take(core_, wait->flag);
@@ -181,6 +196,14 @@ inline void Pipes::take_signal(Running& entry) {
 // known.
 bool Pipes::try_schedule(Queue& queue) {
   if (queue.links_left > 0) return false;
+  Running& entry = queue.running.back();
+  if (entry.decoded->unit_flag != UnitFlag::Off) return try_schedule_in_pair(queue);
+  schedule(queue, entry, entry.busy_until + queue.latency);
+  return true;
+}
+
+// Under a unit flag, an instruction cannot get ahead of the one that it trails.
+[[gnu::noinline]] bool Pipes::try_schedule_in_pair(Queue& queue) {
   Running& entry = queue.running.back();
   Cycles end = entry.busy_until + queue.latency;
   if (entry.signal && !entry.decoded->accesses.empty() && !has_ended(entry.signal->set)) {
@@ -193,7 +216,6 @@ bool Pipes::try_schedule(Queue& queue) {
   }
   schedule(queue, entry, end);
 
-  if (entry.decoded->unit_flag == UnitFlag::Off) return true;
   if (Queue& trailing = queues_[unit_flag_partner(queue.pipe)]; trailing.free_at == kNever) {
     trailing.running.back().place();
     if (try_schedule(trailing)) mark_for_planning(trailing.pipe);

@@ -24,6 +24,10 @@ inline bool may_conflict(const Access& first, const Access& second) {
          first.start.offset < second.end() && second.start.offset < first.end();
 }
 
+inline bool any_may_conflict(const Accesses& accesses, const Access& other) {
+  return std::ranges::any_of(accesses, [&](const Access& access) { return may_conflict(access, other); });
+}
+
 // An instruction that waits for something that has not been promised yet.
 struct Blocked {
   InstrRef waiter;
@@ -47,9 +51,8 @@ struct DecodedAt {
 
 // An instruction as the scalar unit hands it over.
 struct Queued : DecodedAt {
-  uint64_t sequence = 0;
+  InstrRef ref;
   Cycles issued;
-  SiteId site = SiteId::Unknown;
   bool continues_register_loop = false;
   bool follows_scalar = false;
 };
@@ -72,7 +75,7 @@ class Pipes {
   Pipes(Chip& chip, const Team& team, const Seat& seat, CoreMemory& memory);
 
   void enqueue(const Queued& instruction, Cycles issued) {
-    const Pipe pipe = instruction.decoded->pipe;
+    const Pipe pipe = instruction.ref.pipe;
     Ring<Queued>& waiting = queues_[pipe].waiting;
     (waiting.extend() = instruction).issued = issued;
     ++unscheduled_;
@@ -144,10 +147,6 @@ class Pipes {
   // An instruction that is not private starts only in its pipe's own turn, so that ties go by the agenda.
   enum class Turn : bool { Another, Own };
 
-  [[nodiscard]] InstrRef ref_of(const Queued& entry) const {
-    return {core_, entry.decoded->pipe, entry.site, entry.sequence};
-  }
-
   [[nodiscard]] Gate gate_of(const Queue& queue) const;
   [[nodiscard]] Gate gate_of_order(const Queue& queue) const;
   [[nodiscard]] Gate gate_of_work(const Queue& queue) const;
@@ -170,6 +169,7 @@ class Pipes {
   Timing timing_of_head(const Queue& queue, Relief* relief);
   void take_signal(Running& entry);
   bool try_schedule(Queue& queue);
+  bool try_schedule_in_pair(Queue& queue);
   void schedule(Queue& queue, Running& entry, Cycles end);
 
   void end_due(Queue& queue);

@@ -25,7 +25,7 @@ Product without(Penalty penalty, Product product) {
 Relief::Relief(Penalty penalty, const Product& product, std::function<bool(SiteId)> covers)
     : penalty_(penalty), product_(without(penalty, product)), covers_(std::move(covers)) {}
 
-void Relief::trim(const Accesses& accesses, L2Cache::Outcome& outcome) const {
+[[gnu::noinline]] void Relief::trim(const Accesses& accesses, L2Cache::Outcome& outcome) const {
   if (penalty_ == Penalty::BankConflicts) return;
   int64_t requests = 0;
   for (const Access& access : accesses) {

@@ -19,7 +19,8 @@ void SharedLink::start(PipeId owner, double bytes, Cycles now) {
 
 Cycles SharedLink::backlog(Cycles now) const {
   const double drains_at = served_until_ + time_for(in_flight_);
-  return std::max(Cycles{}, Cycles{std::llround(drains_at)} - now);
+  if (drains_at <= static_cast<double>(now.count)) return {};
+  return Cycles{std::llround(drains_at)} - now;
 }
 
 PipeId SharedLink::finish() {
@@ -55,7 +56,7 @@ void SharedLink::plan_next_end() {
   if (flows_.empty()) return;
   const double left = std::max(0.0, flows_.front().ends_at - served_);
   exact_next_end_ = served_until_ + time_for(left * static_cast<double>(flows_.size()));
-  next_end_ = whole_cycles(exact_next_end_ - kRoundingError);
+  next_end_ = {static_cast<int64_t>(exact_next_end_ + (1 - kRoundingError))};
 }
 
 }  // namespace aicsim

@@ -10,7 +10,7 @@ namespace {
 // Whether its data may take it to bytes of UB that are not among its accesses.
 bool may_stray(const Instr& instr) {
   if (std::holds_alternative<GatherLanes>(instr) || std::holds_alternative<GatherBlocks>(instr)) return true;
-  return pipe_of(instr) == Pipe::Vector && !accesses_tell_all(instr);
+  return !accesses_tell_all(instr) && pipe_of(instr) == Pipe::Vector;
 }
 
 }  // namespace

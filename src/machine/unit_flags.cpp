@@ -2,7 +2,7 @@
 
 namespace aicsim {
 
-UnitFlags::Readiness UnitFlags::readiness(Pipe pipe, const Accesses& accesses) const {
+[[gnu::noinline]] UnitFlags::Readiness UnitFlags::readiness(Pipe pipe, const Accesses& accesses) const {
   Readiness readiness;
   for_each_unit_block(accesses, [&](size_t block) {
     const Signal* last = block < flipped_by_.size() && flipped_by_[block] ? &*flipped_by_[block] : nullptr;

@@ -13,11 +13,13 @@ class ByteRanges {
   [[nodiscard]] bool empty() const { return end_by_begin_.empty(); }
 
   [[nodiscard]] bool overlaps(int64_t begin, int64_t end) const {
+    if (has_lately_held(begin, end)) return true;
     const auto last = end_by_begin_.upper_bound(end);
     return last != end_by_begin_.end() && last->second > begin;
   }
 
   void add(int64_t begin, int64_t end) {
+    if (has_lately_held(begin, end)) return;
     auto last = end_by_begin_.lower_bound(end);
     while (last != end_by_begin_.end() && last->first > begin) {
       end = std::max(end, last->second);
@@ -26,13 +28,15 @@ class ByteRanges {
     if (last != end_by_begin_.end() && last->second >= begin) {
       last->second = std::max(last->second, end);
     } else {
-      end_by_begin_.emplace_hint(last, begin, end);
+      last = end_by_begin_.emplace_hint(last, begin, end);
     }
+    latest_ = *last;
   }
 
   void remove(int64_t begin, int64_t end) {
     if (!overlaps(begin, end)) return;
     add(begin, end);
+    latest_ = {};
     const auto whole = end_by_begin_.lower_bound(begin);
     if (end < whole->second) end_by_begin_.emplace_hint(whole, end, whole->second);
     if (whole->first < begin) {
@@ -43,6 +47,11 @@ class ByteRanges {
   }
 
  private:
+  [[nodiscard]] bool has_lately_held(int64_t begin, int64_t end) const {
+    return latest_.first <= begin && end <= latest_.second && begin < end;
+  }
+
+  std::pair<int64_t, int64_t> latest_;  // the range last added to, which loops mostly ask for again
   // The highest first, so that a search finds the last range to begin by an offset.
   std::map<int64_t, int64_t, std::greater<>> end_by_begin_;
 };

@@ -89,11 +89,18 @@ void KernelThread::fail(Finding finding) {
   fiber_.give_up(std::move(fault));
 }
 
-void KernelThread::issue(const Instr& instr) {
+template <class T>
+[[gnu::always_inline]] inline void KernelThread::issue_here(const T& instr) {
   if (is_mix_ && !kind_has(role().kind, pipe_of(instr))) return;
   const SiteId site = calling_site();
   guarded([&] { core_.issue(instr, site); });
 }
+
+void KernelThread::issue(const Instr& instr) { issue_here(instr); }
+void KernelThread::issue(const SetFlag& set) { issue_here(set); }
+void KernelThread::issue(const WaitFlag& wait) { issue_here(wait); }
+void KernelThread::issue(const Transfer& transfer) { issue_here(transfer); }
+void KernelThread::issue(const Lanewise& instr) { issue_here(instr); }
 
 void KernelThread::send(const Send& send, std::any body) {
   guarded([&] { core_.send(send, std::move(body), site()); });

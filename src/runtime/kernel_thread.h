@@ -37,6 +37,10 @@ class KernelThread final : public CorePort, public Program {
 
   [[nodiscard]] const CoreRole& role() const override { return core_.role(); }
   void issue(const Instr& instr) override;
+  void issue(const SetFlag& set) override;
+  void issue(const WaitFlag& wait) override;
+  void issue(const Transfer& transfer) override;
+  void issue(const Lanewise& instr) override;
   void send(const Send& send, std::any body) override;
   Message receive(const Receive& receive) override;
   void act_for(std::optional<SiteId> site) override { acting_for_ = site; }
@@ -63,6 +67,8 @@ class KernelThread final : public CorePort, public Program {
 
  private:
   SiteId calling_site();
+  template <class T>
+  void issue_here(const T& instr);
   void run(const KernelLaunch& launch);
   // These fail where the core lacks the memory, and is to skip the access.
   bool admit_load(Address from, std::span<std::byte> into, ScalarOrdering ordering, SiteId site);

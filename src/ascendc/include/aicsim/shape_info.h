@@ -9,7 +9,7 @@ inline constexpr int32_t K_MAX_DIM = 8;
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 struct ShapeInfo {
-  ShapeInfo() = default;
+  AICSIM_API ShapeInfo() = default;
   ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t original_dims, const uint32_t original_sizes[],
             DataFormat format);
   AICSIM_API ShapeInfo(uint8_t dims, const uint32_t sizes[], DataFormat format = DataFormat::ND)
