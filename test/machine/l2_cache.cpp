@@ -1,0 +1,74 @@
+#include "machine/l2_cache.h"
+
+#include <map>
+#include <random>
+
+#include "product/catalog.h"
+#include "support/catch.h"
+
+namespace aicsim {
+namespace {
+
+// The clock algorithm as textbooks have it, on whole lines.
+class TextbookClock {
+ public:
+  explicit TextbookClock(size_t capacity) : capacity_(capacity) {}
+
+  // Returns whether the line is new.
+  bool use(int64_t number, bool writes) {
+    const bool is_new = !held_.contains(number);
+    if (is_new) make_room_for(number);
+    held_[number] = {true, held_[number].is_dirty || writes};
+    return is_new;
+  }
+
+  int64_t written_back = 0;
+
+ private:
+  struct Line {
+    bool was_used = false;
+    bool is_dirty = false;
+  };
+
+  void make_room_for(int64_t number) {
+    if (frames_.size() < capacity_) return frames_.push_back(number);
+    while (std::exchange(held_[frames_[hand_]].was_used, false)) hand_ = (hand_ + 1) % capacity_;
+    written_back += held_[frames_[hand_]].is_dirty ? 1 : 0;
+    held_.erase(std::exchange(frames_[hand_], number));
+    hand_ = (hand_ + 1) % capacity_;
+  }
+
+  size_t capacity_;
+  std::vector<int64_t> frames_;
+  size_t hand_ = 0;
+  std::map<int64_t, Line> held_;
+};
+
+TEST_CASE("L2 keeps and writes back the lines that the clock algorithm does, however long the bursts") {
+  constexpr int64_t kLine = L2Cache::kLineBytes;
+  const int64_t capacity = GENERATE(1, 7, 50);
+  Product product = load_product("a2");
+  product.memory.l2_size = {capacity * kLine};
+  product.gm.eviction_queue = {};
+  L2Cache l2(product);
+  TextbookClock expected(capacity);
+  std::mt19937 random;
+  for (int step = 0; step < 2000; ++step) {
+    const auto first = static_cast<int64_t>(random() % 80);
+    const auto count = static_cast<int64_t>(1 + random() % 24);
+    const bool writes = random() % 3 == 0;
+    int64_t new_lines = 0;
+    for (int64_t line = first; line < first + count; ++line) new_lines += expected.use(line, writes) ? 1 : 0;
+
+    L2Cache::Outcome outcome;
+    l2.access(
+        {writes ? AccessKind::Write : AccessKind::Read, {.offset = first * kLine}, Bytes{count * kLine}}, {},
+        outcome);
+    REQUIRE(outcome.requests == count);
+    REQUIRE(outcome.new_lines == new_lines);
+    REQUIRE(l2.write_back(outcome).count == std::exchange(expected.written_back, 0) * kLine);
+  }
+}
+
+}  // namespace
+}  // namespace aicsim
