@@ -16,13 +16,13 @@ constexpr int64_t kSpacing = int64_t{2} << 20;  // also the size of a huge page
 // An allocation's share of the address space: as much again stays empty behind it.
 int64_t room_for(Bytes capacity) { return 2 * round_up(capacity.count, kSpacing); }
 
-// Whoever touches this much at once mostly goes on to the rest. Huge pages then save the host most of its
-// page faults and table walks.
+// Huge pages save the host most of its page faults and table walks. Only a touch of this much asks for them.
 constexpr int64_t kBulkBytes = 256 << 10;
 
-void prefer_huge_pages(std::byte* allocation, Bytes size, int64_t first_page, int64_t end_page) {
-  const int64_t from = first_page * kPageBytes / kSpacing * kSpacing;
-  const int64_t to = std::min(round_up(end_page * kPageBytes, kSpacing), size.count / kSpacing * kSpacing);
+// For those that lie within the range of the allocation's bytes.
+void prefer_huge_pages(std::byte* allocation, int64_t from, int64_t to) {
+  from = round_up(from, kSpacing);
+  to = to / kSpacing * kSpacing;
   if (from < to) madvise(allocation + from, to - from, MADV_HUGEPAGE);
 }
 
@@ -144,8 +144,12 @@ void GlobalMemory::touch(Block& block, int64_t from, Bytes length) {
     const int64_t own_pages = divide_up(block.allocation.size.count, kPageBytes);
     block.untouched -= std::min(page, own_pages) - std::min(first, own_pages);
     std::byte* const start = base_ + block.allocation.offset;
-    if ((page - first) * kPageBytes >= kBulkBytes)
-      prefer_huge_pages(start, block.allocation.size, first, page);
+    if ((page - first) * kPageBytes >= kBulkBytes) {
+      // Whoever has come this far piece by piece goes on to the rest of the huge page.
+      const bool carries_on = first > 0 && block.touched[first - 1];
+      const int64_t to = carries_on ? round_up(page * kPageBytes, kSpacing) : page * kPageBytes;
+      prefer_huge_pages(start, first * kPageBytes, std::min(to, block.allocation.size.count));
+    }
     fill_with_junk(start + first * kPageBytes, (page - first) * kPageBytes);
   }
 }

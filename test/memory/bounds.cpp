@@ -77,9 +77,11 @@ TEST_CASE("a large allocation that is touched sparsely stays cheap") {
   };
   Card card;
   const Address x = *card.gm.allocate(Bytes{int64_t{8} << 30}, "", {});
+  const Bytes piece{GENERATE(32, 256 << 10)};
   const int64_t before = resident_bytes();
-  card.gm.admit({AccessKind::Write, x, Bytes{32}, 500, Bytes{16 << 20}}, "copy");
-  CHECK(resident_bytes() - before < 20'000'000);  // a page for each is 2 MB, and a huge one 1 GB
+  card.gm.admit({AccessKind::Write, x, piece, 100, Bytes{16 << 20}}, "copy");
+  // A huge page for each would be 200 MB.
+  CHECK(resident_bytes() - before < 100 * piece.count + 20'000'000);
 }
 
 TEST_CASE("fresh memory holds junk, which a later access does not put back") {
