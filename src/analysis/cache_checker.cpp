@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "analysis/races/overlap.h"
-
 namespace aicsim {
 namespace {
 
@@ -16,14 +14,13 @@ constexpr std::string_view kKeepApart =
 }  // namespace
 
 void CacheChecker::on_block_begin(const BlockEvent& block) {
-  CoreState& core = cores_[index_of(block.core)];
-  while (!core.lines.empty()) drop_copy(block.core, *core.lines.begin(), std::nullopt);
-  core.block = block.block;
+  drop_all_copies(block.core, std::nullopt);
+  cores_[index_of(block.core)].block = block.block;
 }
 
 void CacheChecker::on_launch_end(const LaunchEnd& /*launch*/) {
   lines_.clear();
-  for (CoreState& core : cores_) core.lines.clear();
+  for (CoreState& core : cores_) core.lines = {};
 }
 
 void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
@@ -32,23 +29,37 @@ void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
 
 [[gnu::noinline]] void CacheChecker::on_cached_access(const ScalarAccess& scalar) {
   const Access& access = scalar.access;
-  CoreState& core = cores_[index_of(scalar.ref.core)];
-  for (int64_t start = access.start.offset / line_bytes() * line_bytes(); start < access.end();
-       start += line_bytes()) {
-    Line& line = lines_[start];
-    auto copy = std::ranges::find(line.copies, scalar.ref.core,
-                                  [](const Copy& each) { return each.fetched_by.core; });
-    if (copy == line.copies.end()) {
-      copy = line.copies.insert(copy, {core.block, scalar.ref});
-      core.lines.insert(start);
-    }
-    const ByteMask bytes = bytes_in_line(access, start);
-    access.kind == AccessKind::Read ? load(start, line, *copy, scalar.ref, bytes)
-                                    : store(start, line, *copy, scalar.ref, bytes);
+  const CoreId core = scalar.ref.core;
+  for (int64_t start = line_start(access.start.offset); start < access.end(); start += line_bytes()) {
+    if (access.kind == AccessKind::Read && loads_from_copy(start, scalar)) continue;
+    lines_.update(start, start + line_bytes(), [&](Line& line) {
+      auto copy = std::ranges::lower_bound(line.copies, core, {}, &Copy::core);
+      if (copy == line.copies.end() || copy->core != core) {
+        copy = line.copies.insert(copy, {core});
+        cores_[index_of(core)].lines.add(start, start + line_bytes());
+      }
+      const ByteMask bytes = bytes_in_line(access, start);
+      access.kind == AccessKind::Read ? load(start, line, *copy, scalar.ref, bytes)
+                                      : store(start, line, *copy, scalar.ref, bytes);
+    });
   }
 }
 
-void CacheChecker::load(int64_t start, Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes) {
+// Fails if the core has yet to fetch the line. Otherwise nothing changes, so the line can stay in its
+// stretch.
+bool CacheChecker::loads_from_copy(int64_t start, const ScalarAccess& scalar) {
+  const auto* entry = lines_.reaching_past(start);
+  if (entry == nullptr || entry->second.begin > start) return false;
+  const Line& line = entry->second.state;
+  const auto copy = std::ranges::find(line.copies, scalar.ref.core, &Copy::core);
+  if (copy == line.copies.end()) return false;
+  if (copy->stale != 0 || line.stores)
+    load(start, line, *copy, scalar.ref, bytes_in_line(scalar.access, start));
+  return true;
+}
+
+void CacheChecker::load(int64_t start, const Line& line, const Copy& copy, const InstrRef& ref,
+                        ByteMask bytes) {
   if ((copy.stale & bytes) != 0) {
     return report(
         ref, copy.outdated_by, "the write that the cache did not see",
@@ -81,7 +92,7 @@ void CacheChecker::store(int64_t start, Line& line, const Copy& copy, const Inst
         kFlushFirst);
   }
   const ByteMask earlier = follows_own && !line.stores->flushed_by ? line.stores->bytes : 0;
-  line.stores = {copy.block, earlier | bytes, ref};
+  line.stores = {cores_[index_of(ref.core)].block, earlier | bytes, ref};
   outdate(line, ref, bytes, &copy);
 }
 
@@ -92,15 +103,22 @@ void CacheChecker::on_executed(const Executed& executed) {
 [[gnu::noinline]] void CacheChecker::check_transfers(const Executed& executed) {
   for (const Access& access : executed.accesses) {
     if (access.start.space != Space::Gm) continue;
-    for (auto each = lines_.upper_bound(access.start.offset - line_bytes());
-         each != lines_.end() && each->first < access.end(); ++each) {
-      transfer(each->first, each->second, executed, access);
+    int64_t start = line_start(access.start.offset);
+    while (const auto* entry = lines_.reaching_past(start)) {
+      const auto& [end, stretch] = *entry;
+      start = std::max(start, stretch.begin);
+      if (start >= access.end()) break;
+      if (access.kind == AccessKind::Read && !stretch.state.stores) {
+        start = end;
+      } else {
+        transfer(start, stretch.state, executed, access);
+        start += line_bytes();
+      }
     }
   }
 }
 
-void CacheChecker::transfer(int64_t start, Line& line, const Executed& executed, const Access& access) {
-  if (access.kind == AccessKind::Read && !line.stores) return;
+void CacheChecker::transfer(int64_t start, const Line& line, const Executed& executed, const Access& access) {
   const ByteMask bytes = bytes_in_line(access, start);
   const std::string_view actor = mnemonic_of(executed.instr);
   if (bytes == 0) return;
@@ -113,7 +131,7 @@ void CacheChecker::transfer(int64_t start, Line& line, const Executed& executed,
                actor, describe(executed.ref, start, bytes)),
            is_own(line.stores->by, line.stores->block, executed.ref.core) ? kFlushStore : kKeepApart);
   }
-  outdate(line, executed.ref, bytes, nullptr);
+  lines_.update(start, start + line_bytes(), [&](Line& own) { outdate(own, executed.ref, bytes, nullptr); });
 }
 
 // A reader that nothing orders after the store is a race or a poll, and not this checker's business.
@@ -139,19 +157,26 @@ void CacheChecker::outdate(Line& line, const InstrRef& writer, ByteMask bytes, c
 }
 
 void CacheChecker::on_cache_flush(const CacheFlush& flush) {
-  const std::set<int64_t>& lines = cores_[index_of(flush.ref.core)].lines;
-  if (flush.address)
-    return drop_copy(flush.ref.core, flush.address->offset / line_bytes() * line_bytes(), flush.ref);
-  while (!lines.empty()) drop_copy(flush.ref.core, *lines.begin(), flush.ref);
+  if (!flush.address) return drop_all_copies(flush.ref.core, flush.ref);
+  const int64_t start = line_start(flush.address->offset);
+  const int64_t end = start + line_bytes();
+  ByteRanges& lines = cores_[index_of(flush.ref.core)].lines;
+  if (!lines.overlaps(start, end)) return;
+  lines.remove(start, end);
+  drop_copies(flush.ref.core, {start, end}, flush.ref);
 }
 
-void CacheChecker::drop_copy(CoreId core, int64_t start, std::optional<InstrRef> flush) {
-  if (cores_[index_of(core)].lines.erase(start) == 0) return;
-  Line& line = lines_.at(start);
-  std::erase_if(line.copies, [&](const Copy& copy) { return copy.fetched_by.core == core; });
-  if (line.stores && !line.stores->flushed_by && is_own(line.stores->by, line.stores->block, core))
-    line.stores->flushed_by = flush;
-  if (line.copies.empty() && !line.stores) lines_.erase(start);
+void CacheChecker::drop_all_copies(CoreId core, std::optional<InstrRef> flush) {
+  const ByteRanges lines = std::exchange(cores_[index_of(core)].lines, {});
+  for (const auto& [begin, end] : lines.ranges()) drop_copies(core, {begin, end}, flush);
+}
+
+void CacheChecker::drop_copies(CoreId core, ByteRange bytes, std::optional<InstrRef> flush) {
+  lines_.update(bytes.from, bytes.to, [&](Line& line) {
+    std::erase_if(line.copies, [&](const Copy& copy) { return copy.core == core; });
+    if (line.stores && !line.stores->flushed_by && is_own(line.stores->by, line.stores->block, core))
+      line.stores->flushed_by = flush;
+  });
 }
 
 bool CacheChecker::is_own(const InstrRef& earlier, int64_t its_block, CoreId core) const {

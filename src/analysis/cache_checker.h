@@ -4,11 +4,11 @@
 // No line is assumed to be evicted, since a kernel cannot rely on that.
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "analysis/check_context.h"
 #include "analysis/races/happens_before.h"
+#include "analysis/races/overlap.h"
+#include "analysis/stretch_map.h"
+#include "memory/byte_ranges.h"
 
 namespace aicsim {
 
@@ -31,10 +31,11 @@ class CacheChecker final : public Observer {
 
   // One block's copy of a line.
   struct Copy {
-    int64_t block = 0;
-    InstrRef fetched_by;
+    CoreId core{};
     ByteMask stale = 0;
     InstrRef outdated_by;
+
+    bool operator==(const Copy&) const = default;
   };
 
   // The latest scalar stores to a line. They stay in the cache until a flush or the launch's end.
@@ -43,31 +44,40 @@ class CacheChecker final : public Observer {
     ByteMask bytes = 0;
     InstrRef by;
     std::optional<InstrRef> flushed_by;
+
+    bool operator==(const Stores&) const = default;
   };
 
   struct Line {
-    std::vector<Copy> copies;
+    std::vector<Copy> copies;  // by core
     std::optional<Stores> stores;
+
+    bool operator==(const Line&) const = default;
   };
 
   struct CoreState {
     int64_t block = 0;
-    std::set<int64_t> lines;  // that it has a copy of
+    ByteRanges lines;  // that it has a copy of
   };
 
   void on_cached_access(const ScalarAccess& scalar);
   void check_transfers(const Executed& executed);
-  void load(int64_t start, Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
+  bool loads_from_copy(int64_t start, const ScalarAccess& scalar);
+  void load(int64_t start, const Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
   void store(int64_t start, Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
-  void transfer(int64_t start, Line& line, const Executed& executed, const Access& access);
+  void transfer(int64_t start, const Line& line, const Executed& executed, const Access& access);
   void check_visible(int64_t start, const Line& line, const InstrRef& reader, std::string_view actor,
                      ByteMask bytes);
-  void outdate(Line& line, const InstrRef& writer, ByteMask bytes, const Copy* through);
-  void drop_copy(CoreId core, int64_t start, std::optional<InstrRef> flush);
+  static void outdate(Line& line, const InstrRef& writer, ByteMask bytes, const Copy* through);
+  void drop_copies(CoreId core, ByteRange bytes, std::optional<InstrRef> flush);
+  void drop_all_copies(CoreId core, std::optional<InstrRef> flush);
 
   [[nodiscard]] bool is_own(const InstrRef& earlier, int64_t its_block, CoreId core) const;
   [[nodiscard]] bool precedes(const InstrRef& earlier, int64_t its_block, const InstrRef& later) const;
   [[nodiscard]] ByteMask bytes_in_line(const Access& access, int64_t start) const;
+  [[nodiscard]] int64_t line_start(int64_t offset) const {
+    return divide(offset, line_bytes()) * line_bytes();
+  }
   [[nodiscard]] int64_t line_bytes() const { return context_.product.scalar.cache_line.count; }
   void report(const InstrRef& at, const InstrRef& other, std::string_view other_part, std::string message,
               std::string_view fix);
@@ -76,7 +86,7 @@ class CacheChecker final : public Observer {
   CheckContext& context_;
   const HappensBefore& order_;
   std::vector<CoreState> cores_;
-  std::map<int64_t, Line> lines_;  // by the offset of their first byte
+  StretchMap<Line> lines_;
 };
 
 }  // namespace aicsim

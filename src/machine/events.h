@@ -25,6 +25,8 @@ struct InstrRef {
   Pipe pipe = Pipe::Scalar;
   SiteId site = SiteId::Unknown;
   uint64_t sequence = 0;  // in its core's issue order, from 1
+
+  bool operator==(const InstrRef&) const = default;
 };
 
 inline Place place_of(const InstrRef& ref, const Topology& topology, const SiteTable& sites,

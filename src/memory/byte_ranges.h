@@ -12,6 +12,9 @@ class ByteRanges {
  public:
   [[nodiscard]] bool empty() const { return end_by_begin_.empty(); }
 
+  // Pairs of `begin` and `end`.
+  [[nodiscard]] const auto& ranges() const { return end_by_begin_; }
+
   [[nodiscard]] bool overlaps(int64_t begin, int64_t end) const {
     if (has_lately_held(begin, end)) return true;
     const auto last = end_by_begin_.upper_bound(end);

@@ -62,6 +62,50 @@ TEST_CASE("a copy races with a scalar loop on exactly the bytes that the loop st
   }
 }
 
+TEST_CASE("a store meets another block's long scalar loop over GM on exactly the bytes that it read") {
+  constexpr int64_t kReads = 3000;
+  const int64_t step = GENERATE(1, 3, 300);
+  for (const int64_t stored : {int64_t{0}, 777 * step, 1001 * step + 1, (kReads - 1) * step, kReads * step}) {
+    FullyCheckedRig rig("a2");
+    const Address x = rig.device().memory().global().address_of(rig.upload(std::vector<uint8_t>(1 << 20)));
+    rig.run(
+        [&] {
+          CorePort& core = api::core().port;
+          std::byte byte{1};
+          if (core.role().block == 1) {
+            core.charge(Cycles{10'000'000});
+            return core.store(x + Bytes{stored}, {&byte, 1}, ScalarOrdering::AutoSync);
+          }
+          for (int64_t i = 0; i < kReads; ++i)
+            core.load(x + Bytes{i * step}, {&byte, 1}, ScalarOrdering::AutoSync);
+        },
+        2);
+    CAPTURE(step, stored, rig.errors());
+    CHECK(rig.errors().starts_with("race") == (stored % step == 0 && stored < kReads * step));
+  }
+}
+
+TEST_CASE("a copy into the middle of what a scalar loop has read outdates just those bytes in the cache") {
+  for (const int64_t reread : {0, 4095, 4096, 4127, 4128, 4160, 9999}) {
+    FullyCheckedRig rig("a2");
+    const Address x = rig.device().memory().global().address_of(rig.upload(std::vector<uint8_t>(10'000)));
+    rig.run([&] {
+      CorePort& core = api::core().port;
+      const Address in_ub{.space = Space::Ub};
+      std::byte byte{};
+      for (int64_t i = 0; i < 10'000; ++i) core.load(x + Bytes{i}, {&byte, 1}, ScalarOrdering::AutoSync);
+      for (const Transfer& copy :
+           {Transfer{in_ub, x, Bytes{32}}, Transfer{x + Bytes{4096}, in_ub, Bytes{32}}}) {
+        core.issue(copy);
+        core.issue(Barrier{});
+      }
+      core.load(x + Bytes{reread}, {&byte, 1}, ScalarOrdering::AutoSync);
+    });
+    CAPTURE(reread, rig.errors());
+    CHECK(rig.errors().starts_with("cache_coherence") == (reread >= 4096 && reread < 4128));
+  }
+}
+
 TEST_CASE("every scalar read of undefined data is counted, in one finding") {
   FullyCheckedRig rig("a2");
   rig.run([] {

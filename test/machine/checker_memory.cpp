@@ -26,7 +26,7 @@ void make_pass() {
 }
 
 // The heap in use as the last block ends.
-int64_t heap_after(int passes) {
+int64_t heap_after(const std::function<void()>& kernel) {
   KernelRig rig;
   SiteTable sites;
   Findings findings;
@@ -39,7 +39,7 @@ int64_t heap_after(int passes) {
   int64_t used = 0;
   rig.run(
       [&] {
-        for (int pass = 0; pass < passes; ++pass) make_pass();
+        kernel();
         used = std::max(used, heap() - before);
       },
       4);
@@ -48,11 +48,33 @@ int64_t heap_after(int passes) {
 }
 
 TEST_CASE("looping ten times longer over the same data takes the checkers no more memory") {
-  const int64_t short_run = heap_after(30);
-  const int64_t long_run = heap_after(300);
+  const auto heap_after_passes = [](int passes) {
+    return heap_after([&] {
+      for (int pass = 0; pass < passes; ++pass) make_pass();
+    });
+  };
+  const int64_t short_run = heap_after_passes(30);
+  const int64_t long_run = heap_after_passes(300);
   CAPTURE(short_run, long_run);
   // The allocator's own caches vary by a few kilobytes. A leak of 8 bytes for each tile would add 69,120.
   CHECK(long_run - short_run < 32 * 1024);
+}
+
+TEST_CASE("a scalar loop over ten times as much of GM takes the checkers no more memory") {
+  const bool issues = GENERATE(false, true);
+  const auto heap_after_bytes = [&](int64_t bytes) {
+    return heap_after([&] {
+      const int64_t share = port().role().block * 262'144;
+      for (int64_t i = 0; i < bytes; ++i) {
+        const uint8_t value = read_byte(Bench::gm(share + i));
+        issues ? port().issue(Barrier{Pipe::Vector}) : write_byte(Bench::gm(share + 131'072 + i), value);
+      }
+    });
+  };
+  const int64_t short_run = heap_after_bytes(4000);
+  const int64_t long_run = heap_after_bytes(40'000);
+  CAPTURE(short_run, long_run);
+  CHECK(long_run - short_run < 32 * 1024);  // a record for each 256 bytes read would add 112,500
 }
 
 }  // namespace

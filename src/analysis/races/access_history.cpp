@@ -19,7 +19,12 @@ bool is_within_same_instruction(const AccessRecord& later, const AccessRecord& e
   return earlier.by.sequence == later.by.sequence && surely_covers(earlier.access, later.access);
 }
 
-size_t hash_of(const InstrRef& ref) { return static_cast<size_t>(ref.site) + 7 * index_of(ref.core); }
+// A scalar loop walks through memory under one sequence number. A run ends at each multiple of the smallest
+// span, so that the loop's next pass makes the same runs.
+bool continues(const AccessRecord& next, const AccessRecord& run) {
+  return next.by.sequence == run.by.sequence && next.access.start.offset == run.access.end() &&
+         run.access.start.offset / kSmallestSpan == (next.access.end() - 1) / kSmallestSpan;
+}
 
 }  // namespace
 
@@ -52,8 +57,8 @@ boost::container::static_vector<ByteRange, 8> AccessHistory::Shelf::keys_near(co
 }
 
 std::optional<uint64_t> AccessHistory::add(AccessRecord&& record) {
-  const bool is_on_chip = record.access.start.space != Space::Gm && record.by.pipe != Pipe::Scalar;
-  return is_on_chip ? add_on_chip(std::move(record)) : shelve(std::move(record));
+  if (record.by.pipe == Pipe::Scalar) return add_scalar(std::move(record));
+  return record.access.start.space != Space::Gm ? add_on_chip(std::move(record)) : shelve(std::move(record));
 }
 
 std::optional<uint64_t> AccessHistory::add_on_chip(AccessRecord&& record) {
@@ -81,13 +86,11 @@ std::optional<uint64_t> AccessHistory::add_on_chip(AccessRecord&& record) {
 }
 
 std::optional<uint64_t> AccessHistory::shelve(AccessRecord&& record) {
-  const bool is_scalar = record.by.pipe == Pipe::Scalar;
-  if (is_scalar && extend_previous(record)) return std::nullopt;
-  if (is_scalar) run_starts_[hash_of(record.by) % run_starts_.size()] = record.access.start.offset;
-
   const int64_t start = record.access.start.offset;
   if (!sweeps_.empty()) unpack({start, start + 1}, &record);
-  const auto joins_sweep = [&] { return Sweeps::suits(record) && sweeps_.add(record); };
+  const auto joins_sweep = [&] {
+    return record.by.pipe != Pipe::Scalar && Sweeps::suits(record) && sweeps_.add(record);
+  };
 
   Shelf& shelf = shelf_for(record.access);
   shelf.longest_run = std::max(shelf.longest_run, record.access.length.count);
@@ -120,26 +123,40 @@ void AccessHistory::unpack(ByteRange range, const AccessRecord* like) {
   });
 }
 
-// A scalar loop walks through memory under one sequence number, so its accesses join into runs. A run ends at
-// each multiple of the smallest span, so that the loop's next pass makes the same runs.
-bool AccessHistory::extend_previous(const AccessRecord& record) {
-  const int64_t start = run_starts_[hash_of(record.by) % run_starts_.size()];
-  if (start / kSmallestSpan != (record.access.end() - 1) / kSmallestSpan) return false;
-  Records& records = shelf_for(record.access).records;
-  const auto [first, last] = records.equal_range(start);
-  const auto run = std::find_if(first, last, [&](const Records::value_type& each) {
-    const AccessRecord& earlier = each.second;
-    return is_same_source(earlier, record) && earlier.by.sequence == record.by.sequence &&
-           earlier.access.end() == record.access.start.offset;
-  });
-  if (run == last) return false;
-  run->second.access.length += record.access.length;
-  const auto older = std::find_if(first, last, [&](const Records::value_type& each) {
-    return &each != &*run && is_same_source(each.second, record) &&
-           surely_covers(run->second.access, each.second.access);
-  });
-  if (older != last) records.erase(older);
-  return true;
+// A scalar loop's accesses join into runs, and a finished run may join a sweep.
+std::optional<uint64_t> AccessHistory::add_scalar(AccessRecord&& record) {
+  const int64_t start = record.access.start.offset;
+  int64_t& run_start = run_starts_.try_emplace(source_key(record), start).first->second;
+  if (run_start == start) return shelve(std::move(record));
+
+  Records& records = shelf_for({.length = {1}}).records;
+  auto run = records.end();
+  for (auto each = records.lower_bound(run_start); each != records.end() && each->first == run_start;
+       ++each) {
+    if (is_same_source(each->second, record)) run = each;
+  }
+  if (run != records.end()) {
+    const AccessRecord& latest = run->second;
+    if (record.access.kind == AccessKind::Read && is_within_same_instruction(record, latest))
+      return latest.by.sequence;
+    if (continues(record, latest)) {
+      extend(records, run, record.access.length);
+      return std::nullopt;
+    }
+    if (Sweeps::suits(latest) && sweeps_.add(latest)) records.erase(run);
+  }
+  run_start = start;
+  return shelve(std::move(record));
+}
+
+void AccessHistory::extend(Records& records, Records::iterator run, Bytes more) {
+  AccessRecord& longer = run->second;
+  longer.access.length += more;
+  for (auto each = run; each != records.begin() && (--each)->first == run->first;) {
+    if (!is_same_source(each->second, longer) || !surely_covers(longer.access, each->second.access)) continue;
+    records.erase(each);
+    return;
+  }
 }
 
 }  // namespace aicsim

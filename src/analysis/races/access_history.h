@@ -5,6 +5,8 @@
 
 #include <boost/container/static_vector.hpp>
 #include <map>
+#include <unordered_map>
+
 #include "analysis/races/sweeps.h"
 
 namespace aicsim {
@@ -60,7 +62,9 @@ class AccessHistory {
   std::optional<uint64_t> add_on_chip(AccessRecord&& record);
   std::optional<uint64_t> shelve(AccessRecord&& record);
   Shelf& shelf_for(const Access& access);
-  bool extend_previous(const AccessRecord& record);
+  std::optional<uint64_t> add_scalar(AccessRecord&& record);
+  // Also drops an earlier record that the run then covers.
+  static void extend(Records& records, Records::iterator run, Bytes more);
   // Moves records from the sweeps to the shelves, as Sweeps::take chooses them.
   void unpack(ByteRange range, const AccessRecord* like = nullptr);
 
@@ -70,7 +74,7 @@ class AccessHistory {
   std::vector<AccessRecord> at_hand_;
   Sweeps sweeps_;
   std::vector<Shelf> shelves_;
-  std::array<int64_t, 64> run_starts_{};  // where scalar code at a site, hashed, last began a run
+  std::unordered_map<uint64_t, int64_t> run_starts_;  // where a line of scalar code last began a run
 };
 
 }  // namespace aicsim

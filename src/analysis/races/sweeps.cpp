@@ -18,8 +18,8 @@ CoreClock moved_on(CoreClock clock, const CoreClock& step, int64_t steps) {
 
 bool Sweeps::suits(const AccessRecord& record) {
   const Access& access = record.access;
-  return access.start.space == Space::Gm && access.kind != AccessKind::Atomic &&
-         record.by.pipe != Pipe::Scalar && !record.is_poll;
+  return access.start.space == Space::Gm && access.kind != AccessKind::Atomic && !record.is_poll &&
+         record.seen_by.empty();
 }
 
 AccessRecord Sweeps::Sweep::operator[](int64_t index) const {
@@ -56,9 +56,10 @@ bool Sweeps::Sweep::extend(const AccessRecord& next) {
 bool Sweeps::add(const AccessRecord& record) {
   const int64_t start = record.access.start.offset;
   const int64_t span = record.access.span().count;
-  Pace& pace = paces_[static_cast<uint64_t>(record.by.site) << 16 | index_of(record.by.core)];
+  Pace& pace = paces_[source_key(record)];
   const int64_t step = start - std::exchange(pace.start, start);
   const bool is_steady = std::exchange(pace.step, step) == step;
+  if (!is_steady && record.by.pipe == Pipe::Scalar) return false;  // scalar code often jumps about
   Grid* grid = is_steady && step > span ? grid_of(step) : nullptr;
   if (grid == nullptr) return add_to(gapless_, record, span);
   grid->longest_record = std::max(grid->longest_record, span);

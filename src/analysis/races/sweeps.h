@@ -18,7 +18,7 @@ class Sweeps {
   // Whether a record is of the kind that can be part of one.
   static bool suits(const AccessRecord& record);
 
-  // The record must suit. Fails if it lies within another sweep.
+  // The record must suit. Fails if it lies within another sweep, or is scalar code's and keeps to no step.
   bool add(const AccessRecord& record);
 
   // Removes and hands over the records that reach into the range. Given `like`, only those of the same
@@ -65,7 +65,7 @@ class Sweeps {
 
   Track gapless_;
   std::vector<Grid> grids_;
-  std::unordered_map<uint64_t, Pace> paces_;  // by site and core
+  std::unordered_map<uint64_t, Pace> paces_;  // by source
 };
 
 }  // namespace aicsim

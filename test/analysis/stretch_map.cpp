@@ -1,0 +1,38 @@
+#include "analysis/stretch_map.h"
+
+#include <array>
+#include <random>
+
+#include "support/catch.h"
+
+namespace aicsim {
+namespace {
+
+TEST_CASE("a stretch map holds what an array would, in the fewest entries") {
+  constexpr int64_t kOffsets = 40;
+  std::mt19937 random;
+  StretchMap<int> map;
+  std::array<int, kOffsets> array{};
+  for (int step = 0; step < 2000; ++step) {
+    const auto begin = static_cast<int64_t>(random() % kOffsets);
+    const int64_t end = std::min<int64_t>(kOffsets, begin + 1 + static_cast<int64_t>(random() % 12));
+    const auto change = [keeps = random() % 2 == 0, more = static_cast<int>(random() % 3)](int& state) {
+      state = ((keeps ? state : 0) + more) % 3;
+    };
+    map.update(begin, end, change);
+    std::for_each(array.begin() + begin, array.begin() + end, change);
+
+    std::array<int, kOffsets> held{};
+    for (const auto* entry = map.reaching_past(0); entry != nullptr;
+         entry = map.reaching_past(entry->first)) {
+      const auto& [first, state] = entry->second;
+      REQUIRE(state != 0);
+      REQUIRE((first == 0 || held.at(first - 1) != state));
+      std::fill(held.begin() + first, held.begin() + entry->first, state);
+    }
+    REQUIRE(held == array);
+  }
+}
+
+}  // namespace
+}  // namespace aicsim
