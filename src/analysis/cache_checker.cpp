@@ -31,7 +31,7 @@ void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
   const Access& access = scalar.access;
   const CoreId core = scalar.ref.core;
   for (int64_t start = line_start(access.start.offset); start < access.end(); start += line_bytes()) {
-    if (access.kind == AccessKind::Read && loads_from_copy(start, scalar)) continue;
+    if (access.kind == AccessKind::Read && try_load_from_copy(start, scalar)) continue;
     lines_.update(start, start + line_bytes(), [&](Line& line) {
       auto copy = std::ranges::lower_bound(line.copies, core, {}, &Copy::core);
       if (copy == line.copies.end() || copy->core != core) {
@@ -47,7 +47,7 @@ void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
 
 // Fails if the core has yet to fetch the line. Otherwise nothing changes, so the line can stay in its
 // stretch.
-bool CacheChecker::loads_from_copy(int64_t start, const ScalarAccess& scalar) {
+bool CacheChecker::try_load_from_copy(int64_t start, const ScalarAccess& scalar) {
   const auto* entry = lines_.reaching_past(start);
   if (entry == nullptr || entry->second.begin > start) return false;
   const Line& line = entry->second.state;

@@ -62,7 +62,7 @@ class CacheChecker final : public Observer {
 
   void on_cached_access(const ScalarAccess& scalar);
   void check_transfers(const Executed& executed);
-  bool loads_from_copy(int64_t start, const ScalarAccess& scalar);
+  bool try_load_from_copy(int64_t start, const ScalarAccess& scalar);
   void load(int64_t start, const Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
   void store(int64_t start, Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
   void transfer(int64_t start, const Line& line, const Executed& executed, const Access& access);

@@ -41,6 +41,7 @@ HWY_INLINE void map(T* out, const T* a, const T* b, int64_t count, Op op) {
 // The same on the codes of halves.
 template <class Op>
 HWY_INLINE void map(uint16_t* out, const uint16_t* a, const uint16_t* b, int64_t count, Op op) {
+  static_assert(kLaneGroup % (2 * hn::MaxLanes(FloatTag())) == 0);
   const auto step = static_cast<int64_t>(hn::Lanes(FloatTag()));
   for (int64_t i = 0; i < count; i += 2 * step) {
     const Floats x = op(load_halves(a + i), load_halves(b + i));

@@ -56,6 +56,7 @@ void SharedLink::plan_next_end() {
   if (flows_.empty()) return;
   const double left = std::max(0.0, flows_.front().ends_at - served_);
   exact_next_end_ = served_until_ + time_for(left * static_cast<double>(flows_.size()));
+  // Rounds up, and sooner than std::ceil would: the event loop waits for this.
   next_end_ = {static_cast<int64_t>(exact_next_end_ + (1 - kRoundingError))};
 }
 

@@ -85,6 +85,27 @@ TEST_CASE("a store meets another block's long scalar loop over GM on exactly the
   }
 }
 
+TEST_CASE("reading a table twice does not pass for a poll") {
+  FullyCheckedRig rig("a2");
+  const Address x = rig.device().memory().global().address_of(rig.upload(std::vector<uint8_t>(16)));
+  rig.run(
+      [&] {
+        CorePort& core = api::core().port;
+        std::byte byte{1};
+        if (core.role().block == 1) {
+          core.charge(Cycles{5000});
+          return core.store(x + Bytes{5}, {&byte, 1}, ScalarOrdering::AutoSync);
+        }
+        for (int pass = 0; pass < 2; ++pass) {
+          for (int64_t i = 0; i < 16; ++i) core.load(x + Bytes{i}, {&byte, 1}, ScalarOrdering::AutoSync);
+          core.flush_data_cache(std::nullopt);
+          core.charge(Cycles{10'000});
+        }
+      },
+      2);
+  CHECK(rig.errors().starts_with("race"));
+}
+
 TEST_CASE("a copy into the middle of what a scalar loop has read outdates just those bytes in the cache") {
   for (const int64_t reread : {0, 4095, 4096, 4127, 4128, 4160, 9999}) {
     FullyCheckedRig rig("a2");

@@ -50,6 +50,7 @@ TEST_CASE("L2 keeps and writes back the lines that the clock algorithm does, how
   Product product = load_product("a2");
   product.memory.l2_size = {capacity * kLine};
   product.gm.eviction_queue = {};
+  product.gm.l2_fill = {kLine};
   L2Cache l2(product);
   TextbookClock expected(capacity);
   std::mt19937 random;
@@ -60,10 +61,12 @@ TEST_CASE("L2 keeps and writes back the lines that the clock algorithm does, how
     int64_t new_lines = 0;
     for (int64_t line = first; line < first + count; ++line) new_lines += expected.use(line, writes) ? 1 : 0;
 
+    // A read fetches whole lines, so it may begin and end anywhere in them.
+    const auto margin = [&] { return writes ? 0 : static_cast<int64_t>(random() % (kLine / 2)); };
+    const int64_t begin = first * kLine + margin();
+    const Bytes length{(first + count) * kLine - margin() - begin};
     L2Cache::Outcome outcome;
-    l2.access(
-        {writes ? AccessKind::Write : AccessKind::Read, {.offset = first * kLine}, Bytes{count * kLine}}, {},
-        outcome);
+    l2.access({writes ? AccessKind::Write : AccessKind::Read, {.offset = begin}, length}, {}, outcome);
     REQUIRE(outcome.requests == count);
     REQUIRE(outcome.new_lines == new_lines);
     REQUIRE(l2.write_back(outcome).count == std::exchange(expected.written_back, 0) * kLine);

@@ -129,7 +129,7 @@ std::optional<uint64_t> AccessHistory::add_scalar(AccessRecord&& record) {
   int64_t& run_start = run_starts_.try_emplace(source_key(record), start).first->second;
   if (run_start == start) return shelve(std::move(record));
 
-  Records& records = shelf_for({.length = {1}}).records;
+  Records& records = shelf_for({.length = {kSmallestSpan}}).records;
   auto run = records.end();
   for (auto each = records.lower_bound(run_start); each != records.end() && each->first == run_start;
        ++each) {
@@ -137,8 +137,9 @@ std::optional<uint64_t> AccessHistory::add_scalar(AccessRecord&& record) {
   }
   if (run != records.end()) {
     const AccessRecord& latest = run->second;
+    // Going over a table again is no poll, so the earlier pass is not told of.
     if (record.access.kind == AccessKind::Read && is_within_same_instruction(record, latest))
-      return latest.by.sequence;
+      return std::nullopt;
     if (continues(record, latest)) {
       extend(records, run, record.access.length);
       return std::nullopt;
@@ -152,11 +153,10 @@ std::optional<uint64_t> AccessHistory::add_scalar(AccessRecord&& record) {
 void AccessHistory::extend(Records& records, Records::iterator run, Bytes more) {
   AccessRecord& longer = run->second;
   longer.access.length += more;
-  for (auto each = run; each != records.begin() && (--each)->first == run->first;) {
-    if (!is_same_source(each->second, longer) || !surely_covers(longer.access, each->second.access)) continue;
-    records.erase(each);
-    return;
-  }
+  const auto older = std::find_if(records.lower_bound(run->first), run, [&](const Records::value_type& each) {
+    return is_same_source(each.second, longer) && surely_covers(longer.access, each.second.access);
+  });
+  if (older != run) records.erase(older);
 }
 
 }  // namespace aicsim

@@ -30,7 +30,7 @@ inline bool is_same_source(const AccessRecord& one, const AccessRecord& other) {
          one.access.kind == other.access.kind && one.is_auto_synced == other.is_auto_synced;
 }
 
-// Equal for records of the same source.
+// Stands for the line, the core and the kind of access, so it is equal for records of the same source.
 inline uint64_t source_key(const AccessRecord& record) {
   return (static_cast<uint64_t>(record.by.site) << 16 | index_of(record.by.core)) << 2 |
          static_cast<uint64_t>(record.access.kind);

@@ -59,17 +59,20 @@ bool Sweeps::add(const AccessRecord& record) {
   Pace& pace = paces_[source_key(record)];
   const int64_t step = start - std::exchange(pace.start, start);
   const bool is_steady = std::exchange(pace.step, step) == step;
-  if (!is_steady && record.by.pipe == Pipe::Scalar) return false;  // scalar code often jumps about
-  Grid* grid = is_steady && step > span ? grid_of(step) : nullptr;
-  if (grid == nullptr) return add_to(gapless_, record, span);
+  // Scalar code often jumps about, and must leave some grids to the pipes.
+  const bool is_scalar = record.by.pipe == Pipe::Scalar;
+  if (is_scalar && (!is_steady || step < span)) return false;
+  Grid* grid = is_steady && step > span ? grid_of(step, is_scalar ? kMostGrids / 2 : kMostGrids) : nullptr;
+  if (grid == nullptr) return (!is_scalar || step == span) && add_to(gapless_, record, span);
+  grid->reach.add(start, start + step);
   grid->longest_record = std::max(grid->longest_record, span);
   return add_to(grid->tracks[start % step], record, step);
 }
 
-Sweeps::Grid* Sweeps::grid_of(int64_t step) {
+Sweeps::Grid* Sweeps::grid_of(int64_t step, size_t most) {
   const auto found = std::ranges::find(grids_, step, &Grid::step);
   if (found != grids_.end()) return &*found;
-  return grids_.size() < kMostGrids ? &grids_.emplace_back(Grid{step}) : nullptr;
+  return grids_.size() < most ? &grids_.emplace_back(Grid{step}) : nullptr;
 }
 
 bool Sweeps::add_to(Track& track, const AccessRecord& record, int64_t step) {
@@ -86,9 +89,11 @@ bool Sweeps::add_to(Track& track, const AccessRecord& record, int64_t step) {
 void Sweeps::take(ByteRange range, const AccessRecord* like, const Receiver& receive) {
   take_from(gapless_, range, like, receive);
   for (Grid& grid : grids_) {
+    if (!grid.reach.overlaps(range.from, range.to)) continue;
     const auto take_remainders = [&](int64_t from, int64_t to) {
-      for (auto each = grid.tracks.lower_bound(from); each != grid.tracks.end() && each->first < to; ++each) {
+      for (auto each = grid.tracks.lower_bound(from); each != grid.tracks.end() && each->first < to;) {
         take_from(each->second, range, like, receive);
+        each = each->second.empty() ? grid.tracks.erase(each) : std::next(each);
       }
     };
     // The remainders of the starts that could reach the range may wrap around.

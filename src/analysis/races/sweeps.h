@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "analysis/races/access_record.h"
+#include "memory/byte_ranges.h"
 
 namespace aicsim {
 
@@ -50,6 +51,7 @@ class Sweeps {
     int64_t step = 0;
     int64_t longest_record = 0;
     std::map<int64_t, Track> tracks;
+    ByteRanges reach;  // of its records and their gaps
   };
 
   // How a line of one core last moved through GM.
@@ -60,8 +62,8 @@ class Sweeps {
 
   static bool add_to(Track& track, const AccessRecord& record, int64_t step);
   static void take_from(Track& track, ByteRange range, const AccessRecord* like, const Receiver& receive);
-  // Null if there are too many.
-  Grid* grid_of(int64_t step);
+  // Null if there is none, and `most` others.
+  Grid* grid_of(int64_t step, size_t most);
 
   Track gapless_;
   std::vector<Grid> grids_;
