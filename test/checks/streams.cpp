@@ -201,6 +201,58 @@ TEST_CASE("a history gives back each tile of several rows") {
   }
 }
 
+// Of a matrix whose rows are 500 bytes, in tiles of 4 rows by 22 bytes, 24 apart.
+AccessRecord band_tile(int core, int64_t tile, uint64_t sequence) {
+  return {{AccessKind::Read, {.offset = tile / 20 * 2000 + tile % 20 * 24}, Bytes{22}, 4, Bytes{500}},
+          {static_cast<CoreId>(core), Pipe::Mte2, SiteId::Unknown, sequence}};
+}
+
+TEST_CASE("a history gives back each core's latest access to each tile along the bands of a matrix") {
+  using Seen = std::map<std::pair<int64_t, size_t>, uint64_t>;  // sequences, by start and core
+  constexpr int64_t kTiles = 100;
+  std::mt19937 random;
+  const auto below = [&](int64_t limit) { return static_cast<int64_t>(random() % limit); };
+  for (int round = 0; round < 60; ++round) {
+    AccessHistory history;
+    Seen latest;
+    uint64_t sequence = 0;
+    for (int loop = 0; loop < 6; ++loop) {
+      const int core = static_cast<int>(below(2));
+      for (int64_t tile = below(kTiles); tile < kTiles && below(40) != 0; ++tile) {
+        AccessRecord record = band_tile(core, tile, sequence += below(30) == 0 ? 5 : 3);
+        const uint64_t previous = std::exchange(latest[{record.access.start.offset, core}], sequence);
+        REQUIRE(history.add(std::move(record)).value_or(0) == previous);
+      }
+      const Access look{AccessKind::Write,
+                        {.offset = below(10'000)},
+                        Bytes{1 + below(30)},
+                        1 + below(3),
+                        Bytes{499 + below(2)}};
+      Seen seen;
+      history.sift(look, [&](const AccessRecord& each) {
+        if (first_overlap(each.access, look))
+          REQUIRE(seen.emplace(std::pair(each.access.start.offset, index_of(each.by.core)), each.by.sequence)
+                      .second);
+        return AccessHistory::Keep::Yes;
+      });
+      Seen expected = latest;
+      std::erase_if(expected, [&](const Seen::value_type& each) {
+        Access tile = band_tile(0, 0, 0).access;
+        tile.start.offset = each.first.first;
+        return !first_overlap(tile, look);
+      });
+      REQUIRE(seen == expected);
+    }
+  }
+}
+
+TEST_CASE("tiles along a band take a history one record's memory") {
+  const size_t before = mallinfo2().uordblks;
+  AccessHistory history;
+  for (int64_t tile = 0; tile < 2000; ++tile) history.add(band_tile(0, tile, 1 + 3 * tile));
+  CHECK(mallinfo2().uordblks < before + 100 * 500);  // for 100 bands; a record takes about 200 bytes
+}
+
 TEST_CASE("streaming through GM takes a history no memory for each tile") {
   const size_t before = mallinfo2().uordblks;
   AccessHistory reads;

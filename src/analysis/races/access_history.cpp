@@ -87,7 +87,7 @@ std::optional<uint64_t> AccessHistory::add_on_chip(AccessRecord&& record) {
 
 std::optional<uint64_t> AccessHistory::shelve(AccessRecord&& record) {
   const int64_t start = record.access.start.offset;
-  if (!sweeps_.empty()) unpack({start, start + 1}, &record);
+  if (!sweeps_.empty()) unpack({.start = record.access.start, .length = {1}}, &record);
   const auto joins_sweep = [&] {
     return record.by.pipe != Pipe::Scalar && Sweeps::suits(record) && sweeps_.add(record);
   };
@@ -115,8 +115,8 @@ std::optional<uint64_t> AccessHistory::shelve(AccessRecord&& record) {
   return std::nullopt;
 }
 
-void AccessHistory::unpack(ByteRange range, const AccessRecord* like) {
-  sweeps_.take(range, like, [this](AccessRecord record) {
+void AccessHistory::unpack(const Access& access, const AccessRecord* like) {
+  sweeps_.take(access, like, [this](AccessRecord record) {
     Shelf& shelf = shelf_for(record.access);
     const int64_t key = shelf.key_of(record.access.start.offset);
     shelf.records.emplace(key, std::move(record));

@@ -23,7 +23,7 @@ class AccessHistory {
       ByteRange& other = at_hand_bytes_[i];
       if (other.from < bytes.to && bytes.from < other.to && visit(at_hand_[i]) == Keep::No) other = kVacant;
     }
-    if (!sweeps_.empty()) unpack(bytes);
+    if (!sweeps_.empty()) unpack(access);
     for (Shelf& shelf : shelves_) {
       if (shelf.records.empty()) continue;
       for (const ByteRange keys : shelf.keys_near(access)) {
@@ -66,7 +66,7 @@ class AccessHistory {
   // Also drops an earlier record that the run then covers.
   static void extend(Records& records, Records::iterator run, Bytes more);
   // Moves records from the sweeps to the shelves, as Sweeps::take chooses them.
-  void unpack(ByteRange range, const AccessRecord* like = nullptr);
+  void unpack(const Access& access, const AccessRecord* like = nullptr);
 
   // Instructions mostly use the same few on-chip buffers again and again, and a short list is quickest for
   // those. Searches read only the first of the two.

@@ -33,10 +33,27 @@ AccessRecord Sweeps::Sweep::operator[](int64_t index) const {
   return record;
 }
 
+// A band goes whole, because its parts would reach into each other.
+ByteRange Sweeps::Sweep::meeting(const Access& access, bool needs_shared_bytes) const {
+  const Access& tile = first.access;
+  const bool may_become_band = count == 1 && tile.count > 1;
+  if (!is_band() && !may_become_band) {
+    return runs_meeting({.start = tile.start, .length = tile.span(), .count = count, .stride = {step}},
+                        {access.start.offset, access.end()});
+  }
+  Access band = tile;
+  band.length += Bytes{step * (count - 1)};
+  return {0, !needs_shared_bytes || first_overlap(band, access) ? count : 0};
+}
+
 bool Sweeps::Sweep::extend(const AccessRecord& next) {
-  if (next.access.start.offset != first.access.start.offset + step * count ||
-      !have_one_shape(next.access, first.access) || !is_same_source(first, next) ||
-      next.block != first.block || next.actor != first.actor ||
+  const Access& tile = first.access;
+  const int64_t lead = next.access.start.offset - tile.start.offset;
+  const bool is_beside =
+      tile.count > 1 && lead >= tile.length.count && lead + tile.length.count <= tile.stride.count;
+  const int64_t next_step = count == 1 && is_beside ? lead : step;
+  if (lead != next_step * count || (is_band() && !is_beside) || !have_one_shape(next.access, first.access) ||
+      !is_same_source(first, next) || next.block != first.block || next.actor != first.actor ||
       (next.clock == nullptr) != (first.clock == nullptr)) {
     return false;
   }
@@ -48,6 +65,7 @@ bool Sweeps::Sweep::extend(const AccessRecord& next) {
         next.clock->own != moved_on(first.clock->own, clock_step, count))
       return false;
   }
+  step = next_step;
   ++count;
   return true;
 }
@@ -79,20 +97,21 @@ bool Sweeps::add_to(Track& track, const AccessRecord& record, int64_t step) {
   const auto after = track.lower_bound(record.access.end());
   if (after != track.begin()) {
     Sweep& before = std::prev(after)->second;
-    if (before.end() > record.access.start.offset) return false;
     if (before.extend(record)) return true;
+    if (before.end() > record.access.start.offset) return false;
   }
   track.emplace_hint(after, record.access.start.offset, Sweep{record, step});
   return true;
 }
 
-void Sweeps::take(ByteRange range, const AccessRecord* like, const Receiver& receive) {
-  take_from(gapless_, range, like, receive);
+void Sweeps::take(const Access& access, const AccessRecord* like, const Receiver& receive) {
+  const ByteRange range{access.start.offset, access.end()};
+  take_from(gapless_, access, like, receive);
   for (Grid& grid : grids_) {
     if (!grid.reach.overlaps(range.from, range.to)) continue;
     const auto take_remainders = [&](int64_t from, int64_t to) {
       for (auto each = grid.tracks.lower_bound(from); each != grid.tracks.end() && each->first < to;) {
-        take_from(each->second, range, like, receive);
+        take_from(each->second, access, like, receive);
         each = each->second.empty() ? grid.tracks.erase(each) : std::next(each);
       }
     };
@@ -105,18 +124,17 @@ void Sweeps::take(ByteRange range, const AccessRecord* like, const Receiver& rec
   }
 }
 
-void Sweeps::take_from(Track& track, ByteRange range, const AccessRecord* like, const Receiver& receive) {
+void Sweeps::take_from(Track& track, const Access& access, const AccessRecord* like,
+                       const Receiver& receive) {
+  const ByteRange range{access.start.offset, access.end()};
   auto next = track.upper_bound(range.from);
   if (next != track.begin() && std::prev(next)->second.end() > range.from) --next;
   while (next != track.end() && next->first < range.to) {
     const auto each = next++;
     Sweep& sweep = each->second;
     if (like != nullptr && !is_same_source(sweep.first, *like)) continue;
-    const auto [from, to] = runs_meeting({.start = sweep.first.access.start,
-                                          .length = sweep.first.access.span(),
-                                          .count = sweep.count,
-                                          .stride = {sweep.step}},
-                                         range);
+    // Auto-sync orders scalar code after a tile even if it only touches a gap.
+    const auto [from, to] = sweep.meeting(access, like != nullptr || access.count > 1);
     if (from >= to) continue;
     for (int64_t index = from; index < to; ++index) receive(sweep[index]);
     if (to < sweep.count) {

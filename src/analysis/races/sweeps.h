@@ -1,6 +1,7 @@
 // A loop that streams through GM leaves records that differ only by fixed steps in address, sequence and
 // clock. They are kept as one sweep, from which each can be had back exactly, so a stream costs neither
-// memory nor search time for each tile. A sweep may leave gaps, as when cores take tiles in turns.
+// memory nor search time for each tile. A sweep may leave gaps, as when cores take tiles in turns, or
+// its tiles may interleave, as along a band of a matrix.
 #pragma once
 
 #include <functional>
@@ -22,9 +23,9 @@ class Sweeps {
   // The record must suit. Fails if it lies within another sweep, or is scalar code's and keeps to no step.
   bool add(const AccessRecord& record);
 
-  // Removes and hands over the records that reach into the range. Given `like`, only those of the same
-  // source.
-  void take(ByteRange range, const AccessRecord* like, const Receiver& receive);
+  // Removes and hands over the records that may share bytes with the access. Given `like`, only those of the
+  // same source.
+  void take(const Access& access, const AccessRecord* like, const Receiver& receive);
 
   [[nodiscard]] bool empty() const { return gapless_.empty() && grids_.empty(); }
 
@@ -39,6 +40,9 @@ class Sweeps {
     CoreClock clock_step{};
 
     [[nodiscard]] int64_t end() const { return first.access.end() + step * (count - 1); }
+    [[nodiscard]] bool is_band() const { return step < first.access.span().count; }
+    // The numbers of the records that are to be taken.
+    [[nodiscard]] ByteRange meeting(const Access& access, bool needs_shared_bytes) const;
     [[nodiscard]] AccessRecord operator[](int64_t index) const;
     bool extend(const AccessRecord& next);
   };
@@ -61,7 +65,8 @@ class Sweeps {
   };
 
   static bool add_to(Track& track, const AccessRecord& record, int64_t step);
-  static void take_from(Track& track, ByteRange range, const AccessRecord* like, const Receiver& receive);
+  static void take_from(Track& track, const Access& access, const AccessRecord* like,
+                        const Receiver& receive);
   // Null if there is none, and `most` others.
   Grid* grid_of(int64_t step, size_t most);
 
