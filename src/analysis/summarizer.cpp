@@ -43,9 +43,10 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
 }
 
 [[gnu::flatten]] void Summarizer::on_scalar_work(const ScalarWork& work) {
+  const Cycles cycles = work.to - work.from;
   PipeCounters& pipe = counters(work.core, Pipe::Scalar);
-  pipe.busy += work.to - work.from;
-  pipe.active += work.to - work.from;
+  pipe.busy += cycles;
+  pipe.active += cycles;
   path_.on_scalar_work(work);
 }
 

@@ -11,7 +11,7 @@ namespace aicsim {
 namespace {
 
 constexpr int64_t kPageBytes = 4096;
-constexpr int64_t kSpacing = int64_t{2} << 20;  // also the size of a huge page
+constexpr int64_t kSpacing = GlobalMemory::kSpacing;
 
 // An allocation's share of the address space: as much again stays empty behind it.
 int64_t room_for(Bytes capacity) { return 2 * round_up(capacity.count, kSpacing); }
@@ -71,9 +71,17 @@ std::optional<Address> GlobalMemory::allocate(Bytes size, std::string name, Sour
                                  .room = room,
                                  .touched = std::vector<bool>(divide_up(capacity.count, kPageBytes)),
                                  .untouched = divide_up(size.count, kPageBytes)});
+  set_owners(*offset, room, &blocks_.at(*offset));
   next_ = *offset + room;
   used_ += size;
   return Address{.offset = *offset};
+}
+
+void GlobalMemory::set_owners(int64_t offset, int64_t room, const Block* owner) {
+  const int64_t first = offset / kSpacing;
+  const int64_t count = room / kSpacing;
+  if (std::ssize(owners_) < first + count) owners_.resize(first + count);
+  std::fill_n(owners_.begin() + first, count, owner);
 }
 
 std::optional<int64_t> GlobalMemory::find_room(int64_t from, int64_t room) const {
@@ -90,15 +98,9 @@ bool GlobalMemory::free(Address start) {
   madvise(pointer_to(start), found->second.room, MADV_DONTNEED);
   madvise(pointer_to(start), found->second.room, MADV_NOHUGEPAGE);
   used_ = used_ - found->second.allocation.size;
+  set_owners(start.offset, found->second.room, nullptr);
   blocks_.erase(found);
   return true;
-}
-
-const Allocation* GlobalMemory::find(Address address) const {
-  const auto after = blocks_.upper_bound(address.offset);
-  if (after == blocks_.begin()) return nullptr;
-  const Allocation& allocation = std::prev(after)->second.allocation;
-  return address.offset < allocation.offset + allocation.capacity.count ? &allocation : nullptr;
 }
 
 int64_t GlobalMemory::count_made_at(const SourceLine& origin) const {
@@ -125,14 +127,6 @@ std::optional<Finding> GlobalMemory::admit(const Access& access, std::string_vie
   if (is_inside) return std::nullopt;
   return overrun(access.kind == AccessKind::Read ? Severity::Note : Severity::Warning, access, actor,
                  allocation);
-}
-
-bool GlobalMemory::is_ready_for(const Access& access, Touch when) const {
-  const auto after = blocks_.upper_bound(access.start.offset);
-  if (after == blocks_.begin()) return false;
-  const Block& block = std::prev(after)->second;
-  return (when == Touch::Later || block.untouched == 0) &&
-         access.span().count <= block.allocation.size.count - (access.start.offset - block.allocation.offset);
 }
 
 void GlobalMemory::touch(Block& block, int64_t from, Bytes length) {

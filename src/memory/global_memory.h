@@ -35,10 +35,14 @@ class PendingWrites {
 
 class GlobalMemory {
  public:
+  static constexpr int64_t kSpacing = int64_t{2} << 20;  // of allocations; also the size of a huge page
+
   // How much address space it needs from `base` on.
   static int64_t extent(const MemoryFigures& figures);
 
   GlobalMemory(const MemoryFigures& figures, std::byte* base);
+  GlobalMemory(const GlobalMemory&) = delete;
+  GlobalMemory& operator=(const GlobalMemory&) = delete;
 
   // Empty when the product's memory is full. The name and origin may be unknown.
   std::optional<Address> allocate(Bytes size, std::string name, SourceLine origin);
@@ -46,7 +50,12 @@ class GlobalMemory {
   bool free(Address start);
 
   // The allocation whose bytes, slack included, hold the address.
-  [[nodiscard]] const Allocation* find(Address address) const;
+  [[nodiscard]] const Allocation* find(Address address) const {
+    const Block* block = block_at(address.offset);
+    const bool holds =
+        block != nullptr && address.offset < block->allocation.offset + block->allocation.capacity.count;
+    return holds ? &block->allocation : nullptr;
+  }
 
   [[nodiscard]] int64_t count_made_at(const SourceLine& origin) const;
 
@@ -55,7 +64,12 @@ class GlobalMemory {
   std::optional<Finding> admit(const Access& access, std::string_view actor, Touch when = Touch::Now);
 
   // True only if admit would neither do nor find anything.
-  [[nodiscard]] bool is_ready_for(const Access& access, Touch when) const;
+  [[nodiscard]] bool is_ready_for(const Access& access, Touch when) const {
+    const Block* block = block_at(access.start.offset);
+    return block != nullptr && (when == Touch::Later || block->untouched == 0) &&
+           access.span().count <=
+               block->allocation.size.count - (access.start.offset - block->allocation.offset);
+  }
 
   [[nodiscard]] std::byte* pointer_to(Address address) const { return base_ + address.offset; }
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
@@ -73,6 +87,12 @@ class GlobalMemory {
     int64_t untouched = 0;      // pages, not counting those of the slack alone
   };
 
+  // The one whose room holds the offset, or null.
+  [[nodiscard]] const Block* block_at(int64_t offset) const {
+    const uint64_t index = static_cast<uint64_t>(offset) / kSpacing;
+    return index < owners_.size() ? owners_[index] : nullptr;
+  }
+  void set_owners(int64_t offset, int64_t room, const Block* owner);
   [[nodiscard]] std::optional<int64_t> find_room(int64_t from, int64_t room) const;
   [[noreturn]] void refuse(const Access& access, std::string_view actor) const;
   void touch(Block& block, int64_t from, Bytes length);
@@ -85,6 +105,7 @@ class GlobalMemory {
   Bytes used_;
   int64_t next_ = 0;
   std::map<int64_t, Block> blocks_;
+  std::vector<const Block*> owners_;  // of each kSpacing of addresses, because every transfer asks
 };
 
 }  // namespace aicsim
