@@ -77,6 +77,8 @@ bool Sweeps::add(const AccessRecord& record) {
   Pace& pace = paces_[source_key(record)];
   const int64_t step = start - std::exchange(pace.start, start);
   const bool is_steady = std::exchange(pace.step, step) == step;
+  pace.jumps = is_steady ? 0 : pace.jumps + 1;
+  if (pace.jumps > kMostJumps) return false;  // a sweep of one takes more memory than its record
   // Scalar code often jumps about, and must leave some grids to the pipes.
   const bool is_scalar = record.by.pipe == Pipe::Scalar;
   if (is_scalar && (!is_steady || step < span)) return false;

@@ -20,7 +20,7 @@ class Sweeps {
   // Whether a record is of the kind that can be part of one.
   static bool suits(const AccessRecord& record);
 
-  // The record must suit. Fails if it lies within another sweep, or is scalar code's and keeps to no step.
+  // The record must suit. Fails if it lies within another sweep, or if its source keeps to no step.
   bool add(const AccessRecord& record);
 
   // Removes and hands over the records that may share bytes with the access. Given `like`, only those of the
@@ -31,6 +31,7 @@ class Sweeps {
 
  private:
   static constexpr size_t kMostGrids = 8;  // every search looks at each
+  static constexpr int64_t kMostJumps = 8;
 
   struct Sweep {
     AccessRecord first;
@@ -62,6 +63,7 @@ class Sweeps {
   struct Pace {
     int64_t start = 0;
     int64_t step = 0;
+    int64_t jumps = 0;  // changes of step in a row
   };
 
   static bool add_to(Track& track, const AccessRecord& record, int64_t step);
