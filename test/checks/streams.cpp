@@ -85,7 +85,7 @@ TEST_CASE("a store meets another block's long scalar loop over GM on exactly the
   }
 }
 
-TEST_CASE("reading a table twice does not pass for a poll") {
+TEST_CASE("a second pass over the middle of a dense table does not pass for a poll") {
   FullyCheckedRig rig("a2");
   const Address x = rig.device().memory().global().address_of(rig.upload(std::vector<uint8_t>(16)));
   rig.run(
@@ -104,6 +104,29 @@ TEST_CASE("reading a table twice does not pass for a poll") {
       },
       2);
   CHECK(rig.errors().starts_with("race"));
+}
+
+TEST_CASE("flags side by side may be polled one after the other, or in rounds") {
+  const bool in_rounds = GENERATE(false, true);
+  FullyCheckedRig rig("a2");
+  const Address x = rig.device().memory().global().address_of(rig.upload(std::vector<uint8_t>{1, 0}));
+  rig.run(
+      [&] {
+        CorePort& core = api::core().port;
+        std::byte byte{1};
+        if (core.role().block == 1) {
+          core.charge(Cycles{5000});
+          core.store(x + Bytes{1}, {&byte, 1}, ScalarOrdering::AutoSync);
+          return core.flush_data_cache(std::nullopt);
+        }
+        for (int round = 0; round == 0 || byte == std::byte{0}; ++round) {
+          core.flush_data_cache(std::nullopt);
+          if (round == 0 || in_rounds) core.load(x, {&byte, 1}, ScalarOrdering::AutoSync);
+          core.load(x + Bytes{1}, {&byte, 1}, ScalarOrdering::AutoSync);
+        }
+      },
+      2);
+  CHECK(rig.errors().empty());
 }
 
 TEST_CASE("a copy into the middle of what a scalar loop has read outdates just those bytes in the cache") {
@@ -251,6 +274,18 @@ TEST_CASE("tiles along a band take a history one record's memory") {
   AccessHistory history;
   for (int64_t tile = 0; tile < 2000; ++tile) history.add(band_tile(0, tile, 1 + 3 * tile));
   CHECK(mallinfo2().uordblks < before + 100 * 500);  // for 100 bands; a record takes about 200 bytes
+}
+
+TEST_CASE("one line that takes tiles of many arrays in turn takes a history no memory for each") {
+  constexpr int64_t kArrays = 40;
+  constexpr int64_t kTiles = 2000;
+  const size_t before = mallinfo2().uordblks;
+  AccessHistory history;
+  for (int64_t i = 0; i < kArrays * kTiles; ++i) {
+    const int64_t array = i % kArrays;
+    history.add(tile_read(0, array * array * kTiles + i / kArrays, 1 + 3 * i));
+  }
+  CHECK(mallinfo2().uordblks < before + 100'000);  // a record for each would be 16 MB
 }
 
 TEST_CASE("streaming through GM takes a history no memory for each tile") {

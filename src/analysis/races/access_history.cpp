@@ -126,7 +126,10 @@ void AccessHistory::unpack(const Access& access, const AccessRecord* like) {
 // A scalar loop's accesses join into runs, and a finished run may join a sweep.
 std::optional<uint64_t> AccessHistory::add_scalar(AccessRecord&& record) {
   const int64_t start = record.access.start.offset;
-  int64_t& run_start = run_starts_.try_emplace(source_key(record), start).first->second;
+  Walk& walk = walks_.try_emplace(source_key(record), Walk{start}).first->second;
+  const int64_t run_start = walk.run_start;
+  const int64_t step = start - std::exchange(walk.latest, start);
+  if (step <= 0) ++walk.returns;
   if (run_start == start) return shelve(std::move(record));
 
   Records& records = shelf_for({.length = {kSmallestSpan}}).records;
@@ -137,16 +140,18 @@ std::optional<uint64_t> AccessHistory::add_scalar(AccessRecord&& record) {
   }
   if (run != records.end()) {
     const AccessRecord& latest = run->second;
-    // Going over a table again is no poll, so the earlier pass is not told of.
-    if (record.access.kind == AccessKind::Read && is_within_same_instruction(record, latest))
-      return std::nullopt;
+    if (record.access.kind == AccessKind::Read && is_within_same_instruction(record, latest)) {
+      // A poll stays on its flag, or goes round a few again and again. A table is longer than it has passes.
+      const bool may_poll = step == 0 || walk.returns > (start - run_start) / record.access.length.count;
+      return may_poll ? std::optional(latest.by.sequence) : std::nullopt;
+    }
     if (continues(record, latest)) {
       extend(records, run, record.access.length);
       return std::nullopt;
     }
     if (Sweeps::suits(latest) && sweeps_.add(latest)) records.erase(run);
   }
-  run_start = start;
+  walk = {start, start};
   return shelve(std::move(record));
 }
 

@@ -59,6 +59,13 @@ class AccessHistory {
     [[nodiscard]] boost::container::static_vector<ByteRange, 8> keys_near(const Access& access) const;
   };
 
+  // How a line of scalar code has gone over its latest run.
+  struct Walk {
+    int64_t run_start = 0;
+    int64_t latest = 0;   // the start of its latest access
+    int64_t returns = 0;  // to or before that
+  };
+
   std::optional<uint64_t> add_on_chip(AccessRecord&& record);
   std::optional<uint64_t> shelve(AccessRecord&& record);
   Shelf& shelf_for(const Access& access);
@@ -74,7 +81,7 @@ class AccessHistory {
   std::vector<AccessRecord> at_hand_;
   Sweeps sweeps_;
   std::vector<Shelf> shelves_;
-  std::unordered_map<uint64_t, int64_t> run_starts_;  // where a line of scalar code last began a run
+  std::unordered_map<uint64_t, Walk> walks_;  // by source
 };
 
 }  // namespace aicsim

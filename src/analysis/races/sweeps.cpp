@@ -9,6 +9,12 @@ bool have_one_shape(const Access& one, const Access& other) {
   return one.length == other.length && one.count == other.count && one.span() == other.span();
 }
 
+// But for its address, its sequence number and what its clock says.
+bool is_like(const AccessRecord& one, const AccessRecord& other) {
+  return have_one_shape(one.access, other.access) && is_same_source(one, other) && one.block == other.block &&
+         one.actor == other.actor && (one.clock == nullptr) == (other.clock == nullptr);
+}
+
 CoreClock moved_on(CoreClock clock, const CoreClock& step, int64_t steps) {
   for (size_t lane = 0; lane < clock.size(); ++lane) clock[lane] += step[lane] * steps;
   return clock;
@@ -52,11 +58,8 @@ bool Sweeps::Sweep::extend(const AccessRecord& next) {
   const bool is_beside =
       tile.count > 1 && lead >= tile.length.count && lead + tile.length.count <= tile.stride.count;
   const int64_t next_step = count == 1 && is_beside ? lead : step;
-  if (lead != next_step * count || (is_band() && !is_beside) || !have_one_shape(next.access, first.access) ||
-      !is_same_source(first, next) || next.block != first.block || next.actor != first.actor ||
-      (next.clock == nullptr) != (first.clock == nullptr)) {
-    return false;
-  }
+  if (lead != next_step * count || (is_band() && !is_beside)) return false;
+  if (!is_like(next, first)) return false;
   if (count == 1) sequence_step = next.by.sequence - first.by.sequence;
   if (next.by.sequence != first.by.sequence + sequence_step * count) return false;
   if (first.clock != nullptr) {
@@ -77,16 +80,14 @@ bool Sweeps::add(const AccessRecord& record) {
   Pace& pace = paces_[source_key(record)];
   const int64_t step = start - std::exchange(pace.start, start);
   const bool is_steady = std::exchange(pace.step, step) == step;
-  pace.jumps = is_steady ? 0 : pace.jumps + 1;
-  if (pace.jumps > kMostJumps) return false;  // a sweep of one takes more memory than its record
   // Scalar code often jumps about, and must leave some grids to the pipes.
   const bool is_scalar = record.by.pipe == Pipe::Scalar;
   if (is_scalar && (!is_steady || step < span)) return false;
   Grid* grid = is_steady && step > span ? grid_of(step, is_scalar ? kMostGrids / 2 : kMostGrids) : nullptr;
-  if (grid == nullptr) return (!is_scalar || step == span) && add_to(gapless_, record, span);
+  if (grid == nullptr) return (!is_scalar || step == span) && add_to(gapless_, record, span, pace);
   grid->reach.add(start, start + step);
   grid->longest_record = std::max(grid->longest_record, span);
-  return add_to(grid->tracks[start % step], record, step);
+  return add_to(grid->tracks[start % step], record, step, pace);
 }
 
 Sweeps::Grid* Sweeps::grid_of(int64_t step, size_t most) {
@@ -95,13 +96,18 @@ Sweeps::Grid* Sweeps::grid_of(int64_t step, size_t most) {
   return grids_.size() < most ? &grids_.emplace_back(Grid{step}) : nullptr;
 }
 
-bool Sweeps::add_to(Track& track, const AccessRecord& record, int64_t step) {
+bool Sweeps::add_to(Track& track, const AccessRecord& record, int64_t step, Pace& pace) {
   const auto after = track.lower_bound(record.access.end());
   if (after != track.begin()) {
     Sweep& before = std::prev(after)->second;
-    if (before.extend(record)) return true;
+    if (before.extend(record)) {
+      pace.strays = 0;
+      return true;
+    }
     if (before.end() > record.access.start.offset) return false;
   }
+  // A sweep of one takes more memory than its record, so a source that jumps about seldom begins one.
+  if (++pace.strays > kMostStrays && pace.strays % kMostStrays != 0) return false;
   track.emplace_hint(after, record.access.start.offset, Sweep{record, step});
   return true;
 }
@@ -129,14 +135,15 @@ void Sweeps::take(const Access& access, const AccessRecord* like, const Receiver
 void Sweeps::take_from(Track& track, const Access& access, const AccessRecord* like,
                        const Receiver& receive) {
   const ByteRange range{access.start.offset, access.end()};
+  // Auto-sync orders scalar code after a tile even if it only touches a gap.
+  const bool may_be_scalar = access.count == 1;
   auto next = track.upper_bound(range.from);
   if (next != track.begin() && std::prev(next)->second.end() > range.from) --next;
   while (next != track.end() && next->first < range.to) {
     const auto each = next++;
     Sweep& sweep = each->second;
     if (like != nullptr && !is_same_source(sweep.first, *like)) continue;
-    // Auto-sync orders scalar code after a tile even if it only touches a gap.
-    const auto [from, to] = sweep.meeting(access, like != nullptr || access.count > 1);
+    const auto [from, to] = sweep.meeting(access, /*needs_shared_bytes=*/like != nullptr || !may_be_scalar);
     if (from >= to) continue;
     for (int64_t index = from; index < to; ++index) receive(sweep[index]);
     if (to < sweep.count) {

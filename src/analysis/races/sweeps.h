@@ -20,7 +20,8 @@ class Sweeps {
   // Whether a record is of the kind that can be part of one.
   static bool suits(const AccessRecord& record);
 
-  // The record must suit. Fails if it lies within another sweep, or if its source keeps to no step.
+  // The record must suit. Fails if it lies within another sweep, or is unlikely to be followed by others like
+  // it.
   bool add(const AccessRecord& record);
 
   // Removes and hands over the records that may share bytes with the access. Given `like`, only those of the
@@ -31,7 +32,7 @@ class Sweeps {
 
  private:
   static constexpr size_t kMostGrids = 8;  // every search looks at each
-  static constexpr int64_t kMostJumps = 8;
+  static constexpr int64_t kMostStrays = 16;
 
   struct Sweep {
     AccessRecord first;
@@ -63,13 +64,13 @@ class Sweeps {
   struct Pace {
     int64_t start = 0;
     int64_t step = 0;
-    int64_t jumps = 0;  // changes of step in a row
+    int64_t strays = 0;  // records in a row that extended no sweep
   };
 
-  static bool add_to(Track& track, const AccessRecord& record, int64_t step);
+  static bool add_to(Track& track, const AccessRecord& record, int64_t step, Pace& pace);
   static void take_from(Track& track, const Access& access, const AccessRecord* like,
                         const Receiver& receive);
-  // Null if there is none, and `most` others.
+  // Null if it would be new and there are already `most`.
   Grid* grid_of(int64_t step, size_t most);
 
   Track gapless_;
