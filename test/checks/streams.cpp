@@ -244,7 +244,8 @@ TEST_CASE("a history gives back each core's latest access to each tile along the
       for (int64_t tile = below(kTiles); tile < kTiles && below(40) != 0; ++tile) {
         AccessRecord record = band_tile(core, tile, sequence += below(30) == 0 ? 5 : 3);
         const uint64_t previous = std::exchange(latest[{record.access.start.offset, core}], sequence);
-        REQUIRE(history.add(std::move(record)).value_or(0) == previous);
+        const uint64_t replaced = history.add(std::move(record)).value_or(0);
+        REQUIRE(replaced == previous);
       }
       const Access look{AccessKind::Write,
                         {.offset = below(10'000)},
