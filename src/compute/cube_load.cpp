@@ -101,11 +101,19 @@ void execute(const LoadFractals& load, CoreMemory& memory) {
   const bool is_lone_transpose = load.transposition != Transposition::None && load.element_bits == 16 &&
                                  load.square.count == 1 && load.src.space != load.dst.space;
   const bool is_plain = load.transposition == Transposition::None && load.square.count == 1;
+  const bool is_gapless = is_plain && load.inner.src == fractals(1) && load.inner.dst == fractals(1) &&
+                          load.src.space != load.dst.space;
   for (int64_t i = 0; i < load.outer.count; ++i) {
+    if (is_gapless) {
+      std::memcpy(memory.pointer_to(load.dst + load.outer.dst * i),
+                  memory.pointer_to(load.src + load.outer.src * i), fractals(load.inner.count).count);
+      continue;
+    }
     for (int64_t j = 0; j < load.inner.count; ++j) {
       const std::byte* from = memory.pointer_to(load.src + load.outer.src * i + load.inner.src * j);
       std::byte* to = memory.pointer_to(load.dst + load.outer.dst * i + load.inner.dst * j);
       prefetch_fractal(from + 2 * load.inner.src.count);
+      prefetch_fractal(to + 2 * load.inner.dst.count);
       if (is_plain) {
         std::memmove(to, from, kFractalBytes);
       } else if (is_lone_transpose) {

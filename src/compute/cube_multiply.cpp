@@ -106,6 +106,7 @@ class Panels {
   }
 
   const float* operator[](int64_t panel) const { return &values_[panel * size_]; }
+  [[nodiscard]] int64_t panel_size() const { return size_; }
 
  private:
   // A vector that straddles two cache lines takes two loads.
@@ -172,16 +173,15 @@ void multiply(const CubeMultiply& instr, const CubeOperands& operands, std::byte
 
   const int64_t down = instr.tiles_down();
   const int64_t tile = instr.tile().count;
-  for (int64_t j = 0, together = 1; j < instr.tiles_across(); j += together) {
-    together = instr.c_type == DType::Float && j + 1 < instr.tiles_across() ? 2 : 1;
-    const auto next =
-        together == 2 ? std::optional<NextTile>({down * kTileSize, b[j + 1] - b[j]}) : std::nullopt;
+  const int64_t together = instr.c_type == DType::Float ? TileRow::kBestCount : 1;
+  for (int64_t j = 0; j < instr.tiles_across(); j += together) {
+    const TileRow row{std::min(together, instr.tiles_across() - j), down * kTileSize, b.panel_size()};
     for (int64_t i = 0; i < down; ++i) {
       std::byte* const sums = c + (j * down + i) * tile;
-      for (int64_t each = 0; each < together; ++each)
+      for (int64_t each = 0; each < row.count; ++each)
         seed_tile(instr, j + each, operands.bias, sums + each * down * tile);
       if (instr.c_type == DType::Float) {
-        add_products(reinterpret_cast<float*>(sums), a[i], b[j], dense.k, are_products_exact(instr), next);
+        add_products(reinterpret_cast<float*>(sums), a[i], b[j], dense.k, are_products_exact(instr), row);
       } else {
         is_floating(instr.c_type) ? add_narrow_floats(dense, a[i], b[j], sums)
                                   : add_integers(dense, a[i], b[j], sums);

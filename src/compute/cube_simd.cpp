@@ -24,51 +24,49 @@ HWY_INLINE Floats with_product(Floats sum, float a, Floats b) {
   return Fused ? hn::MulAdd(floats(a), b, sum) : hn::Add(hn::Mul(floats(a), b), sum);
 }
 
-// Some rows of one vector, or of two that share each factor from `a`. The second lies `next` further on. The
-// sums are a pack because some targets' vectors cannot be put in an array.
-template <bool Fused, int64_t Vectors, int64_t... I, class... Sums>
-HWY_INLINE void add_to_sums(float* out, const float* a, const float* b, int64_t depth, NextTile next,
+// Some rows of one vector from each of several tiles, which share each factor from `a`. The sums are a pack
+// because some targets' vectors cannot be put in an array.
+template <bool Fused, int64_t Tiles, int64_t... I, class... Sums>
+HWY_INLINE void add_to_sums(float* out, const float* a, const float* b, int64_t depth, TileRow row,
                             Sums... sums) {
-  for (const float* const end = a + depth * kTileWidth; a < end; a += kTileWidth, b += kTileWidth) {
-    const Floats first = load(b);
-    const Floats second = Vectors == 1 ? first : load(b + next.b);
-    ((sums = with_product<Fused>(sums, a[I / Vectors], I % Vectors == 0 ? first : second)), ...);
-  }
+#pragma GCC unroll 4
+  for (const float* const end = a + depth * kTileWidth; a < end; a += kTileWidth, b += kTileWidth)
+    ((sums = with_product<Fused>(sums, a[I / Tiles], load(b + I % Tiles * row.b_step))), ...);
   (hn::StoreU(hn::IfThenElse(is_number(sums), sums, nans()), FloatTag(),
-              out + I / Vectors * kTileWidth + I % Vectors * next.sums),
+              out + I / Tiles * kTileWidth + I % Tiles * row.sums_step),
    ...);
 }
 
-template <bool Fused, int64_t Vectors, int64_t... I>
-void add_to_columns(float* tile, const float* a, const float* b, int64_t depth, NextTile next,
-                    std::integer_sequence<int64_t, I...> /*sums*/) {
-  for (int64_t i = 0; i < kTileWidth; i += kSumsAtOnce / Vectors) {
-    float* c = tile + i * kTileWidth;
-    const auto place_of = [&](int64_t sum) {
-      return c + sum / Vectors * kTileWidth + sum % Vectors * next.sums;
-    };
-    (__builtin_prefetch(place_of(I) + kTileSize), ...);  // the tile below comes next
-    add_to_sums<Fused, Vectors, I...>(c, a + i, b, depth, next, load(place_of(I))...);
-  }
+// Inlined, its addresses would crowd the loop's out of the registers.
+template <bool Fused, int64_t Tiles, int64_t... I>
+HWY_NOINLINE void add_to_patch(float* out, const float* a, const float* b, int64_t depth, const TileRow& row,
+                               std::integer_sequence<int64_t, I...> /*sums*/) {
+  const auto place_of = [&](int64_t sum) {
+    return out + sum / Tiles * kTileWidth + sum % Tiles * row.sums_step;
+  };
+  (__builtin_prefetch(place_of(I) + kTileSize), ...);  // the tile below comes next
+  add_to_sums<Fused, Tiles, I...>(out, a, b, depth, row, load(place_of(I))...);
 }
 
-template <bool Fused>
-void add_to_tiles(float* tile, const float* a, const float* b, int64_t depth, std::optional<NextTile> next) {
-  const auto sums = std::make_integer_sequence<int64_t, kSumsAtOnce>();
-  if (next) {
-    for (int64_t j = 0; j < kTileWidth; j += lanes())
-      add_to_columns<Fused, 2>(tile + j, a, b + j, depth, *next, sums);
-  } else {
-    for (int64_t j = 0; j < kTileWidth; j += lanes())
-      add_to_columns<Fused, 1>(tile + j, a, b + j, depth, {}, sums);
+// Four rows of as many tiles as there are sums for take the fewest loads.
+template <bool Fused, int64_t Tiles = kSumsAtOnce / 4>
+void add_to_tiles(float* tile, const float* a, const float* b, int64_t depth, TileRow row) {
+  for (; row.count >= Tiles; row.count -= Tiles, tile += Tiles * row.sums_step, b += Tiles * row.b_step) {
+    for (int64_t j = 0; j < kTileWidth; j += lanes()) {
+      for (int64_t i = 0; i < kTileWidth; i += kSumsAtOnce / Tiles) {
+        add_to_patch<Fused, Tiles>(tile + i * kTileWidth + j, a + i, b + j, depth, row,
+                                   std::make_integer_sequence<int64_t, kSumsAtOnce>());
+      }
+    }
   }
+  if constexpr (Tiles > 1) add_to_tiles<Fused, Tiles / 2>(tile, a, b, depth, row);
 }
 
 }  // namespace
 
 void add_products_on_target(float* tile, const float* a, const float* b, int64_t depth, bool fused,
-                            std::optional<NextTile> next) {
-  fused ? add_to_tiles<true>(tile, a, b, depth, next) : add_to_tiles<false>(tile, a, b, depth, next);
+                            TileRow row) {
+  fused ? add_to_tiles<true>(tile, a, b, depth, row) : add_to_tiles<false>(tile, a, b, depth, row);
 }
 
 void widen_on_target(DType type, const uint16_t* from, float* to, int64_t count) {
@@ -95,8 +93,8 @@ HWY_EXPORT(widen_on_target);
 HWY_EXPORT(narrow_on_target);
 
 void add_products(float* tile, const float* a, const float* b, int64_t depth, bool products_are_exact,
-                  std::optional<NextTile> next) {
-  HWY_DYNAMIC_DISPATCH(add_products_on_target)(tile, a, b, depth, products_are_exact, next);
+                  TileRow row) {
+  HWY_DYNAMIC_DISPATCH(add_products_on_target)(tile, a, b, depth, products_are_exact, row);
 }
 
 void widen_floats(DType type, const uint16_t* from, float* to, int64_t count) {

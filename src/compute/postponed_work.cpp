@@ -45,7 +45,9 @@ bool PostponedWork::add(CoreId core, const Instr& instr, const Accesses& accesse
   }
   has_products_ = has_products_ || std::holds_alternative<CubeMultiply>(instr);
   memory_.global().set_pending(this);
-  if (work_.size() == kMostPostponed) finish();
+  // The cube's workers would run dry while a full batch was being noted.
+  const bool feeds_workers = has_products_ && threads_ > 1;
+  if (work_.size() >= (feeds_workers ? kMostPostponed / 2 : kMostPostponed)) finish();
   return true;
 }
 

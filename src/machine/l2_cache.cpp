@@ -179,7 +179,9 @@ inline L2Cache::Lines L2Cache::make_room_for(Lines lines) {
 inline void L2Cache::move_hand(uint64_t lines) {
   Lines& next = clock_.front();
   next.first += lines;
-  if (next.first == next.end) clock_.pop_front();
+  if (next.first < next.end) return;
+  clock_.pop_front();
+  if (clock_.size() > kBurstsAhead) __builtin_prefetch(&lines_[clock_[kBurstsAhead].first]);
 }
 
 inline void L2Cache::put_behind_hand(Lines lines) {
