@@ -39,9 +39,8 @@ bool PostponedWork::add(CoreId core, const Instr& instr, const Accesses& accesse
   (chain.last != nullptr ? chain.last->next : chain.first) = &work;
   chain.last = &work;
   for (const Access& access : accesses) {
-    const bool writes = access.kind != AccessKind::Read;
-    if (writes) written_ += access.length * access.count;
-    if (access.start.space == Space::Gm) visits_.push_back({access.start.offset, access.end(), core, writes});
+    if (access.kind != AccessKind::Read) written_ += access.length * access.count;
+    if (access.start.space == Space::Gm) visits_.add(core, access);
   }
   has_products_ = has_products_ || std::holds_alternative<CubeMultiply>(instr);
   memory_.global().set_pending(this);
@@ -54,7 +53,7 @@ bool PostponedWork::add(CoreId core, const Instr& instr, const Accesses& accesse
 void PostponedWork::finish() {
   if (work_.empty()) return;
   memory_.global().set_pending(nullptr);
-  if (work_.size() == 1 || do_cores_meet()) {
+  if (work_.size() == 1 || visits_.do_cores_meet()) {
     for (const Work& work : work_) run(work);
   } else {
     run_core_by_core();
@@ -64,25 +63,6 @@ void PostponedWork::finish() {
   visits_.clear();
   written_ = {};
   has_products_ = false;
-}
-
-// Errs towards yes: it asks whether any stretch of overlapping visits has a write and two cores.
-bool PostponedWork::do_cores_meet() {
-  std::ranges::sort(visits_, {}, &Visit::begin);
-  Visit stretch;
-  bool is_shared = false;
-  for (const Visit& visit : visits_) {
-    if (visit.begin >= stretch.end) {
-      stretch = visit;
-      is_shared = false;
-      continue;
-    }
-    stretch.end = std::max(stretch.end, visit.end);
-    stretch.writes = stretch.writes || visit.writes;
-    is_shared = is_shared || visit.core != stretch.core;
-    if (is_shared && stretch.writes) return true;
-  }
-  return false;
 }
 
 void PostponedWork::run_core_by_core() {

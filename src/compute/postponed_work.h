@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "compute/gm_visits.h"
 #include "isa/instr.h"
 #include "memory/device_memory.h"
 
@@ -42,15 +43,7 @@ class PostponedWork final : public PendingWrites {
     Work* last = nullptr;
   };
 
-  struct Visit {
-    int64_t begin = 0;
-    int64_t end = 0;
-    CoreId core{};
-    bool writes = false;
-  };
-
   bool add(CoreId core, const Instr& instr, const Accesses& accesses);
-  bool do_cores_meet();
   void run_core_by_core();
   void run(const Work& work);
 
@@ -58,7 +51,7 @@ class PostponedWork final : public PendingWrites {
   int threads_;
   std::vector<Work> work_;     // in order of time; it never moves
   std::vector<Chain> chains_;  // by core
-  std::vector<Visit> visits_;  // to GM
+  GmVisits visits_;
   Bytes written_;
   bool has_products_ = false;
 };
