@@ -23,6 +23,13 @@ void CoreMemory::open_window(Space window, CoreMemory& owner) {
   bases_[window] = owner.bases_[at_home(window)];
 }
 
+CoreMemory CoreMemory::view() const {
+  CoreMemory view = *this;
+  view.l0c_writer_ = nullptr;
+  view.is_view_ = true;
+  return view;
+}
+
 Address CoreMemory::address_of(const volatile void* pointer) const {
   if (const Address in_gm = global_.address_of(pointer); in_gm.offset >= 0) return in_gm;  // GM lies last
   for (const Space space : kOnChipSpaces) {
@@ -54,6 +61,7 @@ std::optional<Finding> CoreMemory::admit(const Access& access, std::string_view 
   }
   if (int64_t& filled = junk_end_[space]; access.end() > filled) {
     const int64_t end = std::min(round_up(access.end(), kJunkStep), sizes_[space].count);
+    settle(space);  // so that no other thread is at work on this memory
     fill_with_junk(bases_[space] + filled, end - filled);
     filled = end;
   }

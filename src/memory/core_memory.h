@@ -34,9 +34,12 @@ class CoreMemory {
   // The same pointer, to bytes that may not be up to date until their space has settled.
   [[nodiscard]] std::byte* place_of(Address address) const { return bases_[address.space] + address.offset; }
   void settle(Space space) const {
+    if (is_view_) return;
     if (global_.pending() != nullptr) global_.pending()->finish();
     if (space == Space::L0c && l0c_writer_ != nullptr) l0c_writer_->finish();
   }
+  // The same bytes, for the thread that does the pending writes. It waits for nothing and defers nothing.
+  [[nodiscard]] CoreMemory view() const;
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
 
   // As GlobalMemory::admit. An on-chip access must stay within its space, and its buffer if it has one.
@@ -65,6 +68,7 @@ class CoreMemory {
   PerSpace<int64_t> junk_end_{};    // a space is filled as far as it has been used
   BufferMap buffers_;
   DeferredWriter* l0c_writer_ = nullptr;
+  bool is_view_ = false;
 };
 
 }  // namespace aicsim

@@ -51,6 +51,7 @@ TEST_CASE("Mmad gives the plain reference's bits for each type, by each way into
       {"a2", Int4},
       {"a2", Int4, 37, 50, 70, Turn::Straight, Load2d},
       {"a2", Int8, 20, 20, 1100},
+      {"a2", Half, 20, 100, 70},  // tiles are summed by fours, twos and ones
       {"950pr", Float8E4M3},
       {"950pr", Float8E5M2, 60, 50, 70, Load2d, Load2d},
       {"950pr", HiFloat8, 60, 50, 70, Load3d, Load3d},

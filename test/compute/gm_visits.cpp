@@ -37,7 +37,8 @@ TEST_CASE("cores meet whenever one writes a byte that another touches") {
       if (access.kind == AccessKind::Write) written[core].merge(offsets_in(access));
     }
     const auto is_met = [&](size_t writer) {
-      return std::ranges::any_of(written[writer], [&](int64_t at) { return touched[1 - writer].contains(at); });
+      return std::ranges::any_of(written[writer],
+                                 [&](int64_t at) { return touched[1 - writer].contains(at); });
     };
     if (!is_met(0) && !is_met(1)) continue;
     ++meetings;

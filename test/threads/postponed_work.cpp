@@ -13,6 +13,7 @@ constexpr int64_t kTile = 8192;  // of 32-bit integers, and large enough to be p
 constexpr Bytes kTileBytes{kTile * 4};
 constexpr int64_t kRounds = 24;  // enough work for several threads
 constexpr int64_t kBand = kRounds * kTile;
+constexpr int64_t kShortTile = 512;  // only just large enough, so that a band fills more than a batch
 constexpr Address kTileInUb{Space::Ub};
 
 // Each core has a band of two arrays, of which the first counts up from 0.
@@ -33,20 +34,19 @@ struct Bands : FullyCheckedRig {
   }
 
   // Ordered by flags between pipes alone, so that the scalar unit never waits for a result.
-  static void double_band(const int32_t* from, int64_t from_band, const int32_t* to) {
+  static void double_band(const int32_t* from, int64_t from_band, const int32_t* to, int64_t length = kTile) {
     const VectorOperand tile{kTileInUb, DType::Int32};
-    for (int64_t round = 0; round < kRounds; ++round) {
+    for (int64_t done = 0; done < kBand; done += length) {
       port().issue(
-          Transfer{kTileInUb, port().address_of(from + from_band * kBand + round * kTile), kTileBytes});
+          Transfer{kTileInUb, port().address_of(from + from_band * kBand + done), Bytes{length * 4}});
       follow(Pipe::Mte2, Pipe::Vector);
-      port().issue(Lanewise{Lanes::counted(kTile, 64),
+      port().issue(Lanewise{Lanes::counted(length, 64),
                             tile,
                             {tile, tile},
                             {SourceKind::Vector, SourceKind::Vector},
                             LaneOp::Add});
       follow(Pipe::Vector, Pipe::Mte3);
-      port().issue(
-          Transfer{port().address_of(to + own_band() * kBand + round * kTile), kTileInUb, kTileBytes});
+      port().issue(Transfer{port().address_of(to + own_band() * kBand + done), kTileInUb, Bytes{length * 4}});
       follow(Pipe::Mte3, Pipe::Mte2);
     }
   }
@@ -66,7 +66,8 @@ struct Bands : FullyCheckedRig {
 
 TEST_CASE("cores that keep to their own tiles give their results on any number of threads") {
   Bands bands(GENERATE(1, 2, 5));
-  bands.run([&] { Bands::double_band(bands.first, Bands::own_band(), bands.second); }, kVectorCores);
+  const int64_t length = GENERATE(as<int64_t>(), kTile, kShortTile);
+  bands.run([&] { Bands::double_band(bands.first, Bands::own_band(), bands.second, length); }, kVectorCores);
   CHECK((bands.download(bands.second, bands.numbers.size()) == bands.multiples(2)));
   CHECK(bands.errors().empty());
 }
@@ -74,12 +75,13 @@ TEST_CASE("cores that keep to their own tiles give their results on any number o
 TEST_CASE("a core reads what another has stored, and overwrites only what that one has read") {
   constexpr CrossCoreFlag kMet{CrossCoreScope::AllOfKind, 1};
   Bands bands(GENERATE(1, 3));
+  const int64_t length = GENERATE(as<int64_t>(), kTile, kShortTile);
   bands.run(
       [&] {
-        Bands::double_band(bands.first, (Bands::own_band() + 2) % kVectorCores, bands.second);
+        Bands::double_band(bands.first, (Bands::own_band() + 2) % kVectorCores, bands.second, length);
         Bands::port().issue(CrossCoreSet{kMet, Pipe::Mte3});
         Bands::port().issue(CrossCoreWait{kMet, Pipe::Mte2});
-        Bands::double_band(bands.second, (Bands::own_band() + 1) % kVectorCores, bands.first);
+        Bands::double_band(bands.second, (Bands::own_band() + 1) % kVectorCores, bands.first, length);
       },
       kVectorCores);
   CHECK((bands.download(bands.first, bands.numbers.size()) == bands.multiples(4, 3)));
@@ -88,22 +90,23 @@ TEST_CASE("a core reads what another has stored, and overwrites only what that o
 
 TEST_CASE("scalar code sees postponed results, through an accessor or, after a barrier, any pointer") {
   const bool uses_accessor = GENERATE(true, false);
+  const int64_t length = GENERATE(as<int64_t>(), kTile, kShortTile);
   Bands bands(2);
   std::vector<int32_t> seen(kVectorCores);
   bands.run(
       [&] {
         const int64_t band = Bands::own_band();
-        Bands::double_band(bands.first, band, bands.second);
+        Bands::double_band(bands.first, band, bands.second, length);
         if (uses_accessor) {
           Bands::port().load(kTileInUb, std::as_writable_bytes(std::span(&seen[band], 1)),
                              ScalarOrdering::AutoSync);
         } else {
           Bands::port().issue(Barrier{});
-          seen[band] = bands.second[(band + 1) * kBand - kTile];
+          seen[band] = bands.second[(band + 1) * kBand - length];
         }
       },
       kVectorCores);
-  for (int64_t band = 0; band < kVectorCores; ++band) CHECK(seen[band] == 2 * ((band + 1) * kBand - kTile));
+  for (int64_t band = 0; band < kVectorCores; ++band) CHECK(seen[band] == 2 * ((band + 1) * kBand - length));
 }
 
 TEST_CASE("what ended before a fault has taken effect") {

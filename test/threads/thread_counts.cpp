@@ -32,7 +32,9 @@ class ProductChain : public FullyCheckedRig, private Observer {
     bool operator==(const Outcome&) const = default;
   };
 
-  ProductChain() : FullyCheckedRig("a2", kSmallChip) {
+  // Cores that meet in GM take their turns, and leave only their products to other threads.
+  explicit ProductChain(bool cores_meet = false)
+      : FullyCheckedRig("a2", kSmallChip), cores_meet_(cores_meet) {
     std::vector<uint16_t> halves(kFactors * kSquare);
     std::mt19937 random;
     for (uint16_t& each : halves) each = from_double(DType::Half, static_cast<double>(random()) / 0x1p31 - 1);
@@ -82,7 +84,7 @@ class ProductChain : public FullyCheckedRig, private Observer {
                               DType::Half,
                               DType::Float,
                               i == 0 ? Seed::Zero : Seed::Result});
-      if (i == 10) store(sums, block);  // a race, to have a finding
+      if (i == 10) store(sums, cores_meet_ ? 0 : block);  // a race, to have a finding
       core.issue(Barrier{});
       if (i == 110) core.load(c, std::as_writable_bytes(std::span(&outcome_.peeked[block], 1)), {});
     }
@@ -102,16 +104,18 @@ class ProductChain : public FullyCheckedRig, private Observer {
 
   void on_launch_end(const LaunchEnd& launch) override { outcome_.cycles = launch.cycles.count; }
 
+  bool cores_meet_;
   Address factors_;
   Outcome outcome_;
 };
 
 TEST_CASE("results, cycles and findings are the same on any number of threads") {
-  const ProductChain::Outcome alone = ProductChain().outcome_on(1);
+  const bool cores_meet = GENERATE(false, true);
+  const ProductChain::Outcome alone = ProductChain(cores_meet).outcome_on(1);
   CHECK_THAT(alone.findings, contains("race"));
   CHECK(std::ranges::count(alone.sums, 0U) == 0);
   for (const int threads : {2, 5}) {
-    ProductChain chain;
+    ProductChain chain(cores_meet);
     CHECK(chain.outcome_on(threads) == alone);
     CHECK(chain.most_threads >= threads);
   }
@@ -128,7 +132,7 @@ TEST_CASE("results, cycles and findings are the same on every SIMD target of thi
 }
 
 TEST_CASE("a fault ends a launch that has products waiting") {
-  ProductChain chain;
+  ProductChain chain(/*cores_meet=*/true);
   CHECK(fault_of([&] { chain.outcome_on(3, /*fails=*/true); }).kind == FindingKind::OutOfBounds);
   for (const CoreMemory& core : chain.device().memory().cores()) CHECK(core.l0c_writer() == nullptr);
 }
