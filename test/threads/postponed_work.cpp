@@ -3,6 +3,7 @@
 #include "ascendc/core_context.h"
 #include "checks/checked_rig.h"
 #include "support/faults.h"
+#include "threads/follow.h"
 #include "threads/small_chip.h"
 
 namespace aicsim::test {
@@ -27,11 +28,6 @@ struct Bands : FullyCheckedRig {
 
   [[nodiscard]] static CorePort& port() { return api::core().port; }
   [[nodiscard]] static int64_t own_band() { return port().role().block; }
-
-  static void follow(Pipe earlier, Pipe later) {
-    port().issue(SetFlag{{earlier, later}});
-    port().issue(WaitFlag{{earlier, later}});
-  }
 
   // Ordered by flags between pipes alone, so that the scalar unit never waits for a result.
   static void double_band(const int32_t* from, int64_t from_band, const int32_t* to, int64_t length = kTile) {

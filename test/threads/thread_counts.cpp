@@ -8,6 +8,7 @@
 
 #include "numeric/element.h"
 #include "support/faults.h"
+#include "threads/follow.h"
 #include "threads/small_chip.h"
 
 namespace aicsim::test {
@@ -32,9 +33,9 @@ class ProductChain : public FullyCheckedRig, private Observer {
     bool operator==(const Outcome&) const = default;
   };
 
-  // Cores that meet in GM take their turns, and leave only their products to other threads.
-  explicit ProductChain(bool cores_meet = false)
-      : FullyCheckedRig("a2", kSmallChip), cores_meet_(cores_meet) {
+  // Barriers end each batch early, so other threads get only its products. Without them they get whole cores.
+  explicit ProductChain(bool has_barriers = true)
+      : FullyCheckedRig("a2", kSmallChip), has_barriers_(has_barriers) {
     std::vector<uint16_t> halves(kFactors * kSquare);
     std::mt19937 random;
     for (uint16_t& each : halves) each = from_double(DType::Half, static_cast<double>(random()) / 0x1p31 - 1);
@@ -68,7 +69,7 @@ class ProductChain : public FullyCheckedRig, private Observer {
                                 .inner = {kSquare / 256, fractals(1), fractals(1)},
                                 .element_bits = 16});
       }
-      core.issue(Barrier{});
+      follow(Pipe::Mte2, Pipe::Cube);
       // The shallow one is computed at once, and so must wait for the others.
       const int64_t depth = i == 50 ? 16 : kSide;
       core.issue(CubeMultiply{c,
@@ -84,8 +85,9 @@ class ProductChain : public FullyCheckedRig, private Observer {
                               DType::Half,
                               DType::Float,
                               i == 0 ? Seed::Zero : Seed::Result});
-      if (i == 10) store(sums, cores_meet_ ? 0 : block);  // a race, to have a finding
-      core.issue(Barrier{});
+      if (i == 115) store(sums, block);  // a race, to have a finding
+      follow(Pipe::Cube, Pipe::Mte2);
+      if (has_barriers_ || i == 5 || i >= 110) core.issue(Barrier{});
       if (i == 110) core.load(c, std::as_writable_bytes(std::span(&outcome_.peeked[block], 1)), {});
     }
     most_threads = std::max(most_threads, living_threads());
@@ -104,18 +106,18 @@ class ProductChain : public FullyCheckedRig, private Observer {
 
   void on_launch_end(const LaunchEnd& launch) override { outcome_.cycles = launch.cycles.count; }
 
-  bool cores_meet_;
+  bool has_barriers_;
   Address factors_;
   Outcome outcome_;
 };
 
 TEST_CASE("results, cycles and findings are the same on any number of threads") {
-  const bool cores_meet = GENERATE(false, true);
-  const ProductChain::Outcome alone = ProductChain(cores_meet).outcome_on(1);
+  const bool has_barriers = GENERATE(false, true);
+  const ProductChain::Outcome alone = ProductChain(has_barriers).outcome_on(1);
   CHECK_THAT(alone.findings, contains("race"));
   CHECK(std::ranges::count(alone.sums, 0U) == 0);
   for (const int threads : {2, 5}) {
-    ProductChain chain(cores_meet);
+    ProductChain chain(has_barriers);
     CHECK(chain.outcome_on(threads) == alone);
     CHECK(chain.most_threads >= threads);
   }
@@ -132,7 +134,7 @@ TEST_CASE("results, cycles and findings are the same on every SIMD target of thi
 }
 
 TEST_CASE("a fault ends a launch that has products waiting") {
-  ProductChain chain(/*cores_meet=*/true);
+  ProductChain chain;
   CHECK(fault_of([&] { chain.outcome_on(3, /*fails=*/true); }).kind == FindingKind::OutOfBounds);
   for (const CoreMemory& core : chain.device().memory().cores()) CHECK(core.l0c_writer() == nullptr);
 }
