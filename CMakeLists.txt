@@ -34,6 +34,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Pass.cmake) # first, since clang has no sanitizer to serve it
 include(cmake/Sanitizers.cmake)
 include(cmake/Modules.cmake)
+include(cmake/ApiRows.cmake)
 add_subdirectory(src)
 include(cmake/Layout.cmake)
 include(cmake/Packages.cmake)

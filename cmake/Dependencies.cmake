@@ -1,5 +1,5 @@
 # The compiler and the libraries that aicsim is built with, and the oldest version of each that will do.
-set(AICSIM_INSTALL_HINT "docs/install.md lists what to install, and how to get it without root.")
+set(AICSIM_INSTALL_HINT "docs/guide/install.md lists what to install, and how to get it without root.")
 
 # aicsim_require(<name> <version found, or empty> <oldest version> <Debian's package>)
 function(aicsim_require name found oldest package)

@@ -1,3 +1,4 @@
+# The layers, lowest first. A folder may include only the folders that it uses, and those that they use.
 aicsim_module(numeric)
 aicsim_module(diag LIBRARIES fmt::fmt)
 aicsim_module(io USES diag LIBRARIES nlohmann_json::nlohmann_json)
@@ -5,21 +6,28 @@ aicsim_module(isa USES numeric diag LIBRARIES Boost::headers)
 aicsim_module(product USES isa io)
 aicsim_module(memory USES product)
 aicsim_module(compute USES memory LIBRARIES PkgConfig::highway)
-aicsim_module(machine USES compute)
+aicsim_module(execution USES compute)
+aicsim_module(machine USES execution)
 aicsim_module(ascendc USES isa product)
 aicsim_module(runtime USES machine ascendc LIBRARIES Boost::context elfutils ${CMAKE_DL_LIBS})
 aicsim_module(analysis USES machine)
 aicsim_module(report USES analysis)
 aicsim_module(toolchain USES product LIBRARIES elfutils)
-aicsim_module(simulation USES runtime report toolchain)
-aicsim_module(cli USES simulation LIBRARIES Boost::program_options)
+aicsim_module(session USES runtime report toolchain)
+aicsim_module(isolation USES session)
+aicsim_module(launch USES isolation)
+aicsim_module(operator USES launch)
+aicsim_module(advice USES isolation)
+aicsim_module(run USES operator advice)
+aicsim_module(batch USES run)
+aicsim_module(cli USES batch LIBRARIES Boost::program_options)
 
 # Only this file sees spdlog, whose own copy of fmt must not meet ours.
 target_link_libraries(aicsim_io PRIVATE spdlog::spdlog)
 set_source_files_properties(io/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # No run spends its time in these, and they build much faster so.
-foreach(module io product toolchain simulation cli)
+foreach(module io product toolchain session isolation launch operator advice run batch cli)
   target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -43,6 +51,11 @@ if(AICSIM_SANITIZE MATCHES thread)
   target_compile_options(aicsim_ascendc PRIVATE -O0) # the largest by far, and its tests hardly enter it
 endif()
 
+# The two x86 targets would only lengthen the build. Vectors of no fixed size lack the operators that lane formulas use.
+target_compile_definitions(aicsim_compute PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+aicsim_list_api_rows(aicsim_product)
 target_include_directories(aicsim_ascendc PUBLIC ascendc/include)
 foreach(module report toolchain)
   target_compile_definitions(aicsim_${module} PRIVATE AICSIM_VERSION="${PROJECT_VERSION}")

@@ -14,9 +14,11 @@ target_link_libraries(test_main PUBLIC Catch2::Catch2 rapidcheck aicsim_io)
 
 add_custom_target(unit_tests) # all that run no aicsim
 
-# aicsim_test(<folder> <library>...) makes the program test_<folder> of test/<folder>/*.cpp.
-function(aicsim_test name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+# aicsim_test(<folder> <library>...) makes a program of test/<folder>/*.cpp, named after the folder's last part:
+# test/ascendc/matmul gives test_matmul. The folders follow those of src/.
+function(aicsim_test folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_main ${ARGN})
   if(NOT name STREQUAL end_to_end)
@@ -26,19 +28,20 @@ function(aicsim_test name)
     FAIL_REGULAR_EXPRESSION "No test cases matched") # as when CMake has cut a name at a semicolon
 endfunction()
 
-foreach(module numeric diag io isa product memory compute analysis report simulation)
+foreach(module numeric diag io isa product memory compute report isolation launch operator batch)
   aicsim_test(${module} aicsim_${module})
 endforeach()
-set_source_files_properties(simulation/launch_signature.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(launch/signature.cpp PROPERTIES COMPILE_DEFINITIONS
   "AICSIM_CLANG=\"${AICSIM_CLANG}\"")
-aicsim_test(machine aicsim_runtime aicsim_analysis) # the runtime for its fibers
-aicsim_test(checks aicsim_runtime aicsim_analysis)
-aicsim_test(threads aicsim_runtime aicsim_analysis)
-aicsim_test(ascendc aicsim_runtime)
-aicsim_test(matmul aicsim_runtime aicsim_analysis)
-aicsim_test(library aicsim_runtime aicsim_analysis)
-aicsim_test(toolchain aicsim_toolchain aicsim_runtime aicsim_analysis)
-aicsim_host_plugins(test_toolchain)
+# These run kernels, on the runtime's fibers and under the checkers.
+foreach(folder execution machine analysis analysis/checks threads ascendc ascendc/matmul ascendc/highlevel)
+  aicsim_test(${folder} aicsim_runtime aicsim_analysis)
+endforeach()
+# These load plugins into their own process.
+foreach(folder toolchain session)
+  aicsim_test(${folder} aicsim_session)
+  aicsim_host_plugins(test_${folder})
+endforeach()
 aicsim_test(end_to_end aicsim_report)
 target_sources(test_end_to_end PRIVATE support/workspace.cpp)
 target_compile_definitions(test_end_to_end PRIVATE AICSIM_CMAKE="${CMAKE_COMMAND}")

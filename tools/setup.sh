@@ -45,7 +45,7 @@ install_missing() {
 
   if ! can_be_root; then
     echo "Packages are missing. As root, run: apt-get install ${missing[*]}" >&2
-    echo "docs/install.md also has a route without root." >&2
+    echo "docs/guide/install.md also has a route without root." >&2
     return 1
   fi
   echo "Installing ${missing[*]}" >&2
@@ -80,7 +80,7 @@ choose_llvm() {
   elif [[ -n $installed$offered ]]; then
     echo "${installed:-$offered}"
   else
-    echo "apt offers no LLVM 16 or later here. Take the route without root in docs/install.md." >&2
+    echo "apt offers no LLVM 16 or later here. Take the route without root in docs/guide/install.md." >&2
     return 1
   fi
 }

@@ -1,6 +1,6 @@
 # Stands in for the vendor's toolkit and the compilers.
 
-# These give options or name a kernel's file. src/simulation/operator/project_options.cpp reads their arguments.
+# These give options or name a kernel's file. src/operator/project_options.cpp reads their arguments.
 aicsim_ignore(add_ops_compile_options npu_op_kernel_options npu_op_kernel_sources add_kernel_sources
               ascendc_compile_definitions ascendc_compile_options target_compile_definitions target_compile_options
               target_link_libraries)
@@ -8,6 +8,11 @@ aicsim_ignore(add_ops_compile_options npu_op_kernel_options npu_op_kernel_source
 # The toolkit's other functions, and those that the vendor's operator repositories call in every operator's folder.
 aicsim_ignore(npu_op_package npu_op_package_add npu_op_code_gen add_modules_sources add_all_modules_sources
               add_modules_sources_with_soc add_op_to_compiled_list add_graph_plugin_sources)
+
+# The functions of the vendor's CMake package, which those repositories download. Each unknown one costs another run.
+aicsim_ignore(init_cann_project find_cann_package add_cann_third_party add_cann_version_info_targets
+              check_cann_pkg_build_deps set_cann_package set_cann_build_dependencies set_cann_run_dependencies
+              set_cann_cpack_config add_es_library_and_whl)
 
 # These make a target, which if(TARGET) and set_property can then find.
 foreach(_aicsim_maker npu_op_library npu_op_kernel_library npu_op_device_tiling_library)

@@ -8,7 +8,7 @@ std::pair<SourceLine, SourceLine> CheckContext::lines_in_common_caller(SiteId on
   const CallChain ones = chain_of(place_at(sites, one));
   const CallChain others = chain_of(place_at(sites, other));
   const auto [first, second] = std::mismatch(ones.rbegin(), ones.rend(), others.rbegin(), others.rend());
-  // A full stack has lost its outer frames, so the two cannot be lined up.
+  // A call stack that fills its array has lost its outer frames, so the two stacks cannot be lined up.
   const bool is_cut_short = sites.stack(one).back() != 0 || sites.stack(other).back() != 0;
   if (is_cut_short || first == ones.rend() || second == others.rend()) return {ones.front(), others.front()};
   return {*first, *second};
@@ -16,7 +16,7 @@ std::pair<SourceLine, SourceLine> CheckContext::lines_in_common_caller(SiteId on
 
 CheckContext::Holder CheckContext::holder_of(CoreId core, Address address) {
   if (address.space != Space::Gm) {
-    const BufferMap& buffers = memory.core(core).buffers();
+    const BufferMap& buffers = memory.buffers(core);
     const BufferMap::Buffer* buffer = buffers.find(address.buffer);
     if (buffer == nullptr) return {};
     const Place declared = place_at(sites, buffer->site);

@@ -3,33 +3,33 @@
 
 #include "analysis/names/buffer_names.h"
 #include "diag/findings.h"
+#include "execution/data_path.h"
 #include "io/source_lines.h"
-#include "machine/events.h"
-#include "memory/device_memory.h"
+#include "machine/observer.h"
 
 namespace aicsim {
 
 struct CheckContext {
   const Product& product;
-  const DeviceMemory& memory;
+  DataPath& data;  // A checker gets the values in device memory from data.up_to_date(core).
   const SiteTable& sites;
   Findings& findings;
 
+  const DeviceMemory& memory = data.memory();
   Topology topology{product.cores};
   SourceLines source;
-  // Whether something has written all of these bytes.
-  std::function<bool(const Access&)> is_defined_in_gm = [](const Access& /*access*/) { return false; };
   BufferNames names;
 
   [[nodiscard]] Place place_of(const InstrRef& ref, std::string note = "") const {
     return aicsim::place_of(ref, topology, sites, std::move(note));
   }
 
-  // Where something can go between two sites: their own lines if those are in one function, or else the lines
-  // of the innermost function that leads to both.
+  // Returns two lines between which a fix can go, given two sites (call stacks in the user's code). They are
+  // the sites' own lines if those are in one function, or else the two calls in their innermost common
+  // caller.
   [[nodiscard]] std::pair<SourceLine, SourceLine> lines_in_common_caller(SiteId one, SiteId other) const;
 
-  // The buffer or allocation around an address. Each part may be unknown.
+  // Describes the buffer or allocation that holds an address. Any field may be unknown, and is then empty.
   struct Holder {
     std::string name;
     int64_t offset = 0;
@@ -37,8 +37,8 @@ struct CheckContext {
   };
   Holder holder_of(CoreId core, Address address);
 
-  // "bytes 32 to 63 of 'inQueue' in UB", by the name in the source where that can be told, and
-  // otherwise by address. `core` is the one that made the address.
+  // Returns a text such as "bytes 32 to 63 of 'inQueue' in UB". If the buffer's name cannot be found in the
+  // source, the text gives the address. `core` is the core that used the address.
   std::string describe_bytes(CoreId core, Address start, Bytes length);
 };
 

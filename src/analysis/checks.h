@@ -1,14 +1,12 @@
+// The checkers: observers that follow a run and report faults in the kernel or in its host program.
 #pragma once
-
-#include <memory>
-#include <vector>
 
 #include "analysis/check_context.h"
 
 namespace aicsim {
 
-// The checkers that track state over a run. Bounds, alignment and deadlocks need none, and are always
-// checked.
+// Makes all the checkers, which must be attached to the device in the order given. Bounds, alignment and
+// deadlocks are not among them, because the machine itself always checks those.
 std::vector<std::unique_ptr<Observer>> make_checkers(CheckContext& context);
 
 }  // namespace aicsim

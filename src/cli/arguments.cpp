@@ -4,19 +4,21 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <charconv>
 
 #include "diag/finding.h"
 #include "diag/spelling.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 namespace aicsim::cli {
 namespace po = boost::program_options;
 namespace {
 
-// Boost is told each spelling as an option of its own, and gives it back under this key.
+// Each spelling is registered with Boost as an option of its own. Boost reports "--set" under the key "set",
+// and "-D" under "-D".
 std::string key_of(const std::string& spelling) {
   return spelling.starts_with("--") ? spelling.substr(2) : spelling;
 }
@@ -32,7 +34,7 @@ std::vector<po::option> parse(const std::vector<std::string>& words, const Optio
     }
   }
   try {
-    // An abbreviation that works today would break when an option is added.
+    // Abbreviations are refused, because one that works today would break when an option is added.
     constexpr int kStyle = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
     return po::command_line_parser(words).options(description).style(kStyle).run().options;
   } catch (const po::unknown_option& error) {
@@ -66,8 +68,7 @@ Options operator+(Options first, const Options& second) {
 std::string options_help(const Options& options) {
   Table table({{}, {}});
   for (const Option& option : options) {
-    table.add_row({fmt::format("{} {}", fmt::join(spellings_of(option), ", "), option.value),
-                   std::string(option.help)});
+    table.add_row({fmt::format("{} {}", fmt::join(spellings_of(option), ", "), option.value), option.help});
   }
   return table.text(2);
 }
@@ -117,14 +118,8 @@ std::optional<size_t> Arguments::choice(std::string_view option,
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
+  std::vector<std::string> parts;
+  boost::split(parts, text, [&](char letter) { return letter == separator; });
   return parts;
 }
 

@@ -1,4 +1,5 @@
-// A command's options as a table, from which both the parser and the help are made.
+// Parses a command line. A command lists its options in a table, from which both the parser and the help are
+// made.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +15,13 @@ namespace aicsim::cli {
 
 struct Option {
   std::string_view name;   // the usual spelling, with its dashes
-  std::string_view value;  // what the help calls its value; empty for a switch
+  std::string_view value;  // what the help calls the option's value, such as "FILE"; empty for a switch
   std::string_view help;
   std::string_view aliases;  // other spellings, separated by commas
   bool repeats = false;
 };
 
-// The usual one last.
+// Returns an option's aliases, followed by its usual name.
 std::vector<std::string> spellings_of(const Option& option);
 
 using Options = std::vector<Option>;
@@ -29,7 +30,7 @@ Options operator+(Options first, const Options& second);
 
 std::string options_help(const Options& options);
 
-// A parsed command line. Everything here throws bad input that names the option.
+// A parsed command line. Its functions, and those below it, throw a BadInput fault that names the option.
 class Arguments {
  public:
   Arguments(std::span<const std::string> words, const Options& options);
@@ -38,7 +39,7 @@ class Arguments {
   [[nodiscard]] std::optional<std::string> value(std::string_view option) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view option) const;
   [[nodiscard]] std::optional<int64_t> integer(std::string_view option, int64_t least, int64_t most) const;
-  // The value's position among the choices.
+  // Returns the position of the option's value among `choices`.
   [[nodiscard]] std::optional<size_t> choice(std::string_view option,
                                              std::span<const std::string_view> choices) const;
 
@@ -46,7 +47,7 @@ class Arguments {
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
     return {operands_.begin(), operands_.end()};
   }
-  // What follows "--".
+  // Returns the words after "--", which are for the user's program.
   [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
 
  private:
@@ -55,10 +56,10 @@ class Arguments {
   std::vector<std::string> passed_on_;
 };
 
-// Keeps empty parts.
+// Empty parts are kept, so "a,,b" gives three parts.
 std::vector<std::string> split(std::string_view text, char separator);
 
-// Refuses an empty item.
+// Splits an option's value at its commas, and refuses an empty item.
 std::vector<std::string> comma_list(std::string_view option, std::string_view text);
 
 int64_t parse_integer(std::string_view option, std::string_view text, int64_t least, int64_t most);

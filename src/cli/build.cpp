@@ -1,9 +1,10 @@
+// `aicsim build`: compiles sources into a plugin, a shared library that `aicsim run` can load later.
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "io/files.h"
 #include "io/log.h"
-#include "simulation/output_path.h"
-#include "simulation/program.h"
+#include "run/output_path.h"
+#include "run/run_target.h"
 #include "toolchain/compile_options.h"
 
 namespace aicsim::cli {
@@ -17,7 +18,7 @@ Status build(const Arguments& arguments) {
   if (const auto dropped = sort_switches(request.switches).dropped; !dropped.empty()) {
     log_warning(dropped_options_message(dropped));
   }
-  write_file(*output, Program(request).plugin_to_keep());
+  write_file(*output, RunTarget(request).plugin_to_keep());
   return Status::Ok;
 }
 

@@ -1,4 +1,6 @@
-// `aicsim cmake STEP ...`: what the build files and the executables of a CMake project call. They stay on
+// `aicsim cmake STEP ...`: stands in for the compiler, the archiver and the linker in a user's CMake project,
+// and starts the executables that result. An "object" is only a record of its compile command; the link step
+// compiles all sources into one plugin (a shared library that aicsim loads). Generated build files stay on
 // users' disks, so these command lines must keep working.
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
@@ -10,9 +12,9 @@
 #include "cli/commands.h"
 #include "io/files.h"
 #include "io/log.h"
-#include "simulation/program.h"
+#include "run/run_target.h"
 #include "toolchain/compile_commands.h"
-#include "toolchain/launcher.h"
+#include "toolchain/elf_file.h"
 
 namespace aicsim::cli {
 namespace fs = std::filesystem;
@@ -20,7 +22,8 @@ namespace {
 
 using Words = std::span<const std::string>;
 
-// A plugin has one value of this for all its sources.
+// Takes over the value that one source states for `flag`. Throws if another source has stated a different
+// value, because all sources go into one plugin.
 template <class T>
 void agree_on(std::string_view flag, std::optional<T>& agreed, const std::optional<T>& stated,
               const fs::path& source) {
@@ -52,8 +55,9 @@ void compile_step(Words words) {
     log_warning(flags.source.string() + ": " + dropped_options_message(dropped));
   }
   if (!flags.dependency_file.empty()) {
-    std::string rule = Program(request_of(commands)).dependency_rule(flags.object);
-    std::erase(response_files, folder / (flags.object + ".rsp"));  // Ninja's own, which it deletes
+    std::string rule = RunTarget(request_of(commands)).dependency_rule(flags.object);
+    // Ninja deletes its own response file after the step, so that file must not become a dependency.
+    std::erase(response_files, folder / (flags.object + ".rsp"));
     for (const fs::path& file : response_files) {
       rule.insert(rule.find_last_not_of('\n') + 1, " " + boost::replace_all_copy(file.string(), " ", "\\ "));
     }
@@ -62,13 +66,14 @@ void compile_step(Words words) {
   write_commands(flags.object, commands);
 }
 
-// Any other link option that mattered shows itself as an undefined symbol.
+// Whether a link option redirects symbols, as --wrap does. aicsim ignores all link options, but only these
+// can go wrong silently; if any other option matters, a symbol is left undefined.
 bool redirects_symbols(const std::string& option) {
   return option.starts_with('-') && (boost::contains(option, "-wrap") || boost::contains(option, "-defsym"));
 }
 
-// OBJECT... -- LIBRARY..., where link options and the libraries that the project did not build are passed
-// over.
+// Collects the compile commands from the words "OBJECT... -- LIBRARY...". Link options, and libraries that
+// the project did not build, are skipped.
 std::vector<CompileCommand> linked_commands(Words inputs) {
   std::vector<CompileCommand> all;
   bool is_library = false;
@@ -115,7 +120,7 @@ Status execute_cmake_step(Words words) {
   } else if (step == "library") {
     write_commands(words[1], linked_commands(words.subspan(2)));
   } else if (step == "link") {
-    write_launcher(words[1], Program(request_of(linked_commands(words.subspan(2)))).plugin_to_keep());
+    write_launcher(words[1], RunTarget(request_of(linked_commands(words.subspan(2)))).plugin_to_keep());
   } else {
     throw Fault(FindingKind::BadInput,
                 "`aicsim cmake` is for the files that CMake generates; to build a project, put aicsim's "

@@ -1,22 +1,23 @@
 #include "cli/commands.h"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 
-#include "cli/refusal_report.h"
 #include "diag/spelling.h"
 #include "io/files.h"
 #include "io/log.h"
-#include "report/finding_text.h"
-#include "report/table.h"
-#include "simulation/exceptions.h"
+#include "report/json/report_json.h"
+#include "report/text/finding_text.h"
+#include "report/text/table.h"
+#include "run/output_path.h"
+#include "session/exceptions.h"
 #include "toolchain/toolchain.h"
 
 namespace aicsim::cli {
+namespace fs = std::filesystem;
 namespace {
 
 constexpr Option kHelp{"--help", "", "Show this help", "-h"};
@@ -26,7 +27,7 @@ std::string version_text() { return fmt::format("aicsim {}\n", aicsim_version())
 
 std::string overview(const std::vector<Command>& commands) {
   Table table({{}, {}});
-  for (const Command& command : commands) table.add_row({usage_of(command), std::string(command.summary)});
+  for (const Command& command : commands) table.add_row({usage_of(command), command.summary});
   return fmt::format(
       "aicsim runs Ascend C kernels on a simulated AI Core: results, cycles, stalls and faults.\n\n"
       "Commands:\n{}\nOptions:\n{}\n`aicsim COMMAND --help` lists a command's options.\n"
@@ -63,7 +64,7 @@ Status execute(const Command& command, std::span<const std::string> words) {
   return command.execute(arguments);
 }
 
-// The first word is no command.
+// Handles a command line whose first word is not a command: --help, --version or a mistake.
 Status execute_without_command(const std::vector<Command>& commands, const std::vector<std::string>& words) {
   if (words.empty()) throw Fault(FindingKind::BadInput, "no command is given; `aicsim --help` lists them");
   const std::string& word = words.front();
@@ -74,13 +75,14 @@ Status execute_without_command(const std::vector<Command>& commands, const std::
   std::vector<std::string> names{std::string(kHelp.name), std::string(kVersion.name)};
   for (const Command& command : commands) names.emplace_back(command.name);
   std::error_code ignored;
-  const bool is_file = std::filesystem::is_regular_file(word, ignored);
+  const bool is_file = fs::is_regular_file(word, ignored);
   throw Fault({.kind = FindingKind::BadInput,
                .message = unknown_name("command", word, names),
                .fix = is_file ? fmt::format("to simulate this file: aicsim run {}", word) : ""});
 }
 
-// A shortage that gets this far was in writing an output, not in a run.
+// Turns the exception being handled into findings. A Shortage, such as a full disk, reaches this point only
+// while an output is written, so it is reported as bad input rather than as an incomplete run.
 std::vector<Finding> current_refusal() {
   try {
     throw;
@@ -88,6 +90,38 @@ std::vector<Finding> current_refusal() {
     return {{.kind = FindingKind::BadInput, .message = shortage.what()}};
   } catch (...) {
     return current_findings();
+  }
+}
+
+bool holds_other_than_report(const fs::path& file) {
+  if (!fs::is_regular_file(file) || fs::is_empty(file)) return false;
+  const JsonNode document = JsonNode::read(file);
+  const auto is_point = [](const JsonNode& point) { return is_report(point.at("report")); };
+  return document.is_list() ? !std::ranges::all_of(document.list(), is_point) : !is_report(document);
+}
+
+// Writes `document` to the file that a refused command line gives for --report. The line may not even parse,
+// and may have a source file in that place by mistake. So an existing file is replaced only if it is a
+// report.
+void write_refusal_report(const std::vector<std::string>& words, const std::string& document) {
+  constexpr std::string_view kJoined = "--report=";
+  std::string file;
+  std::vector<fs::path> others;
+  for (size_t i = 1; i < words.size() && words[i] != "--"; ++i) {
+    if (words[i].starts_with(kJoined)) {
+      file = words[i].substr(kJoined.size());
+    } else if (words[i - 1] == "--report" && !words[i].starts_with('-')) {
+      file = words[i];
+    } else {
+      others.emplace_back(words[i]);
+    }
+  }
+  if (file.empty()) return;
+  try {
+    require_writable(file, others);
+    if (!holds_other_than_report(file)) write_file(file, document);
+  } catch (const std::exception&) {
+    // The command has already printed its error, and one mistake should get only one message.
   }
 }
 
@@ -111,7 +145,8 @@ void print(std::string_view text) {
 }
 
 Status execute_command_line(const std::vector<std::string>& words) {
-  std::signal(SIGCHLD, SIG_DFL);  // if our caller ignores it, no child's status could be read
+  // If the process that started aicsim ignores SIGCHLD, no child's exit status could be read.
+  std::signal(SIGCHLD, SIG_DFL);
   const std::vector<Command> commands = all_commands();
   const auto command = std::ranges::find(commands, words.empty() ? "" : words.front(), &Command::name);
   try {

@@ -1,9 +1,11 @@
+// The commands of `aicsim`. Each has a file that describes it in a `Command`, from which the help, the man
+// page and the shell's completion are all made.
 #pragma once
 
 #include <limits>
 
 #include "cli/arguments.h"
-#include "report/report.h"
+#include "report/model/report.h"
 
 namespace aicsim::cli {
 
@@ -11,15 +13,15 @@ inline constexpr size_t kAnyNumber = std::numeric_limits<size_t>::max();
 
 struct Command {
   std::string_view name;
-  std::string_view operands;  // as the usage line shows them
+  std::string_view operands;  // the operands as the usage line shows them, such as "TARGET..."
   std::string_view summary;
   size_t least_operands = 0;
   size_t most_operands = kAnyNumber;
-  bool passes_arguments = false;  // takes "-- ARGS"
+  bool passes_arguments = false;  // whether the command takes "-- ARGS" for the user's program
   Options options;
-  // Throws a Fault if it has no result to print.
+  // Carries out the command. It throws a Fault if it has no result to print.
   Status (*execute)(const Arguments&) = nullptr;
-  // What --report gets when that happens.
+  // Makes the file for --report when `execute` has thrown, or the command line could not be parsed.
   std::string (*refusal_document)(const Report&) = nullptr;
 };
 
@@ -34,17 +36,18 @@ Command describe_schema();
 Command describe_manual();
 Command describe_completion();
 
-// In the order of the help.
+// The commands come in the order in which the help lists them.
 std::vector<Command> all_commands();
 std::string usage_of(const Command& command);
 
-// `words` follow "cmake". They are a compiler's or a program's, so no table of options describes them.
+// Carries out `aicsim cmake WORDS...`, which a user's CMake build calls in place of the compiler, archiver
+// and linker. The words are meant for that tool, so no table of our options describes them.
 Status execute_cmake_step(std::span<const std::string> words);
 
-// All of aicsim: `words` follow the program's name.
+// Carries out `aicsim WORDS...`, and prints any error.
 Status execute_command_line(const std::vector<std::string>& words);
 
-// Prints a command's result. Throws if standard output does not take it.
+// Prints a command's result on standard output. Throws if that fails.
 void print(std::string_view text);
 
 }  // namespace aicsim::cli

@@ -1,20 +1,23 @@
+// `aicsim compare`: runs several programs, on several products or with varied macros, and ranks them by time.
 #include <algorithm>
 
-#include "cli/batch_options.h"
+#include "batch/point_values.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
 #include "io/files.h"
-#include "report/html_page.h"
-#include "simulation/point_values.h"
+#include "report/json/report_json.h"
+#include "report/page/html_page.h"
+#include "report/text/ranking_text.h"
 
 namespace aicsim::cli {
 namespace {
 
 Status compare(const Arguments& arguments) {
-  const std::vector<Point> points = run_batch(batch_request(arguments, kMostPoints));
+  const std::vector<BatchPoint> points = run_batch(batch_request(arguments, kMostPoints));
   if (const auto file = arguments.value("--report")) write_file(*file, comparison_document(points));
   if (const auto file = arguments.value("--html")) write_file(*file, comparison_page(points));
   print(comparison_text(points));
-  const auto failed = [](const Point& point) { return point.report.status() != Status::Ok; };
+  const auto failed = [](const BatchPoint& point) { return point.report.status() != Status::Ok; };
   return arguments.has("--strict") && std::ranges::any_of(points, failed) ? Status::Fault : Status::Ok;
 }
 

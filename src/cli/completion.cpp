@@ -1,3 +1,4 @@
+// `aicsim completion`: prints a completion script for bash, made from the commands' tables of options.
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
@@ -9,7 +10,7 @@
 namespace aicsim::cli {
 namespace {
 
-// Where it offers nothing, bash completes a file's name.
+// Where the script offers no choice, bash completes a file's name.
 constexpr std::string_view kCompletionScript =
     R"sh(# Bash completion for aicsim, as `aicsim completion` prints it.
 _aicsim() {{
@@ -38,7 +39,7 @@ _aicsim() {{
 complete -o default -o bashdefault -F _aicsim aicsim
 )sh";
 
-// "on|off" lists its own.
+// Returns the words that may follow an option or a command. A `value` such as "on|off" lists them itself.
 std::string choices_of(std::string_view name, std::string_view value) {
   if (name == kProduct.name || name == "products") return "$products";
   if (name == kSet.name) return fmt::format("{}=", fmt::join(figure_keys(), "= "));

@@ -1,3 +1,4 @@
+// `aicsim flags`: prints the compiler flags with which an editor's clangd can read Ascend C.
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "product/catalog.h"

@@ -1,3 +1,4 @@
+// The entry point of the `aicsim` program. Its exit status is the command's Status.
 #include "cli/commands.h"
 
 int main(int argc, char** argv) {

@@ -1,3 +1,4 @@
+// `aicsim manual`: prints the man page, made from the commands' tables of options.
 #include <fmt/format.h>
 
 #include "cli/commands.h"
@@ -58,7 +59,8 @@ Kernels to try and to copy.
 The products' figures.
 )";
 
-// For the middle of a line.
+// Escapes dashes and backslashes for roff. The result is not safe at the start of a line, where a dot is
+// special.
 std::string roff(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {

@@ -1,17 +1,18 @@
+// `aicsim products`: lists the chips that aicsim models, or shows one chip's figures (sizes and rates).
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "product/catalog.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 namespace aicsim::cli {
 namespace {
 
 constexpr size_t kLineWidth = 100;
 
-// Indented lines of words, each after a line break.
+// Wraps the words into indented lines. Each line starts with a line break.
 std::string wrapped(const std::vector<std::string>& words) {
   std::string text;
   size_t line_start = 0;
@@ -40,8 +41,8 @@ std::string families_text() {
 }
 
 std::string lacking_apis_text(const Product& product) {
-  std::vector<std::string> lacking = product.apis.names();
-  std::erase_if(lacking, [&](const std::string& api) { return product.apis.has(api); });
+  std::vector<std::string> lacking(std::begin(kApiRowNames), std::end(kApiRowNames));
+  std::erase_if(lacking, [&](const std::string& api) { return product.apis.has(ApiRow::named(api)); });
   return fmt::format("APIs that it lacks:{}\n", lacking.empty() ? " none" : wrapped(lacking));
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/terminal.h"
-#include "report/progress_line.h"
+#include "report/text/progress_line.h"
 
 namespace aicsim::cli {
 namespace {

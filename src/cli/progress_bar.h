@@ -1,8 +1,8 @@
-// How far a sweep is, on standard error:
+// Shows a sweep's progress on standard error:
 //
 //   [########............]  412/1000  37 not ok  2:05 left
 //
-// A terminal has it on one line. Anything else, such as a job's log, gets a new line now and then.
+// On a terminal, each update overwrites the line. A file, such as a job's log, gets a new line every 30 s.
 #pragma once
 
 #include <chrono>
@@ -13,7 +13,7 @@ namespace aicsim::cli {
 class ProgressBar {
  public:
   ProgressBar(size_t done, size_t total);
-  // Erases the line.
+  // The destructor erases the bar from the terminal.
   ~ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;

@@ -1,18 +1,19 @@
+// `aicsim run`: simulates one program, prints its summary, and writes the report, trace, HTML or profile.
 #include <cstdio>
 
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "io/files.h"
-#include "report/html_page.h"
-#include "report/page_recorder.h"
+#include "report/json/report_json.h"
+#include "report/page/html_page.h"
+#include "report/page/page_recorder.h"
 #include "report/profile/writer.h"
-#include "report/progress_line.h"
-#include "report/report_json.h"
-#include "report/summary_text.h"
-#include "simulation/debugger.h"
-#include "simulation/simulate.h"
-#include "simulation/views.h"
+#include "report/text/progress_line.h"
+#include "report/text/summary_text.h"
+#include "run/debugger.h"
+#include "run/simulate.h"
+#include "run/views.h"
 
 namespace aicsim::cli {
 namespace {
@@ -68,7 +69,8 @@ Views views_of(const Arguments& arguments, const MemoryFile& recording) {
 Status run(const Arguments& arguments) {
   check_dependent_options(arguments);
   RunRequest request = run_request(arguments);
-  constexpr int64_t kMostUsefulThreads = 4;  // the event loop cannot feed more
+  // The simulator's single event loop cannot keep more threads than this busy.
+  constexpr int64_t kMostUsefulThreads = 4;
   if (!arguments.has("--threads"))
     request.threads = static_cast<int>(std::min(usable_cores(), kMostUsefulThreads));
   if (const auto file = arguments.value("--trace")) {
@@ -79,7 +81,8 @@ Status run(const Arguments& arguments) {
   request.make_observers = views_of(arguments, recording);
   const auto show = [&](const Report& report) {
     if (is_terminal(stderr))
-      std::fputs(kEraseToEndOfLine, stderr);  // a run that was stopped leaves its progress
+      // A run that was stopped has left its progress line on the terminal.
+      std::fputs(kEraseToEndOfLine, stderr);
     std::fputs(summary_text(report).c_str(), stderr);
     if (const auto file = arguments.value("--report")) write_file(*file, report_document(report));
     if (const auto file = arguments.value("--html")) write_file(*file, run_page(report, recording.text()));

@@ -1,3 +1,4 @@
+// `aicsim schema`: prints the JSON Schema of launch files or of product files, for editors.
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -9,7 +10,7 @@
 namespace aicsim::cli {
 namespace {
 
-// Stands in the stored schema for the keys of the figures, which only the code lists.
+// The installed schema has this placeholder for the keys of a product's figures, which only the code lists.
 constexpr std::string_view kAnyFigureKey = R"({"pattern": "^[a-z0-9_.]+$"})";
 
 Status schema(const Arguments& arguments) {

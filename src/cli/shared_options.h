@@ -1,8 +1,8 @@
 // The options that several commands take, each beside the code that reads it.
 #pragma once
 
+#include "batch/batch.h"
 #include "cli/arguments.h"
-#include "simulation/request.h"
 
 namespace aicsim::cli {
 
@@ -14,22 +14,26 @@ int64_t usable_cores();
 
 std::optional<double> seconds_of(const Arguments& arguments, std::string_view option);
 
-// The operands, and any products that are files.
+// Returns the files that the command reads: its operands, and the values of --product, which may be files.
 std::vector<std::filesystem::path> input_files(const Arguments& arguments);
 
 Options compile_options();
-// Reads those, kProduct and kSet. The operands are the inputs.
+// Reads compile_options(), --product and --set. The operands become the inputs.
 ProgramRequest program_request(const Arguments& arguments);
 
 Options run_options();
-// Reads those, and all that program_request does. Throws if an output could not be written.
+// Reads run_options(), and everything that `program_request` reads. Throws if an output cannot be written.
 RunRequest run_request(const Arguments& arguments);
 
-// Throws if the report, the trace or the page could not be written, or would replace another or one of
-// `inputs`.
+// The options of `compare` and `sweep`. They include compile_options() and run_options().
+Options batch_options();
+Batch batch_request(const Arguments& arguments, size_t most_points);
+
+// Throws if the file of --report, --trace or --html cannot be written, or would replace another of the three
+// or one of `inputs`.
 void check_outputs(const Arguments& arguments, const std::vector<std::filesystem::path>& inputs);
 
-// Reads A:B. What is left out is unbounded.
+// Reads a range such as "100:200". An end that is left out, as in "100:", is unbounded.
 std::pair<Cycles, Cycles> cycle_range(const Arguments& arguments, std::string_view option);
 
 }  // namespace aicsim::cli

@@ -1,3 +1,4 @@
+// `aicsim stalls`: shows the stalls of a stored report or trace, and can draw a trace's timeline as text.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <strings.h>
@@ -5,8 +6,9 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
-#include "report/advice_text.h"
-#include "report/stall_text.h"
+#include "report/text/advice_text.h"
+#include "report/text/stall_text.h"
+#include "report/trace/read_stalls.h"
 
 namespace aicsim::cli {
 namespace {
@@ -18,7 +20,7 @@ std::vector<std::string> items_of(const Arguments& arguments, std::string_view o
   return list ? comma_list(option, *list) : std::vector<std::string>();
 }
 
-// Names take any letter case.
+// Reads a list of names, such as "MTE2,vector", in any letter case.
 template <class Enum, size_t Count>
 std::vector<Enum> named_items(const Arguments& arguments, std::string_view option,
                               const EnumNames<Enum, Count>& names) {
@@ -52,10 +54,10 @@ Status stalls(const Arguments& arguments) {
   style.width = static_cast<int>(
       arguments.integer("--width", TerminalStyle::kLeastWidth, kWidestTimeline).value_or(style.width));
   const bool draws = arguments.has("--timeline");
-  TextTimeline timeline;
+  PipeTimeline timeline;
   const StallListing listing = read_stalls(arguments.operands().front(), filter, draws ? &timeline : nullptr);
   print(arguments.has("--critical") ? critical_stalls_text(listing.totals) : stalls_text(listing));
-  if (draws) print('\n' + timeline.text(filter, style));
+  if (draws) print('\n' + timeline_text(timeline, filter, style));
   return Status::Ok;
 }
 

@@ -1,25 +1,25 @@
+// `aicsim sweep`: runs many simulations (points) unattended, here or on Slurm, and resumes where it stopped.
 #include <algorithm>
 
-#include "cli/batch_options.h"
+#include "batch/sweep/slurm.h"
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
 #include "cli/shared_options.h"
 #include "io/files.h"
 #include "io/log.h"
-#include "report/text.h"
-#include "simulation/output_path.h"
-#include "simulation/sweep/slurm.h"
+#include "report/text/text.h"
+#include "run/output_path.h"
 
 namespace aicsim::cli {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr double kSweepTimeoutSeconds = 600;  // nobody is there to stop a point that hangs
+constexpr double kSweepTimeoutSeconds = 600;  // Nobody is there to stop a point that hangs.
 constexpr int64_t kUsualTop = 10;
 constexpr int64_t kUsualTasks = 100;
 constexpr int64_t kMostShards = kMostSweepPoints;
 
-// The lines are the report.
+// The options that apply to each point. A sweep has no --report or --html, because --out holds the reports.
 Options point_options() {
   Options options = batch_options();
   std::erase_if(options,
@@ -53,7 +53,7 @@ std::optional<SlurmRequest> slurm_request(const Arguments& arguments) {
                            arguments.integer("--slurm-tasks", 1, kMostShards).value_or(kUsualTasks))};
   std::vector<std::string>& words = request.task_words;
   for (const Option& option : point_options()) {
-    if (option.name == "--strict") continue;  // a broken point is not a failed task
+    if (option.name == "--strict") continue;  // A point that is not ok must not fail its Slurm task.
     for (const std::string& value : arguments.values(option.name)) {
       words.emplace_back(option.name);
       if (!option.value.empty()) words.push_back(value);
@@ -66,7 +66,7 @@ std::optional<SlurmRequest> slurm_request(const Arguments& arguments) {
   return request;
 }
 
-// Before anything runs. Gives the file of results.
+// Checks that --out and --csv can be written, before anything runs. Returns the file of --out.
 fs::path checked_outputs(const Arguments& arguments) {
   const std::optional<std::string> out = arguments.value("--out");
   if (!out) throw Fault(FindingKind::BadInput, "sweep needs --out FILE, for its results");
@@ -82,14 +82,13 @@ fs::path checked_outputs(const Arguments& arguments) {
   return *out;
 }
 
-size_t count_not_ok(const std::vector<SweepRow>& rows) {
-  return rows.size() - std::ranges::count(rows, Status::Ok, &SweepRow::status);
+size_t count_not_ok(const std::vector<RankingRow>& rows) {
+  return rows.size() - std::ranges::count(rows, Status::Ok, &RankingRow::status);
 }
 
 void run_missing(const Batch& batch, const std::optional<SlurmRequest>& slurm, SweepResults& results) {
-  const Plan& plan = results.plan();
-  const std::vector<size_t> missing = results.missing();
-  size_t done = plan.size() - missing.size();
+  const SweepPlan& plan = results.plan();
+  size_t done = plan.size() - results.missing().size();
   size_t not_ok = count_not_ok(results.rows());
   if (done > 0) {
     std::fputs(fmt::format("{} of {} done earlier\n", done, counted(std::ssize(plan), "point")).c_str(),
@@ -98,13 +97,8 @@ void run_missing(const Batch& batch, const std::optional<SlurmRequest>& slurm, S
   ProgressBar progress(done, plan.size());
   progress.show(done, not_ok);
   if (slurm) return run_on_slurm(*slurm, results, [&](size_t count) { progress.show(count); });
-
-  std::vector<Point> points;
-  points.reserve(missing.size());
-  for (const size_t position : missing) points.push_back(plan[position].point);
-  run_points(batch, points, [&](size_t index, const FinishedPoint& finished) {
-    results.add(missing[index], finished);
-    if (finished.point.report.status() != Status::Ok) ++not_ok;
+  results.run_missing(batch, [&](Status status) {
+    if (status != Status::Ok) ++not_ok;
     progress.show(++done, not_ok);
   });
 }
@@ -117,13 +111,9 @@ Status sweep(const Arguments& arguments) {
   batch.common.timeout_seconds = batch.common.timeout_seconds.value_or(kSweepTimeoutSeconds);
   batch.common.compile_timeout_seconds =
       seconds_of(arguments, "--compile-timeout").value_or(kSweepTimeoutSeconds);
-  // A task's results lie in the folder of shards.
-  batch.outputs = {out, shard_folder(out)};
-  if (out.parent_path().extension() == shard_folder("x").extension()) {
-    batch.outputs = {out.parent_path(), out.parent_path().replace_extension()};
-  }
+  batch.outputs = sweep_outputs(out);
 
-  const Plan plan = plan_sweep(batch, shard_of(arguments));
+  const SweepPlan plan = plan_sweep(batch, shard_of(arguments));
   InputDigests inputs(batch);
   SweepResults results(out, plan, inputs);
   if (!slurm) gather_shards(results);
@@ -131,7 +121,7 @@ Status sweep(const Arguments& arguments) {
   run_missing(batch, slurm, results);
   results.put_in_order();
 
-  const std::vector<SweepRow> rows = results.rows();
+  const std::vector<RankingRow> rows = results.rows();
   if (const auto csv = arguments.value("--csv")) write_file(*csv, sweep_csv(rows));
   print(sweep_text(rows, top));
   if (results.foreign_lines() > 0) {

@@ -1,15 +1,16 @@
+// Finds out what the user's terminal can show.
 #pragma once
 
 #include <cstdio>
 
-#include "report/text_timeline.h"
+#include "report/text/timeline_text.h"
 
 namespace aicsim::cli {
 
 // Whether the stream is a terminal that understands escape sequences.
 bool is_terminal(std::FILE* stream);
 
-// For standard output: a terminal's own width, and colour unless NO_COLOR is set.
+// Returns the style for standard output. A terminal gets its own width, and colour unless NO_COLOR is set.
 TerminalStyle output_style();
 
 }  // namespace aicsim::cli

@@ -1,5 +1,6 @@
-// What instructions do to bytes. Each takes effect whole, and its accesses have been admitted; bytes that
-// depend on data it admits itself, which may throw a Fault.
+// What each instruction does to the bytes of memory. These functions keep no state between calls and start no
+// threads. An instruction takes effect whole, and the caller must have checked the bounds of the accesses
+// that it lists. Where data picks further bytes, execute() checks those with CoreMemory::check_picked.
 #pragma once
 
 #include "isa/instr.h"

@@ -6,10 +6,12 @@
 namespace aicsim {
 namespace {
 
-// Adds one side of each flow to a list of accesses, joining neighbours.
+// A flow says which source bytes some bytes of a result are made from. This class appends each flow's first
+// source, or its destination, to a list of accesses, and joins those that are adjacent.
 class SideCollector final : public FlowSink {
  public:
-  SideCollector(AccessKind side, Accesses& accesses) : side_(side), accesses_(accesses) {}
+  SideCollector(AccessKind side, Accesses& accesses, const CoreMemory& memory)
+      : side_(side), accesses_(accesses), memory_(memory) {}
 
   void on_flow(const Flow& flow) override {
     if (flow.from.empty()) return;
@@ -25,25 +27,14 @@ class SideCollector final : public FlowSink {
   void on_filler(Address /*start*/, Bytes /*size*/) override {}
   void on_dropped_value(Address /*start*/, Bytes /*size*/) override {}
   void on_index(Address /*start*/, Bytes /*size*/) override {}
+  [[nodiscard]] const CoreMemory& memory() const override { return memory_; }
 
  private:
   AccessKind side_;
   Accesses& accesses_;
+  const CoreMemory& memory_;
   bool has_run_ = false;
 };
-
-// The access that stands in for the bytes that data decides.
-template <class T>
-std::optional<Access> stand_in(const T& instr) {
-  if constexpr (requires { instr.offsets, instr.src_size; }) {
-    return Access{AccessKind::Read, instr.src, instr.src_size};
-  } else if constexpr (requires { instr.offsets, instr.dst_size; }) {
-    return Access{AccessKind::Write, instr.dst, instr.dst_size};
-  } else if constexpr (std::is_same_v<T, CompactLanes>) {
-    if (instr.fixed_pattern == 0) return Access{AccessKind::Write, instr.dst};
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -54,23 +45,22 @@ Access selection_bits(const SelectLanes& select, const CoreMemory& memory) {
   return {AccessKind::Read, bits, select.selector_bytes()};
 }
 
-std::optional<Accesses> exact_footprint(const Instr& instr, const Accesses& estimate,
-                                        const CoreMemory& memory) {
-  if (const auto* select = std::get_if<SelectLanes>(&instr);
-      select != nullptr && select->use == SelectorUse::Indirect) {
-    Accesses with_bits = estimate;
-    with_bits.push_back(selection_bits(*select, memory));
-    return with_bits;
+std::optional<Accesses> resolve_footprint(const Instr& instr, const Accesses& listed,
+                                          const CoreMemory& memory) {
+  const InstrTraits traits = traits_of(instr);
+  if (!traits.is_dynamic()) return std::nullopt;
+  Accesses exact;
+  for (const Access& access : listed) {
+    if (!access.is_estimate) exact.push_back(access);
   }
-  const std::optional<Access> vague = std::visit([](const auto& each) { return stand_in(each); }, instr);
-  std::optional<Accesses> exact;
-  if (!vague) return exact;
-  exact.emplace();
-  for (const Access& access : estimate) {
-    if (access != *vague) exact->push_back(access);
+  // A Select's bits are one run, which is known without following every lane.
+  if (const auto* select = std::get_if<SelectLanes>(&instr)) {
+    exact.push_back(selection_bits(*select, memory));
+    return exact;
   }
-  SideCollector collector(vague->kind, *exact);
-  trace_flows(instr, estimate, memory, collector);
+  SideCollector collector(traits.footprint == Footprint::DynamicReads ? AccessKind::Read : AccessKind::Write,
+                          exact, memory);
+  trace_flows(instr, listed, collector);
   return exact;
 }
 

@@ -1,3 +1,4 @@
+// The bytes that an instruction really touches, when values in memory decide them.
 #pragma once
 
 #include <optional>
@@ -7,13 +8,13 @@
 
 namespace aicsim {
 
-// The bits that a Select chooses by. An indirect one finds their address in the compare mask.
+// The selection bits that a Select reads. An indirect Select finds their address in memory.
 Access selection_bits(const SelectLanes& select, const CoreMemory& memory);
 
-// The exact bytes of an instruction whose accesses are only an estimate, because data decides what it
-// touches: how many lanes GatherMask keeps, where a gather or a scatter goes, or where a Select finds its
-// bits. Empty for any other. The instruction must not have taken effect yet.
-std::optional<Accesses> exact_footprint(const Instr& instr, const Accesses& estimate,
-                                        const CoreMemory& memory);
+// Gives the exact accesses of an instruction whose addresses depend on data, and nothing for any other. For
+// example, it replaces a gather's estimate of its source by the elements that the offsets pick. `listed`
+// holds the accesses known at issue. The instruction must not have taken effect yet.
+std::optional<Accesses> resolve_footprint(const Instr& instr, const Accesses& listed,
+                                          const CoreMemory& memory);
 
 }  // namespace aicsim

@@ -1,3 +1,4 @@
+// Hints that ask the host CPU to fetch memory before it is needed. They never change a result.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +8,10 @@ namespace aicsim {
 
 inline constexpr size_t kHostLineBytes = 64;
 
-// The rows of a matrix lie too far apart for the host to foresee, so loops over them ask this far ahead.
+// The bursts of a copy lie too far apart for the host's own prefetcher, so loops prefetch this many ahead.
 inline constexpr int64_t kBurstsAhead = 8;
 
-// Into the host's second-level cache, which can wait for more lines at a time than the first.
+// Fetches into the host's second-level cache, which can have more misses outstanding than the first level.
 [[gnu::always_inline]] inline void prefetch_far(const std::byte* line) { __builtin_prefetch(line, 0, 2); }
 
 [[gnu::always_inline]] inline void prefetch_far(const void* start, size_t size) {

@@ -1,6 +1,7 @@
-// Float operations that give the same bits on every Highway target. Highway's own do not: below AVX2 its half
-// conversions mishandle infinities and ties, its bfloat16 narrowing truncates, and Min, Max and the maths
-// library vary with the instruction set. Included once per target.
+// Float operations that give the same bits on every instruction set ("target") that Highway compiles for.
+// Highway's own operations do not: below AVX2 its half conversions mishandle infinities and ties, its
+// bfloat16 narrowing truncates, and Min, Max and the maths library vary with the target. This header is
+// included once for each target, which the unusual include guard allows.
 #if defined(AICSIM_COMPUTE_SIMD_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef AICSIM_COMPUTE_SIMD_MATH_INL_H
 #undef AICSIM_COMPUTE_SIMD_MATH_INL_H
@@ -33,11 +34,13 @@ HWY_INLINE auto for_ints(hn::Mask<FloatTag> mask) { return hn::RebindMask(IntTag
 HWY_INLINE auto for_floats(hn::Mask<IntTag> mask) { return hn::RebindMask(FloatTag(), mask); }
 
 HWY_INLINE Floats infinities() { return as_floats(ints(0x7F80'0000)); }
-// Narrows to the one NaN of each small format too.
+// The only NaN that the simulator stores. It narrows to the only NaN that is stored as half or bfloat16.
 HWY_INLINE Floats nans() { return as_floats(ints(0x7FFF'FFFF)); }
 HWY_INLINE auto is_number(Floats x) { return hn::Eq(x, x); }
+HWY_INLINE Floats with_one_nan(Floats x) { return hn::IfThenElse(is_number(x), x, nans()); }
 HWY_INLINE Floats with_sign(Floats magnitude, Floats of) { return hn::CopySignToAbs(magnitude, of); }
 
+// Clamps to the range, and turns NaN into 0.
 HWY_INLINE Floats clamped(Floats x, float least, float most) {
   return hn::IfThenElseZero(is_number(x), hn::Min(hn::Max(x, floats(least)), floats(most)));
 }
@@ -51,7 +54,7 @@ HWY_INLINE Ints load_ints(const T* from) {
   }
 }
 
-// The values must fit.
+// Every value must fit in a T.
 template <class T>
 HWY_INLINE void store_ints(Ints x, T* to) {
   if constexpr (sizeof(T) == 4) {
@@ -107,7 +110,7 @@ HWY_INLINE void store_bfloats(Floats x, uint16_t* to, bool ties_away) {
   store_ints(hn::IfThenElse(for_ints(is_number(x)), hn::And(code, ints(0xFFFF)), ints(0x7FFF)), to);
 }
 
-// A zero result is +0. Rounding::Odd is not offered.
+// Rounds to a whole number, giving +0 for any zero. Rounding::Odd is not supported.
 HWY_INLINE Floats rounded_to_integer(Floats x, Rounding rounding) {
   const auto one_if = [](hn::Mask<FloatTag> mask) HWY_ATTR { return hn::IfThenElseZero(mask, floats(1)); };
   const Floats whole = floats(0x1p23F);  // every float from here up is an integer
@@ -120,12 +123,6 @@ HWY_INLINE Floats rounded_to_integer(Floats x, Rounding rounding) {
   if (rounding == Rounding::Floor) result = hn::Sub(result, one_if(hn::Gt(result, x)));
   if (rounding == Rounding::Ceil) result = hn::Add(result, one_if(hn::Lt(result, x)));
   return hn::IfThenElse(hn::Lt(magnitude, whole), hn::Add(result, floats(0)), x);
-}
-
-// NaN wins, and -0 is below +0.
-HWY_INLINE Floats maximum(Floats a, Floats b) {
-  const Floats larger = hn::IfThenElse(hn::Eq(a, b), hn::And(a, b), hn::IfThenElse(hn::Gt(a, b), a, b));
-  return hn::IfThenElse(is_number(a), larger, a);
 }
 
 // The middle of the interval of floats that share x's first `kept` fraction bits. Zeros, infinities and NaN
@@ -143,21 +140,22 @@ HWY_INLINE Floats rounded_to_estimate(Floats x) {
   return hn::IfThenElse(is_number(x), as_floats(hn::And(hn::Add(bits, ints(kStep / 2)), ints(-kStep))), x);
 }
 
-// These two give the bits of numeric/estimate.h: each entry of its tables is the rounded result for the
-// middle of an interval. Scaling by a power of two keeps subnormals away from the bit operations.
-HWY_INLINE Floats estimated_reciprocal(Floats x) {
+// The next two functions give the same bits as the scalar functions of the same names: an estimate is the
+// rounded result for the interval_middle() of the input. Scaling by a power of two first makes a subnormal
+// input normal.
+HWY_INLINE Floats reciprocal_estimate(Floats x) {
   const Floats scale = hn::IfThenElse(hn::Lt(hn::Abs(x), floats(1)), floats(0x1p32F), floats(0x1p-32F));
   const Floats middle = interval_middle(hn::Mul(x, scale), kEstimateBits);
   return hn::Mul(rounded_to_estimate(hn::Div(floats(1), middle)), scale);
 }
 
-HWY_INLINE Floats estimated_rsqrt(Floats x) {
+HWY_INLINE Floats rsqrt_estimate(Floats x) {
   const Floats scale = hn::IfThenElse(hn::Lt(x, floats(1)), floats(0x1p16F), floats(1));
   const Floats middle = interval_middle(hn::Mul(x, hn::Mul(scale, scale)), kEstimateBits - 1);
   return hn::Mul(rounded_to_estimate(hn::Div(floats(1), hn::Sqrt(middle))), scale);
 }
 
-// ln 2 in two parts, the first so short that its product with any exponent is exact.
+// ln 2 is split in two parts. The first has so few bits that its product with any exponent is exact.
 inline constexpr float kLn2High = 0x1.62e4p-1F;
 inline constexpr float kLn2Low = 0x1.7f7d1cp-20F;
 

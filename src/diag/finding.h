@@ -28,15 +28,15 @@ enum class FindingKind : uint8_t {
   LeftoverState,
   InvalidArgument,
   IntegerOverflow,
-  NotOnProduct,   // the chip lacks it: the kernel's fault
-  NotDeviceCode,  // the vendor's compiler would refuse it
-  Poll,           // only a note: a read that races by design
+  NotOnProduct,   // the kernel uses something that the chip lacks
+  NotDeviceCode,  // the vendor's compiler would refuse the code
+  Poll,           // only a note: a read that races by design, as it polls a flag
   Mismatch,
   Crash,
   Assertion,
   Timeout,
   BadInput,
-  Unsupported,  // aicsim lacks it: our fault
+  Unsupported,  // the kernel uses something that aicsim does not model
   Incomplete,   // no compiler, out of memory, or a bug of ours
 };
 
@@ -53,10 +53,10 @@ std::optional<Status> parse_status(std::string_view name);
 
 struct Place {
   SourceLine where;
-  std::string core;  // empty on the host
+  std::string core;  // the core's name, or empty for host code
   std::string pipe;
-  std::string note;                 // this place's part in the finding
-  uint64_t sequence = 0;            // of the instruction on its core, for a debugger; reports leave it out
+  std::string note;                 // what this place has to do with the finding
+  uint64_t sequence = 0;            // the instruction's number on its core, for a debugger; not reported
   std::vector<SourceLine> callers;  // the user's lines that led to `where`, innermost first
 
   bool operator==(const Place&) const = default;
@@ -67,14 +67,14 @@ struct Finding {
   FindingKind kind = FindingKind::Incomplete;
   std::string message;
   std::string fix;
-  std::vector<Place> sites;  // the first is where it happened
+  std::vector<Place> sites;  // the first place is where the problem happened
   std::optional<int> launch;
   uint64_t count = 1;
 
   bool operator==(const Finding&) const = default;
 };
 
-// The first error decides, so a kernel's fault outranks a later timeout or unsupported call.
+// The first error decides the status, so a kernel's fault outranks a later timeout or unsupported call.
 Status status_of(const std::vector<Finding>& findings);
 
 // An error that ends the run. The layers it passes through add the place, which the thrower often lacks.

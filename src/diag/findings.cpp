@@ -5,7 +5,7 @@
 namespace aicsim {
 namespace {
 
-constexpr size_t kMostOtherCalls = 4;  // that one finding has notes for
+constexpr size_t kMostOtherCalls = 4;  // a finding names at most this many other calls that lead to it
 
 void collect_callers(const Finding& finding, std::set<SourceLine>& callers) {
   for (const Place& place : finding.sites) callers.insert(place.callers.begin(), place.callers.end());
@@ -18,7 +18,8 @@ void Findings::add(Finding finding) {
   for (const Place& place : finding.sites) {
     if (place.where.line > 0) lines.push_back(place.where);
   }
-  // One line may store several wrong tensors, or break several rules of device code.
+  // Findings of these kinds are told apart by their messages too, since one source line may store several
+  // wrong tensors, or break several rules of device code.
   const bool has_several_causes =
       finding.kind == FindingKind::Mismatch || finding.kind == FindingKind::NotDeviceCode;
   std::string message = lines.empty() || has_several_causes ? finding.message : std::string();

@@ -10,14 +10,15 @@
 
 namespace aicsim {
 
-// A run's findings in the order met. Repeats of one kind at the same source lines are counted, not listed.
-// A repeat that comes through other callers may be another mistake, so the finding gets a note for that call.
+// A run's findings (errors, warnings and notes) in the order met. Repeats of one kind at the same source
+// lines are counted, not listed. A repeat that reaches those lines from a new calling line may be a separate
+// mistake, so the finding gets a note that names the calling line.
 class Findings {
  public:
-  // Hears each finding when it is first met and when it gains a note, so that a later crash cannot lose it.
+  // Calls `listener` when a finding is first added or gains a note, so that it can be saved before any crash.
   void on_new(std::function<void(const Finding&)> listener) { listener_ = std::move(listener); }
 
-  // Findings added from now on belong to this launch, or to the host program.
+  // Findings added from now on belong to this launch, or to the host program if `launch` is empty.
   void set_launch(std::optional<int> launch) { launch_ = launch; }
 
   void add(Finding finding);
@@ -26,13 +27,13 @@ class Findings {
   [[nodiscard]] const std::vector<Finding>& all() const { return findings_; }
 
  private:
-  // The lines, or the message of a finding that has none.
+  // Repeats have equal keys. The string is the message, where the source lines do not tell findings apart.
   using Key = std::tuple<Severity, FindingKind, std::vector<SourceLine>, std::string>;
 
   struct Entry {
     size_t index = 0;
-    std::string message;           // before any revision
-    std::set<SourceLine> callers;  // of every repeat so far
+    std::string message;           // the message as it was before revise()
+    std::set<SourceLine> callers;  // the calling lines of every repeat so far
     size_t other_calls = 0;
   };
 

@@ -1,3 +1,4 @@
+// Turns a site, which is an interned call stack, into the source lines that a finding shows.
 #pragma once
 
 #include <span>
@@ -7,13 +8,13 @@
 
 namespace aicsim {
 
-// A site's line and its callers, on no core.
+// Returns a site's line and its callers, without a core or a pipe.
 inline Place place_at(const SiteTable& sites, SiteId site, std::string note = "") {
   const std::span<const SourceLine> callers = sites.callers(site);
   return {.where = sites.line(site), .note = std::move(note), .callers = {callers.begin(), callers.end()}};
 }
 
-// A place's line, then its callers.
+// A call chain is a source line and then the lines that called it, innermost first.
 using CallChain = std::vector<SourceLine>;
 
 inline CallChain chain_of(const Place& place) {

@@ -1,4 +1,4 @@
-// Fibonacci hashing, for the small tables that remember what loops come back to.
+// Fibonacci hashing: a cheap hash of an integer, for small caches on the simulator's hot paths.
 #pragma once
 
 #include <cstdint>

@@ -31,13 +31,13 @@ enum class SiteId : uint32_t { Unknown };
 // outermost frames.
 using CallStack = std::array<uintptr_t, 16>;
 
-// A call's part in a loop that polls, as the compiler pass found it. In
+// A call's part in a loop that polls, as aicsim's LLVM pass found it. In
 //   do { DataCopy(copy, flag, 8); } while (copy.GetValue(0) == 0);
 // the DataCopy is a fetch and the GetValue is a look.
 enum class PollRole : uint8_t {
   None,
-  Fetch,  // goes back to the same place on each pass
-  Look,   // likewise, and its value decides whether the loop goes on
+  Fetch,  // a copy that reads the same place on each iteration
+  Look,   // a read, of one place on each iteration, whose value decides whether the loop goes on
 };
 
 class SiteTable {
@@ -53,7 +53,7 @@ class SiteTable {
 
   // Several sites may share a line, as when a function is called from two places.
   [[nodiscard]] const SourceLine& line(SiteId site) const;
-  // The user's lines that led to that line, innermost first.
+  // The user's lines that led to line(site), innermost first.
   [[nodiscard]] std::span<const SourceLine> callers(SiteId site) const;
 
   void set_poll_role(SiteId site, PollRole role) { sites_.at(static_cast<size_t>(site)).poll_role = role; }

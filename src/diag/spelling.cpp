@@ -10,9 +10,9 @@
 namespace aicsim {
 namespace {
 
-constexpr size_t kLongestName = 80;  // that is compared or shown
+constexpr size_t kLongestName = 80;  // A longer name is cut before it is compared or shown.
 
-// Levenshtein distance, blind to letter case.
+// Returns the Levenshtein distance, ignoring letter case.
 size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -1,5 +1,6 @@
 #include "io/files.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -21,7 +22,7 @@ namespace {
   throw Fault({.kind = FindingKind::BadInput, .message = std::move(message)});
 }
 
-// A failure is reported under `name`.
+// Writes straight to `path`. An error message calls the file `name`.
 void write_in_place(const fs::path& path, const fs::path& name,
                     const std::function<void(std::ostream&)>& write) {
   std::ofstream out(path, std::ios::binary);
@@ -69,8 +70,9 @@ bool replace_file(const fs::path& written, const fs::path& path) {
 
 void write_whole_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   if (is_written_in_place(path)) return write_in_place(path, path, write);
-  const HeldSignals held{SIGINT, SIGTERM, SIGHUP, SIGXFSZ};  // or the partial file would stay
-  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
+  const HeldSignals held{SIGINT, SIGTERM, SIGHUP, SIGXFSZ};  // so that no signal leaves a partial file
+  // The name has the id of the thread, since two threads of one process may write the same file.
+  const fs::path partial = fmt::format("{}.{}.partial", path.string(), syscall(SYS_gettid));
   try {
     write_in_place(partial, path, write);
     if (!replace_file(partial, path)) fail(path, "write", errno);

@@ -1,4 +1,4 @@
-// Files, with failures reported as bad input, or as a Shortage, that names the file and the cause.
+// Reads and writes files. A failure throws a BadInput Fault or a Shortage, naming the file and the cause.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace aicsim {
 
-// The host is out of disk space, descriptors or memory, which is no verdict on anyone's program.
+// The host is out of disk space, descriptors or memory, which is not the fault of the user's program.
 struct Shortage : Fault {
   explicit Shortage(std::string message)
       : Fault({.kind = FindingKind::Incomplete, .message = std::move(message)}) {}
@@ -25,7 +25,7 @@ std::string read_file(const std::filesystem::path& path, uint64_t largest_bytes 
 // Writes the file whole or not at all. A device or pipe, such as /dev/stdout, is written in place.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
-// share/aicsim of this installation or build tree.
+// Returns the folder share/aicsim of this installation or build tree.
 const std::filesystem::path& resource_folder();
 
 // A new folder, removed with its contents on destruction.

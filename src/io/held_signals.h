@@ -5,7 +5,7 @@
 
 namespace aicsim {
 
-// Keeps signals waiting for as long as it lives. One that came meanwhile then takes effect.
+// Blocks signals for as long as it lives. A signal that arrives meanwhile takes effect afterwards.
 class HeldSignals {
  public:
   HeldSignals(std::initializer_list<int> signals) {
@@ -17,7 +17,7 @@ class HeldSignals {
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
 
-  // Sleeps, unless one of them comes. That one stays pending.
+  // Sleeps until the time is up or a blocked signal arrives, and returns whether one did. It stays pending.
   [[nodiscard]] bool came_within(time_t seconds) const {
     const timespec limit{.tv_sec = seconds};
     const int signal = sigtimedwait(&held_, nullptr, &limit);

@@ -12,7 +12,7 @@ namespace aicsim {
 namespace {
 
 constexpr size_t kDeepestNesting = 64;
-constexpr size_t kMostKeys = 10'000;  // they keep their order, so each is found by a linear search
+constexpr size_t kMostKeys = 10'000;  // an object keeps its keys in order, so it finds one by linear search
 constexpr size_t kLongestValueShown = 60;
 
 // Builds a document, and refuses what the library would take silently: a repeated key, whose first value
@@ -66,8 +66,8 @@ class StrictBuilder final : public nlohmann::json_sax<Json> {
   }
 
   std::string_view origin_;
-  std::vector<Json*> open_;  // outermost first
-  Json* next_;               // where the coming value goes, unless in a list
+  std::vector<Json*> open_;  // the objects and lists not yet closed, outermost first
+  Json* next_;               // where the next value goes, unless it is an item of a list
 };
 
 }  // namespace
@@ -86,7 +86,7 @@ JsonNode JsonNode::parse(std::string_view text, std::string origin) {
   auto value = std::make_shared<Json>();
   StrictBuilder builder(*value, origin);
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
-  if (value->is_object()) value->erase("$schema");  // it is for editors
+  if (value->is_object()) value->erase("$schema");  // this key is only for editors
   return {std::move(value), std::move(origin), ""};
 }
 

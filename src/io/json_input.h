@@ -19,13 +19,14 @@ namespace aicsim {
 
 using Json = nlohmann::ordered_json;
 
-// Throws the JSON parser's error as bad input.
+// Throws the JSON parser's error as a Fault of kind BadInput.
 [[noreturn]] void fail_to_parse(std::string_view origin, const std::exception& error);
 
-// A value within a document, which it keeps alive. An accessor throws bad input if the type is another.
+// A value in a JSON document. The node keeps the document alive. Reading the value as the wrong type throws a
+// BadInput Fault.
 class JsonNode {
  public:
-  // Both allow comments and a byte-order mark. `origin` stands for the file's name in messages.
+  // These two allow comments and a byte-order mark. `origin` stands for the file's name in messages.
   static JsonNode read(const std::filesystem::path& file);
   static JsonNode parse(std::string_view text, std::string origin);
   // A value typed on the command line: JSON if it reads as such, otherwise a string.
@@ -48,9 +49,9 @@ class JsonNode {
   [[nodiscard]] JsonNode at(std::string_view key) const;
   [[nodiscard]] std::optional<JsonNode> find(std::string_view key) const;
 
-  // Refuses any other key, naming the nearest of these.
+  // Refuses any key that is not in `keys`, and suggests the nearest one that is.
   void allow_only(const std::vector<std::string>& keys) const;
-  // Refuses a document whose "format" is newer than this release reads. A missing one means 1.
+  // Refuses a document whose "format" is newer than this release reads. A missing "format" means 1.
   void require_format(int newest) const;
 
   [[noreturn]] void fail(std::string_view cause, FindingKind kind = FindingKind::BadInput) const;

@@ -35,8 +35,8 @@ LineFile::LineFile(std::filesystem::path path, const std::function<void()>& befo
 
 LineFile::~LineFile() { close(descriptor_); }
 
-// False if the last writer replaced the file before it let go. Unlike flock, this lock is not inherited, so
-// it ends with the process that took it.
+// Returns false if the last writer replaced the file before unlocking it. Unlike flock, an fcntl lock is not
+// inherited, so it ends with the process that took it.
 bool LineFile::open_and_lock(const std::function<void()>& before_waiting) {
   descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
   if (descriptor_ < 0) fail(cannot("write"));

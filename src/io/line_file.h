@@ -1,5 +1,5 @@
-// A file that grows by whole lines, with one writer at a time, on a local or a network file system.
-// Everything here throws bad input that names the file.
+// A file that grows by whole lines, with one writer at a time, on a local or a network file system. Every
+// failure throws a Fault of kind BadInput that names the file.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,14 @@ namespace aicsim {
 
 class LineFile {
  public:
-  // Of a line, without its end.
+  // The position of a line in the file, without its newline.
   struct Extent {
     int64_t offset = 0;
     size_t size = 0;
   };
 
-  // Creates it if need be. If another process has it open, calls `before_waiting` and waits for that to end.
-  // POSIX drops the lock if this process opens and closes the file in any other way.
+  // Opens or creates the file, and locks it. If another process holds the lock, calls `before_waiting` and
+  // waits. POSIX drops the lock if this process opens and closes the file in any other way.
   LineFile(std::filesystem::path path, const std::function<void()>& before_waiting);
   ~LineFile();
   LineFile(const LineFile&) = delete;

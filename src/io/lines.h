@@ -5,7 +5,7 @@
 
 namespace aicsim {
 
-// Without their ends, which may be LF or CRLF.
+// Splits a text into lines, and drops the line ends, which may be LF or CRLF.
 std::vector<std::string_view> lines_of(std::string_view text);
 
 }  // namespace aicsim

@@ -8,7 +8,7 @@
 namespace aicsim {
 
 void start_log(std::string_view level) {
-  // A descriptor of its own keeps the log out of what is captured from a compared program.
+  // The log has its own descriptor, so that it stays out of the output that `aicsim compare` captures.
   std::FILE* stream = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
   using StreamSink = spdlog::sinks::stdout_sink_base<spdlog::details::console_mutex>;
   spdlog::set_default_logger(std::make_shared<spdlog::logger>(

@@ -6,7 +6,7 @@
 
 namespace aicsim {
 
-// A nameless file for hearing from another process. Unlike a pipe it never fills, so it needs no polling.
+// A nameless file in memory that a child process writes to. Unlike a pipe it never fills or blocks.
 class MemoryFile {
  public:
   MemoryFile();
@@ -17,11 +17,11 @@ class MemoryFile {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::string text() const;
 
-  // Frees all but the last `count` bytes, which a writer may go on adding to.
+  // Frees all but the last `count` bytes. A writer may go on appending to the file.
   void keep_last(off_t count) const;
   [[nodiscard]] std::string last(off_t count) const;
 
-  // False if not all of it was written.
+  // Returns false if the text was not written whole.
   [[nodiscard]] bool append(std::string_view text) const;
 
  private:

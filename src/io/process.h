@@ -1,3 +1,4 @@
+// Finds and runs other programs, such as the compiler.
 #pragma once
 
 #include <filesystem>
@@ -23,7 +24,7 @@ struct CommandResult {
 // of kind Incomplete.
 CommandResult run_command(const Command& command);
 
-// `name` is a path, or a program on PATH.
+// Returns the absolute path of a program, if it exists. `name` is a path, or a name to look up in PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 // The strings as an argv: pointers into them, and a null one.

@@ -5,25 +5,15 @@
 #include <sstream>
 #include <utility>
 
+#include "io/lines.h"
+
 namespace aicsim {
-namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-std::vector<std::string> split_lines(std::istream&& in) {
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(in, line);) {
-    if (lines.empty() && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-    if (line.ends_with('\r')) line.pop_back();
-    lines.push_back(line);
-  }
-  return lines;
-}
-
-}  // namespace
 
 void SourceLines::provide(const std::string& file, std::string_view text) {
-  files_[file] = split_lines(std::istringstream(std::string(text)));
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::vector<std::string_view> lines = lines_of(text);
+  files_[file] = std::vector<std::string>(lines.begin(), lines.end());
 }
 
 std::string_view SourceLines::at(const SourceLine& where) {
@@ -35,8 +25,11 @@ std::string_view SourceLines::at(const SourceLine& where) {
 const std::vector<std::string>& SourceLines::lines(const std::string& file) {
   const auto [entry, is_new] = files_.try_emplace(file);
   std::error_code unreadable;
-  if (is_new && std::filesystem::is_regular_file(file, unreadable))
-    entry->second = split_lines(std::ifstream(file));
+  if (is_new && std::filesystem::is_regular_file(file, unreadable)) {
+    std::ostringstream text;
+    text << std::ifstream(file).rdbuf();
+    provide(file, text.str());
+  }
   return entry->second;
 }
 

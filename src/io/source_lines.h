@@ -8,15 +8,15 @@
 
 namespace aicsim {
 
-// The text of the user's source lines, reading each file once.
+// Gives the text of the user's source lines, and reads each file only once.
 class SourceLines {
  public:
-  // To be used instead of the file on disk.
+  // Supplies a file's text, to be used instead of the file on disk.
   void provide(const std::string& file, std::string_view text);
 
-  // Empty if the file or the line is not there.
+  // Returns the text of a line, or "" if the file or the line does not exist.
   std::string_view at(const SourceLine& where);
-  // None if the file is not there.
+  // Returns all the lines of a file, or none if the file does not exist.
   const std::vector<std::string>& lines(const std::string& file);
 
  private:

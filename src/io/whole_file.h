@@ -1,3 +1,4 @@
+// Writes a file whole or not at all, by writing a temporary file beside it and renaming that.
 #pragma once
 
 #include <filesystem>
@@ -6,13 +7,13 @@
 
 namespace aicsim {
 
-// A regular or missing file is replaced by one written beside it. A device, pipe or link is not.
+// Tells whether the path is a device, pipe or link, which is written directly instead of being replaced.
 bool is_written_in_place(const std::filesystem::path& path);
 
 // Renames `written` to `path`, with the permissions of the file that it replaces. A failure sets errno.
 [[nodiscard]] bool replace_file(const std::filesystem::path& written, const std::filesystem::path& path);
 
-// Like write_file, for contents that are made piece by piece. If `write` throws, the old file stays.
+// Writes contents that are made piece by piece. If `write` throws, the old file stays.
 void write_whole_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace aicsim

@@ -1,5 +1,5 @@
-// Addresses, and the bytes that an instruction touches. Bounds, auto-sync and traffic counts all read these
-// and need not know the instruction.
+// Addresses, and the bytes that an instruction touches. Bounds checks, auto-sync, race checks and traffic
+// counts all read these accesses, so they need not know the kind of instruction.
 #pragma once
 
 #include <boost/container/small_vector.hpp>
@@ -11,12 +11,11 @@
 
 namespace aicsim {
 
-// Spr holds the special registers through which vector instructions hand results to each other and to scalar
-// code. As memory, they are ordered like any other operand.
+// Spr holds the special registers through which vector instructions pass results to each other and to scalar
+// code. Modelling them as memory lets them be ordered like any other operand.
 //
-// Where cores are separated, the last three are windows on the memory of another core of the same AI Core:
-// a vector core's on its cube core's L1, and a cube core's on each vector core's UB. at_home says which
-// memory that is, and Topology::owner_of whose.
+// The last three spaces exist where cube and vector cores are separate. Each is a window on another core of
+// the same AI Core: a vector core sees its cube core's L1, and a cube core sees each vector core's UB.
 enum class Space : uint8_t {
   Gm,
   Ub,
@@ -35,7 +34,7 @@ enum class Space : uint8_t {
 
 constexpr Space partner_ub(int sub_block) { return sub_block == 0 ? Space::Vector0Ub : Space::Vector1Ub; }
 
-// A space as the core that owns it knows it.
+// The name that the owning core has for a space: L1 for CubeL1, Ub for Vector0Ub, and Gm for Gm.
 constexpr Space at_home(Space space) {
   if (space == Space::CubeL1) return Space::L1;
   return space > Space::CubeL1 ? Space::Ub : space;
@@ -55,14 +54,14 @@ constexpr std::string_view name_of(Space space) { return kSpaceNames[space]; }
 template <class T>
 using PerSpace = EnumArray<Space, T, kSpaceNames.names.size()>;
 
-// The on-chip buffer that a tensor was cut from, which bounds its accesses.
+// Identifies the on-chip buffer that a tensor is part of. The tensor's accesses must stay inside it.
 enum class BufferId : uint32_t { None };
 
 struct Address {
   Space space = Space::Gm;
-  bool bypasses_l2 = false;  // a hint, which the chip also carries in the address
+  bool bypasses_l2 = false;  // A cache hint, which the real chip also carries in the address.
   BufferId buffer = BufferId::None;
-  int64_t offset = 0;  // in bytes; a wild pointer may give any value
+  int64_t offset = 0;  // In bytes. A wild pointer may give any value.
 
   constexpr Address operator+(Bytes bytes) const {
     return {space, bypasses_l2, buffer, offset + bytes.count};
@@ -70,33 +69,48 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
-// "UB+0x40"
+// Gives text such as "UB+0x40".
 std::string to_string(const Address& address);
 
 enum class AccessKind : uint8_t { Read, Write, Atomic };
 
-// `count` runs of `length` bytes, each starting `stride` after the one before.
+// An access covers `count` runs of `length` bytes. The starts of the runs are `stride` bytes apart.
 struct Access {
   AccessKind kind = AccessKind::Read;
   Address start;
   Bytes length;
   int64_t count = 1;
-  Bytes stride;  // never negative
+  Bytes stride;              // The stride is never negative.
+  bool is_estimate = false;  // A guess: the real bytes depend on data, such as a gather's offsets.
 
-  // From the first byte to just past the last.
+  // The distance from the first byte to just past the last, gaps included.
   [[nodiscard]] constexpr Bytes span() const { return stride * (count - 1) + length; }
   [[nodiscard]] constexpr int64_t end() const { return start.offset + span().count; }
   bool operator==(const Access&) const = default;
 };
 
-// Never holds an empty access.
+// Whether the access is an atomic on GM, which combines with the old value. An atomic on a special register
+// is only a write that needs no ordering.
+constexpr bool accumulates(const Access& access) {
+  return access.kind == AccessKind::Atomic && access.start.space == Space::Gm;
+}
+
+// The accesses of one instruction, in no fixed order. None of them is empty.
 struct Accesses : boost::container::small_vector<Access, 4> {
   using small_vector::small_vector;
 
-  // Writes it in place. Copying a struct that has only just been written stalls the host.
+  // Builds the access in place, because copying a struct that has only just been written stalls the host CPU.
   [[gnu::always_inline]] void add(AccessKind kind, Address start, Bytes length, int64_t count = 1,
                                   Bytes stride = {}) {
     emplace_back(kind, start, length, count, stride);
+  }
+
+  // The first write to the instruction's destination, or null. Updates of special registers do not count.
+  [[nodiscard]] const Access* result() const {
+    for (const Access& access : *this) {
+      if (access.kind == AccessKind::Write || accumulates(access)) return &access;
+    }
+    return nullptr;
   }
 };
 

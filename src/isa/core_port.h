@@ -1,3 +1,4 @@
+// The one interface between the bodies of the Ascend C calls and the simulated core that runs the kernel.
 #pragma once
 
 #include <any>
@@ -12,12 +13,12 @@
 
 namespace aicsim {
 
-// Which of the vendor compiler's automatic flags cover a scalar access.
+// Whether a load or store by scalar code waits for the instructions that touch the same bytes.
 enum class ScalarOrdering : uint8_t {
-  None,      // as through a raw pointer
-  AutoSync,  // as GetValue and SetValue: ordered against the other pipes when auto-sync is on
-  Prelude,   // likewise, but it only prepares another access,  and no one sees its value
-  Always,    // ordered by the hardware, or by flags inside the API call
+  None,      // never, as with an access through a raw pointer
+  AutoSync,  // only if the vendor compiler's auto-sync is on, as with GetValue and SetValue
+  Prelude,   // as AutoSync, for the load that SetValue makes of an int4's byte before it stores the byte
+  Always,    // always, because the hardware or flags inside the API call order it
 };
 
 // GM that the device keeps for library calls: one area for all cores, and one for each.
@@ -25,16 +26,16 @@ enum class LibraryGm : uint8_t { Shared, PerCore };
 
 struct ExpectedValues;
 
-// A loop that polls is about to go round again.
+// Says that a loop which polls GM is about to go round again.
 struct PollPass {
   uintptr_t loop = 0;  // tells the core's loops apart
-  int64_t number = 0;  // from 0, each time that the loop is entered
-  uint64_t state = 0;  // a hash of all that decides whether it ends
+  int64_t number = 0;  // counts the passes from 0, each time that the loop is entered
+  uint64_t state = 0;  // a hash of all the values that decide whether the loop ends
 };
 
 struct Message {
   std::any body;
-  int sender = 0;  // numbered as Send::to is
+  int sender = 0;  // 0 is the block's cube core, and 1 and 2 are its vector cores
   SiteId site = SiteId::Unknown;
 };
 
@@ -48,7 +49,8 @@ class CorePort {
 
   // Checks the instruction's bounds, charges the scalar unit for it and queues it on its pipe.
   virtual void issue(const Instr& instr) = 0;
-  // The same for the commonest kinds, which so are never made into an Instr and taken out again.
+  // These spare the commonest kinds of instruction from being wrapped in an Instr and unwrapped again.
+  // Without them, the `instructions-timing` row of tools/bench takes 1.1 times as long.
   virtual void issue(const SetFlag& set) = 0;
   virtual void issue(const WaitFlag& wait) = 0;
   virtual void issue(const Transfer& transfer) = 0;
@@ -58,56 +60,57 @@ class CorePort {
   // to send to.
   virtual void send(const Send& send, std::any body) = 0;
   virtual Message receive(const Receive& receive) = 0;
-  // The user's line that is running, to be blamed later.
+  // Returns a site, an id for the user's running line and its callers, so that a later finding can name them.
   virtual SiteId site() = 0;
   [[nodiscard]] virtual SourceLine line_of(SiteId site) const = 0;
-  // Attributes what follows to a message's site, as when serving a request, or again to this core's own
-  // lines.
+  // Attributes the calls that follow to another core's line, as when the cube core serves a vector core's
+  // Matmul request. An empty site returns to this core's own lines.
   virtual void act_for(std::optional<SiteId> site) = 0;
 
-  // Gives the sites of the calls and accesses that follow this role.
+  // Marks the calls and accesses that follow as parts of a polling loop, for the race checker.
   virtual void set_poll_role(PollRole role) = 0;
-  // A loop whose state only repeats is stuck.
+  // Announces a pass of a polling loop, so that the simulator can detect a loop that will never end.
   virtual void begin_poll_pass(const PollPass& pass) = 0;
 
   // Charges the scalar unit for an API call that only sets a register or is empty.
   virtual void charge_call() = 0;
-  // And for a library's own scalar code, as in AllocTensor.
+  // Charges the scalar unit for a library's own scalar code, as in AllocTensor.
   virtual void charge(Cycles cycles) = 0;
   // Charges for a high-level vector call. Where the vector unit has registers, the instructions that this
-  // call goes on to issue stand for one loop, which keeps their results in those.
+  // call goes on to issue stand for one loop, which keeps their results in registers.
   virtual void begin_high_level_call() = 0;
-  // Only tells the checkers, and takes no time.
+  // Tells the checkers which values a high-level call accepts in an operand. It takes no time.
   virtual void expect(const ExpectedValues& values) = 0;
 
   virtual void load(Address from, std::span<std::byte> into, ScalarOrdering ordering) = 0;
   virtual void store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) = 0;
 
-  // Announces a reference to an element. An access through it arrives as a raw one, which shows whether it is
-  // a load or a store, and is then treated as GetValue or SetValue would be.
+  // Announces that `tensor(i)` hands out a reference to an element. A later load or store through that
+  // reference is then treated as GetValue or SetValue would be.
   virtual void refer(Address address, Bytes size) = 0;
 
   // Writes back and drops the data cache's line for `address`, or every line.
   virtual void flush_data_cache(std::optional<Address> address) = 0;
 
-  // The scalar unit's time, once the rest of the machine has caught up with it.
+  // Returns the scalar unit's time, once the rest of the machine has caught up with it.
   virtual Cycles now() = 0;
 
-  // Device memory is host memory, and the low 32 bits of an on-chip pointer are its offset. A pointer into
-  // none of this core's spaces becomes a GM address outside every allocation.
+  // These convert between device addresses and the host memory that simulates them. The low 32 bits of an
+  // on-chip pointer are its offset. A pointer into neither GM nor this core's on-chip memories becomes a GM
+  // address outside every allocation.
   [[nodiscard]] virtual std::byte* pointer_to(Address address) const = 0;
   [[nodiscard]] virtual Address address_of(const volatile void* pointer) const = 0;
 
-  // Allocated on first use, so every call for an area gives the same size.
+  // The area is allocated on first use, so every call for it must give the same size.
   virtual std::byte* library_gm(LibraryGm area, Bytes size) = 0;
 
-  // Enters a buffer in the core's buffer map; one that does not fit is a capacity fault. `label` is a
+  // Enters a buffer in the core's buffer map; one that does not fit is a capacity fault. `label` is a string
   // literal, such as "VECIN queue".
   virtual BufferId declare_buffer(Address start, Bytes size, std::string_view label) = 0;
   // Takes the buffers declared so far off the map, as when a TPipe ends.
   virtual void retire_buffers() = 0;
 
-  // The user's line and this core are put first among the finding's sites.
+  // These add a finding, with the user's line and this core as its first place. `fail` also ends the kernel.
   virtual void report(Finding finding) = 0;
   [[noreturn]] virtual void fail(Finding finding) = 0;
 };

@@ -1,3 +1,4 @@
+// The kinds of core and of kernel, and the part that one core plays in a launch.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace aicsim {
 
-// Separated products have cube cores and vector cores; a coupled core has both units.
+// Some products have separate cube cores and vector cores. On the others, each coupled core has both units.
 enum class CoreKind : uint8_t { Vector, Cube, Coupled };
 
 constexpr bool kind_has(CoreKind kind, Pipe pipe) {
@@ -21,18 +22,17 @@ constexpr bool kind_has(CoreKind kind, Space space) {
   return kind_has(kind, space == Space::Ub || space == Space::Spr ? Pipe::Vector : Pipe::Cube);
 }
 
-// The cores that one block of a kernel takes on a separated product. Mix is a cube core with two vector
-// cores.
+// Which cores one block of a kernel takes, on a product with separate cores. Mix takes a cube core and two
+// vector cores, and MixOneVector takes one of each.
 enum class KernelKind : uint8_t { Vector, Cube, Mix, MixOneVector };
 inline constexpr EnumNames<KernelKind, 4> kKernelKindNames{"vector", "cube", "mix", "mix_1_1"};
 
-// A core's part in a launch.
 struct CoreRole {
   CoreKind kind = CoreKind::Vector;
   KernelKind kernel = KernelKind::Vector;
   int64_t block = 0;
   int64_t blocks = 1;
-  int sub_block = 0;  // among the cores of this kind in the block
+  int sub_block = 0;  // The core's index among its block's cores of the same kind.
   int sub_blocks = 1;
 };
 

@@ -7,8 +7,8 @@
 namespace aicsim {
 namespace {
 
-Axis in_dst(const Walk& walk) { return {walk.count, walk.dst}; }
-Axis in_src(const Walk& walk) { return {walk.count, walk.src}; }
+Axis in_dst(const CopyLoop& loop) { return {loop.count, loop.dst}; }
+Axis in_src(const CopyLoop& loop) { return {loop.count, loop.src}; }
 
 }  // namespace
 

@@ -7,11 +7,12 @@
 namespace aicsim {
 namespace {
 
-// Reads `rows` rows of `length` bytes, without what pads them to whole fractals.
+// Appends the reads of `rows` rows of `length` bytes, leaving out the padding that completes their fractals.
 void add_operand(Address start, int64_t rows, Bytes length, Bytes down, Bytes across, Accesses& out) {
   const int64_t whole_blocks = length.count / kBlockBytes;
   const auto add_columns = [&](Address from, Bytes width, int64_t count) {
-    const int64_t tall = down == fractals(1) ? 0 : rows / kFractalRows;  // NZ rows need no such division
+    // The rows of an NZ column are evenly spaced, so they need not be taken fractal by fractal.
+    const int64_t tall = down == fractals(1) ? 0 : rows / kFractalRows;
     add_strided(AccessKind::Read, from, width, {{kFractalRows, blocks(1)}, {tall, down}, {count, across}},
                 out);
     add_strided(AccessKind::Read, from + down * tall, width,
@@ -27,6 +28,14 @@ std::string CubeMultiply::operands() const {
   constexpr EnumNames<Seed, 3> kSeeds{"zero", "bias", "c"};
   return fmt::format("c={}, a={}, b={}, m={}, n={}, k={}, type={}, from={}", to_string(c), to_string(a),
                      to_string(b), m, n, k, hf32.mantissa_bits > 0 ? "hf32" : name_of(a_type), kSeeds[seed]);
+}
+
+InstrTraits CubeMultiply::traits() const {
+  // The results past m and n are made from the operands' padding, which is not among the accesses.
+  const bool has_padding = m % kFractalRows != 0 || n % kFractalRows != 0;
+  return {
+      InstrRole::Work, Footprint::Exact, MayFault::No, has_padding ? Dataflow::Irregular : Dataflow::Plain,
+      AtomicOp::None,  unit_flag,        IsPoll::No,   FloatMath{a_type, c_type, /*reads_result=*/true}};
 }
 
 void CubeMultiply::add_accesses(Accesses& out) const {

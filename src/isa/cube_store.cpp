@@ -43,8 +43,18 @@ std::string CubeStore::operands() const {
   return text;
 }
 
+InstrTraits CubeStore::traits() const {
+  return {InstrRole::Work, Footprint::Exact, MayFault::No, Dataflow::Plain,
+          atomic.op,       unit_flag,        IsPoll::No,   FloatMath{from, to}};
+}
+
+InstrTraits ClearUnitFlags::traits() {
+  return {InstrRole::Work, Footprint::Exact, MayFault::No, Dataflow::Plain,
+          AtomicOp::None,  UnitFlag::Flip,   IsPoll::No,   kNoFloatMath};
+}
+
 void CubeStore::add_accesses(Accesses& out) const {
-  // Unit flags pass whole tiles back to the cube, padding and all.
+  // With unit flags (L0C's full/empty bits), the store frees whole tiles, so their padding counts as read.
   const int64_t step = unit_flag == UnitFlag::Off ? 1 : kFractalRows;
   Grouped{src,
           {bytes_of(from)},
@@ -70,7 +80,7 @@ void CubeStore::add_writes(Accesses& out) const {
           {rows.count, rows.dst},
           dst_row_at(columns),
           {matrices.count, matrices.dst}}
-      .add(atomic.op == AtomicOp::None ? AccessKind::Write : AccessKind::Atomic, out);
+      .add(atomic.access_kind(), out);
 }
 
 CubeStore CubeStore::columns_from(int64_t first, int64_t count) const {

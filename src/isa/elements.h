@@ -1,30 +1,29 @@
-// Instructions that move single elements along strides, where the others move blocks and bursts.
+// Instructions that copy single elements along strides. Other copies move whole blocks or bursts.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <string>
-#include <string_view>
 
 #include "isa/cube_load.h"
 #include "isa/vector_shape.h"
 
 namespace aicsim {
 
-// The vector unit spreads elements out, or packs them.
+// Copies elements within UB from one stride to another, on the vector unit, to spread them out or pack them.
 struct ShuffleLanes {
   Address dst;
   Address src;
-  Walk elements;
+  CopyLoop elements;
   DType type = DType::None;
-  int64_t repeats = 0;  // that the hardware makes of it
+  int64_t repeats = 0;  // How many repeats the hardware needs for this copy.
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VSHUFFLE"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
-  [[nodiscard]] VectorWork work() const { return {VectorCost::Simple, type, repeats}; }
+  [[nodiscard]] VectorWork work() const { return {VectorCost::Simple, type, repeats, kNoStreams}; }
 };
 
 // A DMA copy from GM to UB by a nest of loops, each of which may pad the destination at both ends.
@@ -36,18 +35,19 @@ struct NdCopy {
     uint8_t after = 0;
   };
 
-  Address dst;  // of the first element, which may be padding
+  Address dst;  // The first element written, which may be padding.
   Address src;
-  std::array<Walk, kLoops> loops;  // from the innermost
+  std::array<CopyLoop, kLoops> loops;  // The innermost loop comes first.
   std::array<Pads, kLoops> pads;
-  bool pads_with_nearest = false;  // element, instead of with `pad`
-  uint32_t cache_flushes = 0;      // how often the block has called NdDmaDci before this copy
+  bool pads_with_nearest = false;  // Padding repeats the nearest element instead of `pad`.
+  uint32_t cache_flushes = 0;      // How many NdDmaDci calls the kernel's block made before this copy.
   Bytes element;
   uint64_t pad = 0;
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Mte2; }
   [[nodiscard]] static std::string_view mnemonic() { return "COPY_IN_ND"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
 
   [[nodiscard]] int64_t padded_count(int loop) const {
@@ -55,7 +55,8 @@ struct NdCopy {
   }
   [[nodiscard]] Bytes stored() const;
 
-  // Calls visit(to, from, size) for each piece of the destination. An element of `pad` has no `from`.
+  // Calls visit(to, from, size) for each element written, or once for a whole row that is contiguous on both
+  // sides. `from` is empty where the element gets the constant `pad`.
   template <class Visit>
   void for_each_piece(Visit visit) const {
     visit_loop(kLoops - 1, dst, src, visit);
@@ -69,18 +70,18 @@ struct NdCopy {
 template <class Visit>
 void NdCopy::visit_loop(int loop, Address to, std::optional<Address> from, Visit& visit) const {
   if (loop < 0) return visit(to, from, element);
-  const Walk& walk = loops.at(loop);
+  const CopyLoop& level = loops.at(loop);
   const int64_t before = pads.at(loop).before;
   for (int64_t step = 0; step < padded_count(loop); ++step) {
-    if (loop == 0 && step == before && from && walk.dst == element && walk.src == element) {
-      visit(to + element * step, from, element * walk.count);
-      step += walk.count - 1;
+    if (loop == 0 && step == before && from && level.dst == element && level.src == element) {
+      visit(to + element * step, from, element * level.count);
+      step += level.count - 1;
       continue;
     }
-    const int64_t nearest = std::clamp<int64_t>(step - before, 0, walk.count - 1);
+    const int64_t nearest = std::clamp<int64_t>(step - before, 0, level.count - 1);
     std::optional<Address> source;
-    if (from && (pads_with_nearest || nearest == step - before)) source = *from + walk.src * nearest;
-    visit_loop(loop - 1, to + walk.dst * step, source, visit);
+    if (from && (pads_with_nearest || nearest == step - before)) source = *from + level.src * nearest;
+    visit_loop(loop - 1, to + level.dst * step, source, visit);
   }
 }
 

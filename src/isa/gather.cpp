@@ -13,12 +13,16 @@ void add_unless_empty(const Access& access, Accesses& out) {
   if (access.length > Bytes{} && access.count > 0) out.push_back(access);
 }
 
+void add_estimate(AccessKind kind, Address start, Bytes size, Accesses& out) {
+  add_unless_empty({.kind = kind, .start = start, .length = size, .is_estimate = true}, out);
+}
+
 void add_whole_repeats(const VectorOperand& dst, int64_t repeats, Accesses& out) {
   const int32_t width = lanes_per_repeat(dst.type);
   add_lane_accesses(AccessKind::Write, dst, Lanes::masked(first_lanes(width), width, repeats), out);
 }
 
-// Appends what `repeats` repeats of `length` elements read, from repeat `first` on.
+// Appends the reads of `repeats` repeats of `length` elements each, starting at repeat `first`.
 void add_reads(const CompactLanes& compact, int64_t first, int64_t repeats, int64_t length, Accesses& out) {
   const VectorOperand& src = compact.src;
   const auto add = [&](Address start, Bytes bytes, Bytes stride) {
@@ -30,7 +34,7 @@ void add_reads(const CompactLanes& compact, int64_t first, int64_t repeats, int6
   } else if (src.block_stride == Bytes{}) {
     add(src.address, std::min(bytes, blocks(1)), src.repeat_stride);
   } else {
-    // Blocks past any on-chip memory would only repeat the bounds fault.
+    // This many blocks already pass the end of any on-chip memory, so listing more would find no new fault.
     constexpr int64_t kMostBlocks = 1 << 14;
     for (int64_t block = 0; blocks(block) < bytes && block < kMostBlocks; ++block) {
       add(src.address + src.block_stride * block, std::min(bytes - blocks(block), blocks(1)),
@@ -45,6 +49,7 @@ void add_offset_reads(Address offsets, const Lanes& lanes, Accesses& out) {
   add_lane_accesses(AccessKind::Read, {offsets, DType::UInt32, blocks(1), per_repeat}, lanes, out);
 }
 
+// How many of `length` elements an 8-bit pattern keeps.
 int64_t kept_of(int64_t length, unsigned pattern) {
   return length / 8 * std::popcount(pattern) + std::popcount(pattern & ((1U << length % 8) - 1));
 }
@@ -73,7 +78,8 @@ void CompactLanes::add_accesses(Accesses& out) const {
 }
 
 VectorWork CompactLanes::work() const {
-  return {VectorCost::GatherMask, src.type, repeats * divide_up(length, lanes_per_repeat(src.type))};
+  return {VectorCost::GatherMask, src.type, repeats * divide_up(length, lanes_per_repeat(src.type)),
+          kNoStreams};
 }
 
 std::string GatherLanes::operands() const { return describe_gather(dst, src, offsets, lanes.repeats); }
@@ -81,7 +87,7 @@ std::string GatherLanes::operands() const { return describe_gather(dst, src, off
 void GatherLanes::add_accesses(Accesses& out) const {
   add_lane_accesses(AccessKind::Write, dst, lanes, out);
   add_offset_reads(offsets, lanes, out);
-  add_unless_empty({AccessKind::Read, src, src_size}, out);
+  add_estimate(AccessKind::Read, src, src_size, out);
 }
 
 std::string GatherBlocks::operands() const { return describe_gather(dst, src, offsets, repeats); }
@@ -89,7 +95,7 @@ std::string GatherBlocks::operands() const { return describe_gather(dst, src, of
 void GatherBlocks::add_accesses(Accesses& out) const {
   add_whole_repeats(dst, repeats, out);
   add_unless_empty({AccessKind::Read, offsets, Bytes{sizeof(uint32_t)} * kBlocksPerRepeat * repeats}, out);
-  add_unless_empty({AccessKind::Read, src, src_size}, out);
+  add_estimate(AccessKind::Read, src, src_size, out);
 }
 
 std::string ScatterLanes::operands() const {
@@ -99,7 +105,7 @@ std::string ScatterLanes::operands() const {
 
 void ScatterLanes::add_accesses(Accesses& out) const {
   if (lanes.repeats == 0) return;
-  add_unless_empty({AccessKind::Write, dst, dst_size}, out);
+  add_estimate(AccessKind::Write, dst, dst_size, out);
   add_offset_reads(offsets, lanes, out);
   add_lane_accesses(AccessKind::Read, src, lanes, out);
 }

@@ -6,22 +6,8 @@ Pipe pipe_of(const Instr& instr) {
   return std::visit([](const auto& each) { return each.pipe(); }, instr);
 }
 
-UnitFlag unit_flag_of(const Instr& instr) {
-  return std::visit(
-      [](const auto& each) {
-        if constexpr (requires { each.unit_flag; }) return each.unit_flag;
-        return UnitFlag::Off;
-      },
-      instr);
-}
-
-bool is_poll(const Instr& instr) {
-  return std::visit(
-      [](const auto& each) {
-        if constexpr (requires { each.is_poll; }) return each.is_poll;
-        return false;
-      },
-      instr);
+InstrTraits traits_of(const Instr& instr) {
+  return std::visit([](const auto& each) { return each.traits(); }, instr);
 }
 
 std::string_view mnemonic_of(const Instr& instr) {

@@ -1,8 +1,9 @@
-// The instruction set: narrow, and made of plain values. Modes that the hardware keeps in registers, such as
+// The instruction set. An instruction is a plain value. Modes that the hardware keeps in registers, such as
 // the vector mask and the atomic mode, are copied into each instruction when it is issued.
 //
-// An instruction has pipe(), mnemonic() and operands(). One that touches memory also has add_accesses() and
-// an execute() in compute/, and a vector instruction has work(). To add one, write those and list it here.
+// To add an instruction, write a struct that meets the concept Instruction, and list it in Instr. The build
+// then fails until it also has an execute() and a dataflow in compute/, and either a work() or a formula in
+// machine/timing/timing.cpp.
 #pragma once
 
 #include <variant>
@@ -24,8 +25,11 @@
 
 namespace aicsim {
 
+template <Instruction... Kinds>
+using InstrVariant = std::variant<Kinds...>;
+
 // clang-format off
-using Instr = std::variant<
+using Instr = InstrVariant<
     SetFlag, WaitFlag, LockMutex, UnlockMutex, Barrier, CrossCoreSet, CrossCoreWait, Send, Receive,
     Lanewise, Quantize,
     CompareLanes, SelectLanes, MoveCompareMask,
@@ -36,19 +40,25 @@ using Instr = std::variant<
     Transfer, NdCopy, UncachedAccess>;
 // clang-format on
 
-template <class T>
-concept TouchesMemory = requires(const T& instr, Accesses& out) {
-  instr.add_accesses(out);
-};
-
 Pipe pipe_of(const Instr& instr);
 Pipe pipe_of(const auto& instr) { return instr.pipe(); }
-UnitFlag unit_flag_of(const Instr& instr);
-bool is_poll(const Instr& instr);
+InstrTraits traits_of(const Instr& instr);
 std::string_view mnemonic_of(const Instr& instr);
 std::string operands_of(const Instr& instr);
-
-// The bytes that it touches, as far as they do not depend on data.
 Accesses accesses_of(const Instr& instr);
+
+// The operand in GM of a Transfer, NdToNz or LoadFractals, the copies that loops commonly step through GM, or
+// else null. Shifting this address shifts all of the copy's accesses to GM by the same distance.
+template <class T>
+auto* gm_side_of(T& instr) {
+  using Kind = std::remove_const_t<T>;
+  if constexpr (std::same_as<Kind, Transfer> || std::same_as<Kind, NdToNz> ||
+                std::same_as<Kind, LoadFractals>) {
+    if (instr.dst.space == Space::Gm) return &instr.dst;
+    return instr.src.space == Space::Gm ? &instr.src : nullptr;
+  } else {
+    return static_cast<Address*>(nullptr);
+  }
+}
 
 }  // namespace aicsim

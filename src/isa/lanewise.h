@@ -5,77 +5,33 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <string_view>
 
-#include "isa/vector_shape.h"
+#include "isa/lane_ops.h"
 #include "numeric/convert.h"
 
 namespace aicsim {
 
-// `a` and `b` are the sources, and `d` is what the destination held.
-enum class LaneOp : uint8_t {
-  Move,
-  Index,  // a + the lane's number, counted across repeats
-  Convert,
-  RoundToInteger,
-  Dequantize,         // a * scalar, which is a half
-  AddDequantizeRelu,  // relu((a + b) * scalar)
-  Not,
-  And,
-  Or,
-  ShiftLeft,  // a signed value keeps its sign bit
-  ShiftRight,
-  ShiftRightRounded,  // adds the last bit shifted out
-  Abs,
-  Neg,
-  Relu,
-  Exp,
-  Ln,
-  Sqrt,
-  Rsqrt,
-  Reciprocal,
-  RsqrtEstimate,  // these two are good to 8 bits; see numeric/estimate.h
-  ReciprocalEstimate,
-  FastSqrt,  // these two are correctly rounded, but take a source above kFastInverseLimit for 0
-  FastRsqrt,
-  Add,
-  Sub,
-  Mul,
-  MulHigh,
-  Div,
-  Max,
-  Min,
-  LeakyRelu,  // a * b where a is negative
-  AddRelu,
-  SubRelu,
-  AbsSub,
-  ExpSub,
-  MulAddDst,   // a * b + d
-  MulDstAdd,   // a * d + b
-  MulAddRelu,  // relu(a * d + b)
-};
-
+// FastSqrt and FastRsqrt are correctly rounded, but treat a source above this limit as 0.
 inline constexpr float kFastInverseLimit = 0x1p126F;
 
 enum class SourceKind : uint8_t {
   None,
   Vector,
-  Element,    // the one at the operand's address, in every lane
-  Immediate,  // the instruction's scalar, in every lane
+  Element,    // Every lane gets the one element at the operand's address.
+  Immediate,  // Every lane gets the instruction's scalar.
 };
 
 struct Lanewise {
   Lanes lanes;
   VectorOperand dst;
-  std::array<VectorOperand, 2> src;  // src[0].type is set whatever its kind
+  std::array<VectorOperand, 2> src;  // src[0].type is set whatever the kind of that source.
   std::array<SourceKind, 2> kinds{};
   LaneOp op = LaneOp::Move;
-  Rounding rounding = Rounding::NearestEven;  // of the conversion to the destination
-  bool saturates_floats = false;              // those narrower than 32 bits
-  bool wraps_integers = false;                // in the conversion too
-  bool fused = false;                         // a multiply-add does not round its product
-  bool flushes_subnormals = false;            // in the sources and the result
+  Rounding rounding = Rounding::NearestEven;  // How the conversion to the destination's type rounds.
+  bool saturates_floats = false;              // Floats narrower than 32 bits saturate.
+  bool wraps_integers = false;                // Integers wrap in the conversion too.
+  bool fused = false;                         // A multiply-add does not round its product.
+  bool flushes_subnormals = false;            // Subnormal sources and results become zero.
   uint64_t scalar = 0;
 
   bool operator==(const Lanewise&) const = default;
@@ -83,10 +39,11 @@ struct Lanewise {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] std::string_view mnemonic() const;
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] InstrTraits traits() const;
   void add_accesses(Accesses& out) const;
   [[nodiscard]] VectorWork work() const;
 
-  [[nodiscard]] bool reads_dst() const { return op >= LaneOp::MulAddDst; }
+  [[nodiscard]] bool reads_dst() const { return facts_of(op).inputs == LaneInputs::ABD; }
 
   [[nodiscard]] DType arithmetic_type() const {
     return is_floating(src[0].type) && dst.type == DType::Float ? DType::Float : src[0].type;

@@ -1,4 +1,5 @@
-// The exact bytes that two strided accesses have in common.
+// The exact bytes that two strided accesses have in common. An access covers `count` runs of `length` bytes,
+// whose starts are `stride` bytes apart.
 #pragma once
 
 #include <algorithm>
@@ -8,12 +9,13 @@
 
 namespace aicsim {
 
+// The half-open range from `from` up to `to`.
 struct ByteRange {
   int64_t from = 0;
   int64_t to = 0;
 };
 
-// The numbers of the access's runs that have bytes in the range.
+// The indices of the access's runs that have bytes in the range, as a half-open range.
 inline ByteRange runs_meeting(const Access& access, ByteRange range) {
   const int64_t stride = std::max<int64_t>(access.stride.count, 1);
   const int64_t before = range.from - access.start.offset - access.length.count;
@@ -21,8 +23,8 @@ inline ByteRange runs_meeting(const Access& access, ByteRange range) {
           std::min(access.count, divide_up(std::max<int64_t>(range.to - access.start.offset, 0), stride))};
 }
 
-// Calls `visit` with each shared range and the start of the run of `first` that it lies in, until that
-// returns false. Returns whether it was never stopped.
+// Calls visit(shared, run_start) for each range of bytes that both accesses touch. `run_start` is the offset
+// of the run of `first` that holds the range. Stops and returns false as soon as `visit` returns false.
 template <class Visit>
 bool all_overlaps(const Access& first, const Access& second, Visit visit) {
   const auto run_of = [](const Access& access, int64_t run) -> ByteRange {
@@ -46,7 +48,8 @@ inline std::optional<ByteRange> first_overlap(const Access& first, const Access&
   std::optional<ByteRange> found;
   if (const int64_t stride = first.stride.count; stride > 0 && second.stride == first.stride) {
     const int64_t lead = ((second.start.offset - first.start.offset) % stride + stride) % stride;
-    if (lead >= first.length.count && lead + second.length.count <= stride) return found;  // they interleave
+    // Accesses with equal strides often interleave: every run of `second` lies between runs of `first`.
+    if (lead >= first.length.count && lead + second.length.count <= stride) return found;
   }
   all_overlaps(first, second, [&](ByteRange shared, int64_t /*run*/) {
     found = shared;
@@ -62,7 +65,7 @@ inline bool share_bytes(const Accesses& some, const Accesses& others) {
   });
 }
 
-// The bytes of an operand's enabled lanes in `count` repeats from `first` on.
+// The bytes of an operand's enabled lanes in `count` repeats, starting at repeat `first`.
 inline Accesses lanes_in_repeats(VectorOperand operand, Lanes lanes, int64_t first, int64_t count) {
   operand.address = operand.address + operand.repeat_stride * first;
   if (first + count < lanes.repeats) lanes.last_width = lanes.width;

@@ -1,3 +1,4 @@
+// The pipes of a core: the units that work in parallel, each through its own in-order queue.
 #pragma once
 
 #include <array>
@@ -7,14 +8,13 @@
 
 namespace aicsim {
 
-// The units of a core that work in parallel, each through its own in-order queue.
 enum class Pipe : uint8_t { Scalar, Vector, Cube, Mte1, Mte2, Mte3, Fixpipe };
 
 inline constexpr std::array kPipes{Pipe::Scalar, Pipe::Vector, Pipe::Cube,   Pipe::Mte1,
                                    Pipe::Mte2,   Pipe::Mte3,   Pipe::Fixpipe};
 inline constexpr EnumNames<Pipe, kPipes.size()> kPipeNames{"SCALAR", "VECTOR", "CUBE", "MTE1",
                                                            "MTE2",   "MTE3",   "FIXP"};
-// As in PIPE_V and HardEvent::MTE2_V.
+// The pipes' names in Ascend C's identifiers, such as PIPE_V and HardEvent::MTE2_V.
 inline constexpr EnumNames<Pipe, kPipes.size()> kPipeLetters{"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
 
 constexpr std::string_view name_of(Pipe pipe) { return kPipeNames[pipe]; }

@@ -6,23 +6,16 @@
 #include <bit>
 
 namespace aicsim {
-namespace {
-
-constexpr uint32_t kScaleBits = 0xFFFF'E000;
-constexpr int kOffsetAt = 37;
-constexpr int kSignedAt = 46;
-
-}  // namespace
 
 uint64_t Quantization::word() const {
-  return std::bit_cast<uint32_t>(scale) | static_cast<uint64_t>(offset & 0x1FF) << kOffsetAt |
-         uint64_t{is_signed} << kSignedAt;
+  return std::bit_cast<uint32_t>(scale) | static_cast<uint64_t>(offset & 0x1FF) << quant::kOffsetAt |
+         (is_signed ? quant::kSigned : 0);
 }
 
 Quantization Quantization::from_word(uint64_t word) {
-  return {.scale = std::bit_cast<float>(static_cast<uint32_t>(word) & kScaleBits),
-          .offset = static_cast<int16_t>((((word >> kOffsetAt) & 0x1FF) ^ 0x100) - 0x100),
-          .is_signed = ((word >> kSignedAt) & 1) != 0};
+  return {.scale = std::bit_cast<float>(static_cast<uint32_t>(word & quant::kShortScale)),
+          .offset = static_cast<int16_t>((((word >> quant::kOffsetAt) & 0x1FF) ^ 0x100) - 0x100),
+          .is_signed = (word & quant::kSigned) != 0};
 }
 
 std::string Quantize::operands() const {

@@ -7,7 +7,7 @@
 namespace aicsim {
 namespace {
 
-// Appends what `repeats` repeats under one mask write, from repeat `first` on.
+// Appends the writes of `repeats` repeats that share one mask, starting at repeat `first`.
 void add_writes(const ReduceLanes& reduce, int64_t first, int64_t repeats, Accesses& out) {
   if (repeats == 0) return;
   const LaneMask mask = reduce.lanes.mask_of(first);
@@ -39,6 +39,10 @@ std::string ReduceLanes::operands() const {
                      lanes.repeats);
 }
 
+InstrTraits ReduceLanes::traits() const {
+  return op == ReduceOp::Sum ? plain_traits(InstrRole::Work, {src.type, dst_type}) : kPlainMove;
+}
+
 void ReduceLanes::add_accesses(Accesses& out) const {
   if (lanes.repeats == 0) return;
   const int64_t short_repeats = lanes.last_width < lanes.width ? 1 : 0;
@@ -56,7 +60,7 @@ void ReduceLanes::add_accesses(Accesses& out) const {
 VectorWork ReduceLanes::work() const {
   constexpr EnumArray<ReduceGroup, VectorCost, 3> kCosts{
       {VectorCost::Simple, VectorCost::ReduceBlock, VectorCost::ReduceRepeat}};
-  return {kCosts[group], src.type, lanes.repeats};
+  return {kCosts[group], src.type, lanes, {{&src}, nullptr}};
 }
 
 int32_t ReduceLanes::group_lanes() const {

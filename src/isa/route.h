@@ -14,18 +14,18 @@ enum class Route : uint8_t {
   L1ToL0a,
   L1ToL0b,
   L1ToL0bTransposing,
-  L1ToTable,  // the bias table, or the Fixpipe buffer
+  L1ToTable,  // Leads to the bias table or the Fixpipe buffer.
   L1ToUb,
   UbToL1,
   L0cToGm,
   L0cToL1,
-  L0cToUb,  // and back
+  L0cToUb,  // Also leads from UB back to L0C.
 };
 inline constexpr EnumNames<Route, 12> kRouteNames{
     "gm_to_l1",    "gm_to_l0", "l1_to_gm", "l1_to_l0a", "l1_to_l0b", "l1_to_l0b_transposing",
     "l1_to_table", "l1_to_ub", "ub_to_l1", "l0c_to_gm", "l0c_to_l1", "l0c_to_ub"};
 
-// By source, then destination.
+// kRoutes[from][to] is the route between two spaces, if there is one.
 inline constexpr auto kRoutes = [] {
   struct Path {
     Space from;

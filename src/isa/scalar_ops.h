@@ -1,5 +1,5 @@
-// The operations of a kernel's own scalar code, as the compiler pass counts them. They cost no cycles yet.
-// Plugins hold these values and layouts, so a class is only ever added at the end.
+// The operations of a kernel's own scalar code, as aicsim's LLVM pass counts them. They cost no cycles yet.
+// Compiled kernels hold these values and layouts, so a new ScalarOp may only be added at the end.
 #pragma once
 
 #include <array>
@@ -42,21 +42,21 @@ struct LineOps {
   bool operator==(const LineOps&) const = default;
 };
 
-// Of one launch, summed over its cores.
+// The scalar operations of one launch, summed over its cores.
 struct ScalarProfile {
   ScalarOps total;
-  std::vector<LineOps> lines;  // by file and line
+  std::vector<LineOps> lines;  // Sorted by file, then by line.
 
   bool operator==(const ScalarProfile&) const = default;
 };
 
-// What one pass through a stretch of code without branches does at one line. Each compiled source has a table
-// of these.
+// Says that one pass through a piece of straight-line code runs `count` operations of one class at one source
+// line. Each compiled source has a table of these rows, and a counter of the passes through each piece.
 struct ScalarOpRow {
-  uint32_t stretch;  // an index into the source's counters
-  uint32_t file;     // an index into its file names
+  uint32_t counter;  // An index into the source's counters.
+  uint32_t file;     // An index into the source's file names.
   uint32_t line;
-  uint32_t op;  // a ScalarOp
+  uint32_t op;  // A ScalarOp.
   uint32_t count;
 };
 

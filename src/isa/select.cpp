@@ -41,6 +41,25 @@ void CompareLanes::add_accesses(Accesses& out) const {
   add_reads(right, type, lanes, out);
 }
 
+VectorWork CompareLanes::work() const {
+  return {VectorCost::Simple,
+          type,
+          lanes,
+          {{std::get_if<VectorOperand>(&left), std::get_if<VectorOperand>(&right)}, nullptr}};
+}
+
+VectorWork SelectLanes::work() const {
+  return {VectorCost::Simple,
+          dst.type,
+          lanes,
+          {{std::get_if<VectorOperand>(&if_set), std::get_if<VectorOperand>(&if_clear)}, &dst}};
+}
+
+InstrTraits SelectLanes::traits() const {
+  if (use != SelectorUse::Indirect) return kPlainMove;
+  return data_driven_move(Footprint::DynamicReads, MayFault::Yes, Dataflow::Irregular);
+}
+
 std::string SelectLanes::operands() const {
   return fmt::format("{} <- {} ? {} : {}; {} x{}", to_string(dst.address), to_string(selector),
                      describe(if_set), describe(if_clear), name_of(dst.type), lanes.repeats);

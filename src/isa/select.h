@@ -1,15 +1,13 @@
 // Instructions that make and use selection bits: one per lane, packed from the low bit of the first byte.
 #pragma once
 
-#include <string>
-#include <string_view>
 #include <variant>
 
 #include "isa/vector_shape.h"
 
 namespace aicsim {
 
-// One value for every lane: either part of the instruction, or an element in memory.
+// A scalar source gives every lane the same value. It is part of the instruction, or an element in memory.
 struct ImmediateSource {
   uint64_t bits = 0;
 };
@@ -18,10 +16,10 @@ struct ElementSource {
 };
 using VectorOrScalar = std::variant<VectorOperand, ImmediateSource, ElementSource>;
 
-// Each is false when either side is NaN, NotEqual too.
+// Every comparison, even NotEqual, is false when either side is NaN.
 enum class Comparison : uint8_t { Less, Greater, Equal, LessEqual, GreaterEqual, NotEqual };
 
-// Writes the bits of whole repeats, back to back. A disabled lane gives 0.
+// Writes a selection bit for every lane of every repeat, back to back. A disabled lane gives 0.
 struct CompareLanes {
   Comparison comparison = Comparison::Less;
   DType type = DType::None;
@@ -33,16 +31,18 @@ struct CompareLanes {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] std::string_view mnemonic() const;
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
-  [[nodiscard]] VectorWork work() const { return {VectorCost::Simple, type, lanes.repeats}; }
+  [[nodiscard]] VectorWork work() const;
 };
 
 enum class SelectorUse : uint8_t {
-  Repeated,  // every repeat uses the same bits
-  Consumed,  // each repeat takes the next bits
-  Indirect,  // as Consumed, from the UB offset that the selector's first four bytes hold
+  Repeated,  // Every repeat uses the same bits.
+  Consumed,  // Each repeat takes the next bits.
+  Indirect,  // Like Consumed, but the selector holds the 32-bit offset in UB of the bits.
 };
 
+// Takes each lane from one of two sources, according to its selection bit.
 struct SelectLanes {
   VectorOperand dst;
   VectorOrScalar if_set;
@@ -54,10 +54,11 @@ struct SelectLanes {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VSEL"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] InstrTraits traits() const;
   void add_accesses(Accesses& out) const;
-  [[nodiscard]] VectorWork work() const { return {VectorCost::Simple, dst.type, lanes.repeats}; }
+  [[nodiscard]] VectorWork work() const;
 
-  // How many bytes of selection bits it reads.
+  // How many bytes of selection bits the instruction reads.
   [[nodiscard]] Bytes selector_bytes() const;
 };
 
@@ -69,8 +70,9 @@ struct MoveCompareMask {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "MOVE_CMPMASK"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
-  [[nodiscard]] static VectorWork work() { return {VectorCost::Simple, DType::UInt16, 1}; }
+  [[nodiscard]] static VectorWork work() { return {VectorCost::Simple, DType::UInt16, 1, kNoStreams}; }
 };
 
 }  // namespace aicsim

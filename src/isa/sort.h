@@ -3,8 +3,6 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <string_view>
 
 #include "isa/vector_shape.h"
 
@@ -14,7 +12,7 @@ inline constexpr Bytes kRecordBytes{8};
 inline constexpr Bytes kRecordIndexBytes{4};
 inline constexpr int64_t kRecordsPerRepeat = 32;
 
-// The first generation's record is a region proposal: eight elements, of which the fifth is the score.
+// The oldest products sort region proposals instead. A proposal has eight elements; the fifth is the score.
 inline constexpr int64_t kProposalFields = 8;
 inline constexpr int64_t kProposalScore = 4;
 inline constexpr int64_t kProposalsPerRepeat = 16;
@@ -32,8 +30,9 @@ struct SortRecords {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VBITSORT"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
-  [[nodiscard]] VectorWork work() const { return {VectorCost::Sort, type, repeats}; }
+  [[nodiscard]] VectorWork work() const { return {VectorCost::Sort, type, repeats, kNoStreams}; }
 };
 
 // Each repeat sorts 16 proposals.
@@ -46,20 +45,21 @@ struct SortProposals {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VRPSORT"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
-  [[nodiscard]] VectorWork work() const { return {VectorCost::Sort, type, repeats}; }
+  [[nodiscard]] VectorWork work() const { return {VectorCost::Sort, type, repeats, kNoStreams}; }
 };
 
-// Merges sorted lists, and leaves in kMergedCounts how many records each gave. Every repeat moves all
-// operands on by the lists' total length. A merge that stops early is ordered and timed as a whole one.
+// Merges sorted lists, and leaves in a special register how many records it took from each. Every repeat
+// advances all operands by the lists' total length. A merge that stops early is timed as if it did not.
 struct MergeRecords {
   static constexpr int kMostLists = 4;
 
   Address dst;
   std::array<Address, kMostLists> src;
-  std::array<uint16_t, kMostLists> lengths{};  // zero from `lists` on
+  std::array<uint16_t, kMostLists> lengths{};  // The entries from index `lists` on are zero.
   int lists = 0;
-  bool stops_early = false;  // as soon as one list is used up
+  bool stops_early = false;  // The merge stops as soon as one list is used up.
   bool of_proposals = false;
   DType type = DType::None;
   int64_t repeats = 0;
@@ -67,9 +67,12 @@ struct MergeRecords {
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VMRGSORT"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] InstrTraits traits() const {
+    return stops_early ? data_driven_move(Footprint::Bounded, MayFault::No, Dataflow::Irregular) : kPlainMove;
+  }
   void add_accesses(Accesses& out) const;
   [[nodiscard]] VectorWork work() const {
-    return {VectorCost::Sort, type, divide_up(total() * repeats, kRecordsPerRepeat)};
+    return {VectorCost::Sort, type, divide_up(total() * repeats, kRecordsPerRepeat), kNoStreams};
   }
 
   [[nodiscard]] Bytes record() const { return of_proposals ? proposal_bytes(type) : kRecordBytes; }

@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t kMostAxes = 8;
 
+// Appends a copy of `run` for every combination of steps along the axes.
 void add_each(const Access& run, std::span<const Axis> axes, Accesses& out) {
   if (axes.empty()) return out.push_back(run);
   for (int64_t i = 0; i < axes.back().count; ++i) {
@@ -22,7 +23,7 @@ void add_each(const Access& run, std::span<const Axis> axes, Accesses& out) {
 void add_strided(AccessKind kind, Address start, Bytes length, std::initializer_list<Axis> axes,
                  Accesses& out) {
   if (length.count == 0) return;
-  // Most axes are dropped or merged, so they are sorted by reference.
+  // Sorts the axes by the size of their stride. Pointers avoid copying axes that will be merged away.
   std::array<const Axis*, kMostAxes> ascending;
   size_t moving = 0;
   const auto step_of = [](const Axis* axis) { return Bytes{std::abs(axis->stride.count)}; };
@@ -51,6 +52,7 @@ void add_strided(AccessKind kind, Address start, Bytes length, std::initializer_
   }
   if (loops.empty()) return out.add(kind, start, length);
   if (loops.size() == 1) return out.add(kind, start, length, loops[0].count, loops[0].stride);
+  // An access has only one stride. It takes the loop with the most steps, and the other loops are unrolled.
   const auto longest = std::ranges::max_element(loops, {}, &Axis::count);
   const Access run{kind, start, length, longest->count, longest->stride};
   loops.erase(longest);

@@ -5,7 +5,7 @@
 namespace aicsim {
 namespace {
 
-// The form in which MindStudio Insight pairs a set with its wait.
+// MindStudio Insight needs operands in this form to pair a set with its wait in a trace.
 std::string flag_operands(const Flag& flag) {
   return fmt::format("PIPE:{},TRIGGERPIPE:{},FLAGID:{}", name_of(flag.from), name_of(flag.to), flag.id);
 }

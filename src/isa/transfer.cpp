@@ -26,9 +26,22 @@ std::string Transfer::operands() const {
                      burst.count);
 }
 
+InstrTraits Transfer::traits() const {
+  // Filler, the padding that the hardware chooses, is undefined, unless it repeats the burst's first element
+  // and the kernel gave no pad value.
+  const bool repeats_as_asked = padding.first_element.count > 0 && !padding.drops_value;
+  const bool pads_with_junk =
+      padding.is_filler && !repeats_as_asked && (padding.left + padding.right).count != 0;
+  const FloatMath floats = atomic.op == AtomicOp::Add ? FloatMath{atomic.type, atomic.type} : kNoFloatMath;
+  return {InstrRole::Work, Footprint::Exact,
+          MayFault::No,    pads_with_junk ? Dataflow::Irregular : Dataflow::Plain,
+          atomic.op,       UnitFlag::Off,
+          IsPoll{is_poll}, floats};
+}
+
 void Transfer::add_accesses(Accesses& out) const {
   if (bursts == 0 || (burst.count == 0 && !is_fill())) return;
-  const AccessKind store = atomic.op == AtomicOp::None ? AccessKind::Write : AccessKind::Atomic;
+  const AccessKind store = atomic.access_kind();
   if (!is_fill()) out.add(AccessKind::Read, src, burst, bursts, src_stride);
   if (padding.after_last_only) {
     out.add(store, dst, burst * bursts + padding.right);

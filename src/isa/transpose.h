@@ -1,39 +1,39 @@
+// The vector unit's transposition of 16 blocks, which Transpose and TransDataTo5HD issue.
 #pragma once
 
 #include <array>
 #include <memory>
-#include <string>
-#include <string_view>
 
 #include "isa/vector_shape.h"
 
 namespace aicsim {
 
 // Each repeat takes 16 blocks as the rows of a matrix, and writes its columns one after another into 16 other
-// blocks. A column of 32-bit elements fills two of those. Of bytes, only half of each block takes part.
+// blocks. A column of 32-bit elements fills two blocks. With 8-bit elements, only half of each block is used.
 struct TransposeBlocks {
   static constexpr int kRows = 16;
 
   struct Side {
     std::array<Address, kRows> rows;
     Bytes repeat_stride;
-    bool upper_half = false;  // for bytes
+    bool upper_half = false;  // With 8-bit elements, this chooses the half of each block.
   };
   struct Sides {
     Side dst;
     Side src;
   };
 
-  std::shared_ptr<const Sides> sides;  // apart, or every Instr would be this large
+  std::shared_ptr<const Sides> sides;  // Held by pointer, because 32 addresses would bloat every Instr.
   DType type = DType::None;
   int64_t repeats = 0;
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VNCHWCONV"; }
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] static InstrTraits traits() { return kPlainMove; }
   void add_accesses(Accesses& out) const;
-  // Sixteen blocks take as long as two plain repeats.
-  [[nodiscard]] VectorWork work() const { return {VectorCost::Simple, type, 2 * repeats}; }
+  // One repeat of 16 blocks takes as long as two repeats of a simple instruction such as Add.
+  [[nodiscard]] VectorWork work() const { return {VectorCost::Simple, type, 2 * repeats, kNoStreams}; }
 
   [[nodiscard]] Bytes row_bytes() const { return {bytes_of(type) == 1 ? kBlockBytes / 2 : kBlockBytes}; }
   [[nodiscard]] Address row_of(const Side& side, int64_t repeat, int64_t row) const {

@@ -14,6 +14,12 @@ std::string UncachedAccess::operands() const {
   return fmt::format("{}; {}", to_string(address), name_of(type));
 }
 
+// AtomicOp is None even for an atomic: it names the DMA's store mode, which the scalar unit does not use.
+InstrTraits UncachedAccess::traits() const {
+  return {InstrRole::Work, Footprint::Exact, MayFault::No,    Dataflow::Plain,
+          AtomicOp::None,  UnitFlag::Off,    IsPoll{is_poll}, kNoFloatMath};
+}
+
 void UncachedAccess::add_accesses(Accesses& out) const {
   AccessKind kind = AccessKind::Atomic;
   if (op == UncachedOp::Load) kind = AccessKind::Read;

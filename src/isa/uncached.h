@@ -1,28 +1,26 @@
+// The scalar unit's load, store or atomic on one element of GM, bypassing the data cache. The scalar unit
+// waits for the access to end.
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "isa/address.h"
-#include "numeric/dtype.h"
+#include "isa/traits.h"
 
 namespace aicsim {
 
 enum class UncachedOp : uint8_t { Load, Store, Add, Max, Min, Exchange, CompareAndSwap };
 
-// The scalar unit's access to one element of GM, past its data cache. The unit waits for it to end.
 struct UncachedAccess {
   UncachedOp op = UncachedOp::Load;
   DType type = DType::None;
   Address address;
   uint64_t value = 0;
-  uint64_t expected = 0;         // by CompareAndSwap
-  uint64_t* previous = nullptr;  // the scalar register that gets what the element held
-  bool is_poll = false;          // as for Transfer
+  uint64_t expected = 0;         // CompareAndSwap stores only if the element equals this.
+  uint64_t* previous = nullptr;  // Receives the element's old value.
+  bool is_poll = false;          // Set when a library call polls other cores' flag, so a race is intended.
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Scalar; }
   [[nodiscard]] std::string_view mnemonic() const;
   [[nodiscard]] std::string operands() const;
+  [[nodiscard]] InstrTraits traits() const;
   void add_accesses(Accesses& out) const;
 };
 

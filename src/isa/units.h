@@ -1,3 +1,4 @@
+// Cycles and bytes as types of their own, and the integer arithmetic that goes with the hardware's sizes.
 #pragma once
 
 #include <bit>
@@ -19,16 +20,17 @@ struct Quantity {
   friend constexpr int64_t format_as(Quantity quantity) { return quantity.count; }
 };
 
-using Cycles =
-    Quantity<struct CycleUnit>;  // of the core clock: a duration, or the time since the launch began
+// Cycles of the core clock measure either a duration or the time since the launch began.
+using Cycles = Quantity<struct CycleUnit>;
 using Bytes = Quantity<struct ByteUnit>;
 
-inline constexpr int64_t kBlockBytes = 32;    // the unit of on-chip addressing
-inline constexpr int64_t kRepeatBytes = 256;  // what the vector unit takes in one step
+inline constexpr int64_t kBlockBytes = 32;    // A block is the unit of on-chip addressing.
+inline constexpr int64_t kRepeatBytes = 256;  // The vector unit takes this much in one repeat.
+inline constexpr int64_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 
 constexpr Bytes blocks(int64_t count) { return {count * kBlockBytes}; }
 
-// Most steps are powers of two, and on some hosts a division takes as long as a hundred shifts.
+// Gives value / step, by a shift if `step` is a power of two. On some hosts a division costs 100 shifts.
 constexpr int64_t divide(int64_t value, int64_t step) {
   if (value < 0 || step <= 0 || (step & (step - 1)) != 0) return value / step;
   return value >> std::countr_zero(static_cast<uint64_t>(step));
@@ -37,7 +39,7 @@ constexpr int64_t divide_up(int64_t value, int64_t step) { return divide(value +
 constexpr bool is_multiple(int64_t value, int64_t step) { return divide(value, step) * step == value; }
 constexpr int64_t round_up(int64_t value, int64_t step) { return divide_up(value, step) * step; }
 
-// Rounds up. std::ceil is a call into the library unless the build may assume SSE4.1.
+// Rounds up to whole cycles. std::ceil would be a library call, unless the build could assume SSE4.1.
 constexpr Cycles whole_cycles(double cycles) {
   const auto whole = static_cast<int64_t>(cycles);
   return {static_cast<double>(whole) < cycles ? whole + 1 : whole};

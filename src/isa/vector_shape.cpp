@@ -3,6 +3,7 @@
 namespace aicsim {
 namespace {
 
+// Appends the same run of bytes in each of `repeats` repeats, as a single run if they touch or overlap.
 inline void add_run(AccessKind kind, const VectorOperand& operand, Bytes from, Bytes length, int64_t repeats,
                     Accesses& out) {
   const Bytes stride = operand.repeat_stride;
@@ -10,7 +11,7 @@ inline void add_run(AccessKind kind, const VectorOperand& operand, Bytes from, B
   out.add(kind, operand.address + from, length, repeats, stride);
 }
 
-// Appends the runs of bytes that `mask` enables in each of `repeats` repeats from `first_repeat` on.
+// Appends the runs of bytes that `mask` enables in each of `repeats` repeats, starting at `first_repeat`.
 void add_runs(AccessKind kind, const VectorOperand& operand, const LaneMask& mask, int32_t width,
               int64_t first_repeat, int64_t repeats, Accesses& out) {
   const auto add = [&](Bytes from, Bytes to) { add_run(kind, operand, from, to - from, repeats, out); };

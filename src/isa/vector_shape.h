@@ -5,16 +5,14 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <string>
 
-#include "isa/address.h"
-#include "numeric/dtype.h"
+#include "isa/traits.h"
 
 namespace aicsim {
 
-using LaneMask = std::bitset<kRepeatBytes>;  // bit i enables lane i
+using LaneMask = std::bitset<kRepeatBytes>;  // Bit i enables lane i.
 
-// Shifting a bitset is slow, and every vector instruction needs several of these.
+// kFirstLanes[n] enables the first n lanes. The table saves shifting a bitset, which is slow.
 inline const auto kFirstLanes = [] {
   std::array<LaneMask, kRepeatBytes + 1> masks;
   for (size_t count = 0; count < masks.size(); ++count)
@@ -22,15 +20,14 @@ inline const auto kFirstLanes = [] {
   return masks;
 }();
 
-// The mask of the first `count` lanes.
 inline const LaneMask& first_lanes(int64_t count) { return kFirstLanes.at(count); }
 
-// The lanes that an instruction works on. The API's count, mask, bit-mask and counter forms all become this.
+// The lanes that an instruction works on. The API's count, mask, bit-mask and counter forms all map to it.
 struct Lanes {
-  LaneMask mask;  // of every repeat; no bit at or above `width` is set
+  LaneMask mask;  // Applies to every repeat. No bit at or above `width` is set.
   int64_t repeats = 0;
-  int32_t width = 0;       // lanes in a repeat: 256 bytes of the widest operand
-  int32_t last_width = 0;  // the last repeat stops here, which is short of `width` only when counting
+  int32_t width = 0;       // The lanes in a repeat, which span 256 bytes of the widest operand.
+  int32_t last_width = 0;  // The lanes in the last repeat. Only a count can make this less than `width`.
 
   bool operator==(const Lanes&) const = default;
 
@@ -56,7 +53,7 @@ struct VectorOperand {
 
   bool operator==(const VectorOperand&) const = default;
 
-  // Where a lane's element lies, from `address`. Two 4-bit lanes share a byte.
+  // The distance from `address` to a lane's element. Two 4-bit lanes share a byte.
   [[nodiscard]] constexpr Bytes position(int64_t repeat, int64_t lane) const {
     const int64_t byte = lane * bits_of(type) / 8;
     return repeat_stride * repeat + block_stride * (byte / kBlockBytes) + Bytes{byte % kBlockBytes};
@@ -82,11 +79,28 @@ inline constexpr EnumNames<VectorCost, 9> kVectorCostNames{"simple",       "tran
                                                            "multiply_add", "reduce_repeat",  "reduce_block",
                                                            "gather_mask",  "gather",         "sort"};
 
-// All that the timing model asks of a vector instruction.
-struct VectorWork {
-  VectorCost cost = VectorCost::Simple;
-  DType type = DType::None;
-  int64_t repeats = 0;
+// The operands whose accesses to UB's banks are modelled, block by block. Unused entries are null.
+struct BankStreams {
+  std::array<const VectorOperand*, 3> reads;
+  const VectorOperand* write;
 };
+inline constexpr BankStreams kNoStreams{};
+
+// All that the timing model needs to know of a vector instruction. The pointers point into that instruction.
+struct VectorWork {
+  VectorWork(VectorCost its_cost, DType its_type, int64_t its_repeats, BankStreams its_streams)
+      : cost(its_cost), type(its_type), repeats(its_repeats), streams(its_streams) {}
+  VectorWork(VectorCost its_cost, DType its_type, const Lanes& its_lanes, BankStreams its_streams)
+      : cost(its_cost), type(its_type), repeats(its_lanes.repeats), streams(its_streams), lanes(&its_lanes) {}
+
+  VectorCost cost;
+  DType type;
+  int64_t repeats;
+  BankStreams streams;
+  const Lanes* lanes = nullptr;  // Null if the instruction takes no mask.
+};
+
+template <class T>
+concept VectorInstruction = std::same_as<decltype(std::declval<const T&>().work()), VectorWork>;
 
 }  // namespace aicsim

@@ -1,11 +1,16 @@
-// What the machine announces. Observers only listen: attaching one never moves a cycle.
+// The events that the machine announces to its observers. All times are cycles since the launch began.
 //
-// An instruction is issued, scheduled and executed. It is scheduled as soon as its times are known, which may
-// be well before they come, and executed when it takes effect. Either kind of event comes in order within one
-// pipe of one core, and after that of whatever the instruction waited for. Instructions that touch memory are
-// also executed in order of time; flags and barriers may be announced later than they ended.
+// An instruction gives up to four events:
+//   Issued     The scalar unit has put the instruction into a pipe's queue.
+//   Started    The instruction occupies its pipe, but its end is not known yet. Most instructions skip this.
+//   Scheduled  All the instruction's times are known. This may be announced well before those times come.
+//   Executed   The instruction has ended and takes effect.
 //
-// A pipe's occupancy, its stalls and, on the scalar pipe, ScalarWork never overlap one another.
+// Within one pipe of one core, Scheduled events come in program order, and so do Executed events. If
+// instruction B waited for A, then B is Scheduled after A is, and Executed after A is. Executed events also
+// come in order of time across the whole chip.
+//
+// On any one pipe, the instructions' occupancy, the stalls and the ScalarWork never overlap in time.
 #pragma once
 
 #include <functional>
@@ -24,11 +29,12 @@ struct InstrRef {
   CoreId core{};
   Pipe pipe = Pipe::Scalar;
   SiteId site = SiteId::Unknown;
-  uint64_t sequence = 0;  // in its core's issue order, from 1
+  uint64_t sequence = 0;  // the instruction's position in its core's issue order, from 1
 
   bool operator==(const InstrRef&) const = default;
 };
 
+// Describes an instruction for a finding: its source line, core and pipe.
 inline Place place_of(const InstrRef& ref, const Topology& topology, const SiteTable& sites,
                       std::string note = "") {
   Place place = place_at(sites, ref.site, std::move(note));
@@ -46,33 +52,33 @@ struct LaunchBegin {
   bool auto_sync = true;
 };
 
-// What a launch asked of GM's two links.
+// The load that a launch put on GM's two links: from the cores to L2, and from L2 to HBM.
 struct GmLoad {
-  Bytes missed;        // fetched from the memory chips, or written to them
-  Cycles l2_busy;      // the time that the link into L2 needs for its bytes
-  Cycles memory_busy;  // and the link behind it
+  Bytes missed;        // the bytes that were read from HBM or written to it
+  Cycles l2_busy;      // the time that the link from the cores to L2 needs for all its bytes
+  Cycles memory_busy;  // the time that the link from L2 to HBM needs for all its bytes
 };
 
 struct LaunchEnd {
-  Cycles cycles;  // from the first core's start, which is cycle 0, to the last core's end
-  double task_us = 0;
-  bool finished =
-      true;  // false when a fault cut it short; unfinished blocks and stalls have been ended there
+  Cycles cycles;       // from the first core's start, which is cycle 0, to the last core's end
+  double task_us = 0;  // `cycles` in microseconds, plus the overhead of launching
+  // False if a fault cut the launch short. Open blocks and stalls are then announced as ending at the fault.
+  bool finished = true;
   GmLoad gm;
 };
 
-// A core runs the blocks given to it one after another.
+// A core begins or ends a block. Each core runs the blocks given to it one after another.
 struct BlockEvent {
   CoreId core{};
   int64_t block = 0;
   Cycles at;
 };
 
-// A flag's set, as the wait that took it sees it.
+// The instruction that released a wait, such as the SetFlag for a WaitFlag.
 struct Signal {
   InstrRef set;
-  Cycles start;  // of the set's occupancy
-  Cycles end;    // when the earlier instructions of its pipe had ended
+  Cycles start;  // when the set began to occupy its pipe
+  Cycles end;    // when all earlier instructions of the set's pipe had ended
 };
 
 struct Issued {
@@ -80,15 +86,16 @@ struct Issued {
   const Instr& instr;
 };
 
-// An instruction begins to occupy its pipe, but cannot be scheduled yet: it shares a link, or trails another.
+// An instruction begins to occupy its pipe, and its end is not known yet. Either it shares a link to GM with
+// other transfers, or a unit flag keeps it from ending before the Mmad or Fixpipe that it follows.
 struct Started {
   InstrRef ref;
   Cycles issued;
   Cycles at;
 };
 
-// Cross-core sets, or a Send, that together release waits on other cores. Each of those names the last as its
-// signal.
+// The sets of a cross-core flag, or one Send of a message, that together release waits on other cores. Each
+// released wait names the last of `sets` as its `signal`.
 struct SignalsMet {
   std::span<const InstrRef> sets;
   size_t waiters = 0;
@@ -100,50 +107,57 @@ struct Executed {
   const Accesses& accesses;
   Cycles issued;
   Cycles start;
-  Cycles busy_until;  // the pipe could start the next instruction here; always after `start`
-  Cycles end;         // and this one took effect here
-  // What released a wait. Under a unit flag, the instruction that this one trailed, which has ended.
+  Cycles busy_until;  // when the pipe can start its next instruction; always after `start`
+  Cycles end;         // when this instruction takes effect
+  // For a wait, the set that released it. Under a unit flag, the Mmad or Fixpipe that this one followed.
   const std::optional<Signal>& signal;
 };
 
 using Scheduled = Executed;
 
-// The scalar unit preparing an instruction, keeping books or accessing memory.
+// The scalar unit is busy: it prepares an instruction, computes, or accesses memory.
 struct ScalarWork {
   CoreId core{};
   SiteId site = SiteId::Unknown;
   Cycles from;
   Cycles to;
-  bool prepares_instruction = false;  // only then may it be empty
-  Cycles horizon;                     // whatever starts before this, on any core, has been announced
+  bool prepares_instruction = false;  // Only such work may take no time, with `from == to`.
+  Cycles horizon;  // Every instruction that starts before this time, on any core, has been announced.
 };
 
-// Whose value a scalar access moves: the kernel's, an API body's own, or none, under ScalarOrdering::Prelude.
-enum class ScalarUser : uint8_t { Kernel, Library, None };
+// Who uses the value that a scalar access moves.
+enum class ScalarUser : uint8_t {
+  Kernel,   // the user's code, through GetValue, SetValue or a raw pointer
+  Library,  // the body of an Ascend C call
+  None,     // nobody, as when SetValue of an int4 loads a byte only to store it back with one half changed
+};
 
-// A load or store by scalar code, just before it is made. The accesses between two instructions of a core all
-// take the later one's sequence number.
+// A load or store by scalar code, announced just before it is made. The accesses between two instructions of
+// a core all take the later instruction's sequence number.
 struct ScalarAccess {
   InstrRef ref;
   const Access& access;
-  bool is_auto_synced = false;        // ordered against this core's vector, MTE2 and MTE3 pipes with no flag
-  std::span<const std::byte> stored;  // empty for a load, and for a store through a raw pointer
+  // Whether the access is ordered against this core's vector, MTE2 and MTE3 pipes without the kernel's flags.
+  bool is_auto_synced = false;
+  std::span<const std::byte> stored;  // the new bytes; empty for a load, or a store through a raw pointer
   ScalarUser user = ScalarUser::Kernel;
 };
 
-// Compare is a read whose bytes decide the run's verdict, and Save one of a whole output.
+// Why the host touches GM. Compare reads an output to check it against expected values, and Save reads a
+// whole output to write it to a file.
 enum class HostUse : uint8_t { Read, Compare, Save, Write };
 
-// The host reading or writing GM between launches, just before it does.
+// The host reads or writes GM between launches. The event comes just before the access.
 struct HostAccess {
   HostUse use = HostUse::Read;
   Address start;
   Bytes size;
-  std::string_view actor;
-  std::function<SiteId()> site;        // slow, so only for a finding
-  std::optional<Address> copied_from;  // in a copy within GM, whose read is not announced
+  std::string_view actor;              // the call that makes the access, such as "aclrtMemcpy"
+  std::function<SiteId()> site;        // finds the calling line by walking the stack, which is slow
+  std::optional<Address> copied_from;  // the source of a copy within GM, which gets no event of its own
 };
 
+// The host frees an allocation in GM.
 struct Freed {
   Address start;
   Bytes capacity;
@@ -151,15 +165,17 @@ struct Freed {
 
 struct ExpectedValues;
 
-// A high-level call names the values that it takes, before it issues `next`.
+// A high-level call states the range that its input values must lie in. `next` is the instruction that the
+// call will issue next.
 struct Expectation {
   InstrRef next;
   const ExpectedValues& values;
 };
 
+// The kernel flushes the scalar unit's data cache.
 struct CacheFlush {
   InstrRef ref;
-  std::optional<Address> address;  // empty for the whole cache
+  std::optional<Address> address;  // an address in the flushed line; empty if the whole cache is flushed
 };
 
 enum class StallCause : uint8_t {
@@ -174,57 +190,14 @@ enum class StallCause : uint8_t {
 inline constexpr EnumNames<StallCause, 7> kStallCauseNames{
     "pipe_barrier", "wait_flag", "cross_core", "queue_full", "auto_sync", "dependency", "unit_flag"};
 
-// A pipe that was free, with work that could not start. It is announced once, just before that work, and is
-// never empty.
+// An interval in which a pipe was free but its next instruction, `waiter`, could not start. A stall lasts at
+// least one cycle, and is announced once, just before the waiter.
 struct Stall {
   InstrRef waiter;
   StallCause cause = StallCause::WaitFlag;
   Cycles from;
   Cycles to;
-  std::optional<InstrRef> released_by;  // empty if the launch was cut short first
-};
-
-// In host_events.h.
-struct HostAction;
-struct StaticAccess;
-
-// An observer that leaves a hook as it is here is not called for it again in that launch.
-class Observer {
- public:
-  virtual ~Observer() = default;
-
-  virtual void on_launch_begin(const LaunchBegin& /*launch*/) { ignore(); }
-  virtual void on_block_begin(const BlockEvent& /*block*/) { ignore(); }
-  virtual void on_issued(const Issued& /*issued*/) { ignore(); }
-  virtual void on_started(const Started& /*started*/) { ignore(); }
-  virtual void on_scheduled(const Scheduled& /*scheduled*/) { ignore(); }
-  // Just before and just after an instruction takes effect.
-  virtual void on_ending(const Executed& /*executed*/) { ignore(); }
-  virtual void on_executed(const Executed& /*executed*/) { ignore(); }
-  virtual void on_signals_met(const SignalsMet& /*signals*/) { ignore(); }
-  virtual void on_scalar_access(const ScalarAccess& /*access*/) { ignore(); }
-  // Asked of those who listen to scalar accesses or work: may the kernel make some of these accesses to UB
-  // unannounced? Those that it makes then come as one run and one piece of work, before its core does
-  // anything but touch UB.
-  virtual bool allows_run(const ScalarAccess& /*accesses*/) { return false; }
-  virtual void on_scalar_run(const ScalarAccess& /*accesses*/) { ignore(); }
-  virtual void on_expected(const Expectation& /*expectation*/) { ignore(); }
-  virtual void on_cache_flush(const CacheFlush& /*flush*/) { ignore(); }
-  virtual void on_scalar_work(const ScalarWork& /*work*/) { ignore(); }
-  virtual void on_stall(const Stall& /*stall*/) { ignore(); }
-  virtual void on_block_end(const BlockEvent& /*block*/) { ignore(); }
-  virtual void on_launch_end(const LaunchEnd& /*launch*/) { ignore(); }
-  virtual void on_host_access(const HostAccess& /*access*/) { ignore(); }
-  virtual void on_freed(const Freed& /*freed*/) { ignore(); }
-  virtual void on_host_action(const HostAction& /*action*/) { ignore(); }
-  virtual void on_static_access(const StaticAccess& /*access*/) { ignore(); }
-
- private:
-  friend class Audience;
-
-  void ignore() { has_ignored_ = true; }
-
-  bool has_ignored_ = false;
+  std::optional<InstrRef> released_by;  // empty if a fault ended the launch during the stall
 };
 
 }  // namespace aicsim

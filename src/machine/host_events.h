@@ -1,4 +1,5 @@
-// What the runtime announces about the user's program, beside the machine's events in events.h.
+// The events that the runtime announces about the user's host program: what it queues on streams, what it has
+// waited for, and which of its static variables a kernel touches.
 #pragma once
 
 #include <algorithm>
@@ -8,10 +9,12 @@
 
 namespace aicsim {
 
-// An aclrtStream, a context for its default stream, or a host thread's number for its blocking copies.
+// Identifies a queue of tasks. The value is an aclrtStream, or an aclrtContext for that context's default
+// stream, or a host thread's number for that thread's blocking copies.
 enum class StreamId : uintptr_t {};
 
-// A launch or an asynchronous copy. Tasks are numbered from 1, in the order in which they were queued.
+// Identifies a task, which is a launch or an asynchronous copy. Tasks are numbered from 1, in the order in
+// which they were queued.
 struct TaskId {
   StreamId stream{};
   uint64_t number = 0;
@@ -19,7 +22,8 @@ struct TaskId {
   bool operator==(const TaskId&) const = default;
 };
 
-// For each stream, the newest task that is known to have ended. All before it there have too.
+// A vector clock over streams. It holds the number of each stream's newest task that is known to have ended.
+// A stream runs its tasks in order, so that stream's older tasks have ended too.
 struct StreamClock {
   std::map<StreamId, uint64_t> ended;
 
@@ -32,44 +36,46 @@ struct StreamClock {
   }
 };
 
-// Something that the host queues on a stream or does itself. A launch's own events follow at once.
+// Something that the host queues on a stream or does itself. If the action is a launch, the
+// machine's events for that launch follow at once.
 struct HostAction {
   enum class Kind : uint8_t {
     Launch,
-    BatchModeLaunch,  // starts only when all its cores are free
-    Copy,             // or a fill
+    BatchModeLaunch,  // a launch that starts only when all its cores are free
+    Copy,             // a copy or a fill
     Free,
-    HostCode,  // a load or store in memory that a queued copy uses
-    Exit,      // with the host memory that queued copies still write
+    HostCode,  // a load or store by host code, in memory that a queued copy uses
+    Exit,      // The program ends. `accesses` lists the host memory that queued copies still write.
   };
 
   Kind kind = Kind::Copy;
-  std::string_view actor;        // the kernel or the call
-  std::function<SiteId()> site;  // slow
-  Accesses accesses;             // host memory has the offsets that GlobalMemory::address_of gives it
-  std::optional<TaskId> task;    // empty if the host does it before the call returns
-  // It comes after the tasks in either clock.
+  std::string_view actor;        // the name of the kernel or of the ACL call
+  std::function<SiteId()> site;  // finds the calling line by walking the stack, which is slow
+  Accesses accesses;             // Host memory is given by its offset from the start of GM.
+  std::optional<TaskId> task;    // empty if the action is complete when the call returns
+  // The action is ordered after every task in these two clocks.
   const StreamClock* awaited_by_host = nullptr;
   const StreamClock* awaited_by_stream = nullptr;
   int thread = 0;
-  bool has_other_threads = false;  // which may not have waited for what this one has
-  bool blocks = false;             // a blocking copy that has a task only for those threads to race with
+  bool has_other_threads = false;  // Other host threads may not have waited for the same tasks.
+  // True for a blocking copy. Such a copy has a `task` only because other host threads can race with it.
+  bool blocks = false;
   bool is_on_default_stream = false;
 };
 
-// Its bytes have the host's addresses from `begin` to just before `end`.
+// A static variable of the user's program, at the host addresses from `begin` to just before `end`.
 struct StaticVariable {
   std::string name;  // empty if unknown
   int64_t begin = 0;
   int64_t end = 0;
 };
 
-// A kernel's load or store of one of the program's static variables, just before it is made.
+// A kernel's load or store of one of the program's static variables, announced just before it is made.
 struct StaticAccess {
   InstrRef ref;
   AccessKind kind = AccessKind::Read;
   std::span<const std::byte> bytes;
-  std::function<StaticVariable(int64_t address)> variable_at;  // slow
+  std::function<StaticVariable(int64_t address)> variable_at;  // This searches the symbols, so it is slow.
 };
 
 }  // namespace aicsim

@@ -2,55 +2,54 @@
 
 #include <algorithm>
 
-#include "compute/cube_workers.h"
-#include "machine/core.h"
-#include "machine/deadlock.h"
+#include "machine/core/core.h"
+#include "machine/sync/deadlock.h"
 
 namespace aicsim {
 namespace {
 
-// Between launches, so that no line of L2 is still busy when the next one starts.
+// The time between launches. It is long enough that no line of L2 is still busy when the next one starts.
 constexpr Cycles kPause{1'000'000};
 
-// One launch: hands blocks to teams of cores and runs the event loop.
-class Scheduler {
+// Hands one launch's blocks to teams, and advances the time until all blocks have ended. A team is the cores
+// that run one block: a single core, or a cube core and its vector cores.
+class LaunchLoop {
  public:
-  Scheduler(Chip& chip, DeviceMemory& memory, int64_t blocks, const Machine::BlockCodeMaker& make_program)
-      : chip_(chip),
-        memory_(memory),
-        blocks_(blocks),
-        make_program_(make_program),
-        slots_(chip.topology.size()) {
+  LaunchLoop(Chip& chip, DeviceMemory& memory, const MachineLaunch& launch)
+      : chip_(chip), memory_(memory), launch_(launch), slots_(chip.topology.size()) {
     for (Team& team : chip.teams) {
-      for (const Seat& seat : team) {
-        slots_[index_of(seat.core)] = {std::make_unique<Core>(chip, team, seat, memory.core(seat.core)),
-                                       &team};
-        cores_.push_back(&core(seat.core));
+      for (const TeamMember& member : team) {
+        Slot& slot = slots_[index_of(member.core)];
+        slot = {std::make_unique<Core>(chip, team, member, memory.core(member.core), launch.in_step), &team};
+        cores_.push_back(slot.core.get());
       }
     }
   }
 
   [[gnu::flatten]] void run() {
+    EventQueue& queue = chip_.event_queue;
     for (Team& team : chip_.teams) begin_block(team);
-    while (ended_ < blocks_) {
-      const Cycles next_pipe = chip_.agenda.next_time();
-      const Cycles next_link = chip_.gm.next_end();
-      if (next_pipe == kNever && next_link == kNever) fail_in_deadlock({});
-      if (next_link <= next_pipe) {
-        chip_.agenda.skip_to(next_link);
-        const PipeId owner = chip_.gm.finish();
-        if (core(owner.core).on_link_finished(owner.pipe)) on_core_done(owner.core);
-      } else if (const PipeId due = chip_.agenda.pop(); core(due.core).advance(due.pipe)) {
+    while (ended_ < launch_.announcement.blocks) {
+      // The next event is a transfer that has crossed a link to GM, which wins a tie, or a pipe due to act.
+      const Cycles crossing = chip_.gm.next_crossing();
+      const Cycles turn = queue.next_time();
+      if (crossing == kNever && turn == kNever) fail_in_deadlock({});
+      if (crossing <= turn) {
+        const PipeId owner = chip_.gm.finish_crossing();
+        queue.skip_to(crossing, owner.core);
+        if (core(owner.core).on_link_crossed(owner.pipe)) on_core_done(owner.core);
+      } else if (const PipeId due = queue.pop(); core(due.core).take_turn(due.pipe)) {
         on_core_done(due.core);
       }
-      if (chip_.agenda.now() >= chip_.spin_watch.next_review()) review_spinning();
+      if (queue.now() >= chip_.spin_watch.next_review()) review_spinning();
     }
   }
 
-  // Returns when the last core stopped. What has been scheduled keeps its times.
+  // Stops the cores after a fault, and returns when the last one stopped. Instructions that have been
+  // scheduled keep their times.
   Cycles cut_short() {
-    for (Core* each : cores_) chip_.agenda.skip_to(std::max(chip_.agenda.now(), each->pipes().drained_at()));
-    Cycles end = chip_.agenda.now();
+    for (Core* each : cores_) chip_.event_queue.skip_to(std::max(chip_.now(), each->pipes().drained_at()));
+    Cycles end = chip_.now();
     for (Core* each : cores_) {
       if (each->is_running()) end = std::max(end, each->cut_short());
     }
@@ -66,26 +65,29 @@ class Scheduler {
   };
 
   Core& core(CoreId id) { return *slots_[index_of(id)].core; }
+  [[nodiscard]] int64_t blocks_left() const { return launch_.announcement.blocks - begun_; }
 
-  [[gnu::noinline]] void begin_block(Team& team) {
-    for (Seat& seat : team) {
-      seat.role.block = begun_;
-      chip_.mailboxes.discard_unread(seat.core);
-      core(seat.core).begin_block(make_program_(core(seat.core)));
+  void begin_block(Team& team) {
+    for (TeamMember& member : team) {
+      member.role.block = begun_;
+      chip_.mailboxes.discard_unread(member.core);
+      core(member.core).begin_block(launch_.make_block_code(core(member.core)));
     }
     ++begun_;
   }
 
   [[gnu::noinline]] void on_core_done(CoreId id) {
     Team& team = *slots_[index_of(id)].team;
-    chip_.spin_watch.on_progress(chip_.agenda.now());
-    if (std::ranges::any_of(team, [&](const Seat& seat) { return core(seat.core).is_running(); })) return;
+    chip_.spin_watch.on_progress(chip_.now());
+    if (std::ranges::any_of(team, [&](const TeamMember& member) { return core(member.core).is_running(); }))
+      return;
     if (ended_++ == 0) first_ended_ = team.front().role.block;
-    if (begun_ < blocks_ && !chip_.fault) begin_block(team);
+    if (blocks_left() > 0 && !chip_.fault) begin_block(team);
   }
 
+  // The launch is deadlocked if some cores poll for ever and all the others can only wait for them.
   [[gnu::noinline]] void review_spinning() {
-    const std::map<CoreId, Poll> polls = chip_.spin_watch.review(chip_.agenda.now());
+    const std::map<CoreId, Poll> polls = chip_.spin_watch.review(chip_.now());
     const auto is_stuck = [&](Core* each) {
       return polls.contains(each->id()) || each->pipes().are_dormant();
     };
@@ -93,101 +95,77 @@ class Scheduler {
   }
 
   [[noreturn, gnu::noinline]] void fail_in_deadlock(const std::map<CoreId, Poll>& polls) {
-    if (chip_.fault) std::rethrow_exception(chip_.fault);  // the others wait for the core that it stopped
+    if (chip_.fault) std::rethrow_exception(chip_.fault);  // the cores are waiting for the one that faulted
     std::vector<Blocked> blocked;
     for (Core* each : cores_) {
       if (!polls.contains(each->id()))
         std::ranges::move(each->pipes().blocked(), std::back_inserter(blocked));
     }
-    // A wait with no set makes no appointment, so time may not have reached it yet.
+    // A wait whose flag is never set queues no event, so the clock may still be before its stall's start.
     for (const Blocked& each : blocked) {
-      if (polls.empty() && each.since != kNever)
-        chip_.agenda.skip_to(std::max(chip_.agenda.now(), each.since));
+      if (polls.empty() && each.since != kNever) chip_.event_queue.skip_to(std::max(chip_.now(), each.since));
     }
-    throw Fault(describe_deadlock(chip_, memory_.global(), std::move(blocked), polls, blocks_ - begun_,
-                                  first_ended_));
+    throw Fault(
+        describe_deadlock(chip_, memory_.global(), std::move(blocked), polls, blocks_left(), first_ended_));
   }
 
   Chip& chip_;
   DeviceMemory& memory_;
-  int64_t blocks_;
-  const Machine::BlockCodeMaker& make_program_;
+  const MachineLaunch& launch_;
   std::vector<Slot> slots_;  // by core; empty for a core that the launch does not use
   std::vector<Core*> cores_;
-  int64_t begun_ = 0;
+  int64_t begun_ = 0;  // how many blocks have begun
   int64_t ended_ = 0;
   std::optional<int64_t> first_ended_;
 };
 
 }  // namespace
 
-void Machine::run(const LaunchBegin& launch, const BlockCodeMaker& make_program) {
-  if (std::exchange(host_read_skipped_data_, false)) {
-    findings_.add({.severity = Severity::Warning,
-                   .kind = FindingKind::Unsupported,
-                   .message =
-                       "the host read results that --timing-only did not compute, so later launches are "
-                       "timed right only if they do not depend on what it read"});
-  }
+void Machine::run(const MachineLaunch& launch) {
+  const LaunchBegin& begin = launch.announcement;
+  TimingModel& timing_model = launch.timing_model != nullptr ? *launch.timing_model : timing_model_;
+  data_.begin_launch();
   Chip chip{.product = product_,
             .sites = sites_,
             .findings = findings_,
-            .audience = Audience(observers_),
-            .auto_sync = launch.auto_sync,
-            .keeps_programs_in_step = keeps_programs_in_step_,
-            .teams = form_teams(product_.cores, launch.kind, launch.blocks),
-            .gm = GmSystem(product_, l2_, elapsed_),
-            .postponed = PostponedWork(memory_, threads_),
-            .skipped = skipped_ ? &*skipped_ : nullptr,
-            .relief = relief_};
-  const CubeWorkers workers(memory_, threads_);
-  Scheduler scheduler(chip, memory_, launch.blocks, make_program);
+            .event_bus = event_bus_,
+            .data = data_,
+            .auto_sync = begin.auto_sync,
+            .teams = form_teams(product_.cores, begin.kind, begin.blocks),
+            .gm = GmSystem(product_, timing_model, l2_, elapsed_),
+            .decode_cache = DecodeCache(timing_model, product_.memory.gm_granule)};
+  LaunchLoop loop(chip, memory_, launch);
   const auto announce_end = [&](Cycles cycles, bool finished) {
-    chip.postponed.finish();
+    data_.end_launch();
     elapsed_ += cycles + kPause;
-    const double task_us = product_.microseconds(cycles) + overhead_us(launch, scheduler.cores_used());
-    chip.audience.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load()});
+    const double task_us = product_.microseconds(cycles) + overhead_us(begin.kernel, loop.cores_used());
+    chip.event_bus.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load()});
   };
 
-  chip.audience.announce<&Observer::on_launch_begin>(launch);
+  chip.event_bus.announce<&Observer::on_launch_begin>(begin);
   try {
-    scheduler.run();
+    loop.run();
   } catch (...) {
-    announce_end(scheduler.cut_short(), false);
+    announce_end(loop.cut_short(), false);
     throw;
   }
-  announce_end(chip.agenda.now(), true);
+  announce_end(chip.now(), true);
 }
 
-double Machine::overhead_us(const LaunchBegin& launch, size_t cores) {
-  const bool is_cold = launched_.insert(launch.kernel).second;
+double Machine::overhead_us(const std::string& kernel, size_t cores) {
+  const bool is_cold = launched_.insert(kernel).second;
   return product_.launch_us + product_.launch_us_per_core * static_cast<double>(cores - 1) +
          (is_cold ? product_.launch_cold_us : 0);
 }
 
 void Machine::on_host_access(const HostAccess& access) {
-  for (Observer* observer : observers_) observer->on_host_access(access);
-  const auto is_skipped = [&](Address start) {
-    return skipped_ && skipped_->in_gm().overlaps(start.offset, start.offset + access.size.count);
-  };
-  if (access.use != HostUse::Write) {
-    host_read_skipped_data_ = host_read_skipped_data_ || is_skipped(access.start);
-    return;
-  }
-  const bool copies_skipped = access.copied_from && is_skipped(*access.copied_from);
-  l2_.on_host_write(access.start, access.size);
-  forget_skipped(access.start, access.size);
-  if (copies_skipped) skipped_->in_gm().add(access.start.offset, access.start.offset + access.size.count);
+  event_bus_.announce<&Observer::on_host_access>(access);
+  if (access.use == HostUse::Write) l2_.on_host_write(access.start, access.size);
 }
 
 void Machine::on_freed(const Freed& freed) {
-  for (Observer* observer : observers_) observer->on_freed(freed);
+  event_bus_.announce<&Observer::on_freed>(freed);
   l2_.on_freed(freed.start, freed.capacity);
-  forget_skipped(freed.start, freed.capacity);
-}
-
-void Machine::forget_skipped(Address start, Bytes size) {
-  if (skipped_) skipped_->in_gm().remove(start.offset, start.offset + size.count);
 }
 
 }  // namespace aicsim

@@ -1,71 +1,65 @@
-// The chip in time. One single-threaded loop decides when every instruction of every core starts and ends.
-// Blocks go to the free cores in order; all start together, and a launch's overhead is added afterwards.
+// Simulates the timing of the whole chip. One single-threaded loop decides when every instruction of every
+// core starts and ends. Blocks go to the free cores in order. All cores start together, and the launch's
+// overhead is added afterwards.
+//
+//   core/    one core: its scalar unit and its pipes. Start with core/pipes.h, which has a worked example
+//   sync/    what orders pipes and cores beyond simple flags, and how a deadlock is found
+//   gm/      L2, HBM and the links to them
+//   timing/  how long one instruction takes
+//   fast/    mechanisms that make the host faster and change no time
 #pragma once
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <set>
-#include <vector>
 
 #include "diag/findings.h"
-#include "machine/events.h"
-#include "machine/l2_cache.h"
-#include "machine/skipped_data.h"
-#include "memory/device_memory.h"
+#include "execution/data_path.h"
+#include "machine/event_bus.h"
+#include "machine/timing/timing_model.h"
 
 namespace aicsim {
 
 class Core;
 class BlockCode;
-class Relief;
+
+struct MachineLaunch {
+  LaunchBegin announcement;
+  std::function<std::unique_ptr<BlockCode>(Core&)> make_block_code;
+  // Whether observers must hear of an instruction's issue while its kernel still stands at that call, as a
+  // debugger needs. The simulation is then slower, but gives the same cycle counts.
+  bool in_step = false;
+  TimingModel* timing_model = nullptr;  // if not null, replaces the product's own timing model
+};
 
 class Machine {
  public:
-  using BlockCodeMaker = std::function<std::unique_ptr<BlockCode>(Core&)>;
+  Machine(const Product& product, DeviceMemory& memory, DataPath& data, const SiteTable& sites,
+          Findings& findings)
+      : product_(product), memory_(memory), data_(data), sites_(sites), findings_(findings) {}
 
-  Machine(const Product& product, DeviceMemory& memory, const SiteTable& sites, Findings& findings)
-      : product_(product), memory_(memory), sites_(sites), findings_(findings), l2_(product) {}
+  [[nodiscard]] EventBus& event_bus() { return event_bus_; }
 
-  void attach(Observer& observer) { observers_.push_back(&observer); }
-  void detach(Observer& observer) { std::erase(observers_, &observer); }
-
-  void detach_all() { observers_.clear(); }
-  [[nodiscard]] std::span<Observer* const> observers() const { return observers_; }
-
-  void grant(Relief& relief) { relief_ = &relief; }
-
-  void set_threads(int threads) { threads_ = threads; }
-
-  void keep_programs_in_step() { keeps_programs_in_step_ = true; }
-
-  void skip_bulk_data() { skipped_.emplace(Topology(product_.cores), memory_.global()); }
-  [[nodiscard]] bool skips_bulk_data() const { return skipped_.has_value(); }
-
-  // What happens between launches.
+  // The runtime calls these two when the host accesses or frees GM between launches.
   void on_host_access(const HostAccess& access);
   void on_freed(const Freed& freed);
 
-  // Runs every block to its end, or throws the Fault that stopped them; observers hear of the end either way.
-  void run(const LaunchBegin& launch, const BlockCodeMaker& make_program);
+  // Runs every block to its end, or throws the Fault that stopped them. Observers hear of the end either way.
+  void run(const MachineLaunch& launch);
 
  private:
-  void forget_skipped(Address start, Bytes size);
-  double overhead_us(const LaunchBegin& launch, size_t cores);
+  double overhead_us(const std::string& kernel, size_t cores);
 
   const Product& product_;
   DeviceMemory& memory_;
+  DataPath& data_;
   const SiteTable& sites_;
   Findings& findings_;
-  std::vector<Observer*> observers_;
-  Relief* relief_ = nullptr;
-  L2Cache l2_;
-  Cycles elapsed_;  // in the launches so far
-  std::set<std::string> launched_;
-  std::optional<SkippedData> skipped_;
-  int threads_ = 1;
-  bool host_read_skipped_data_ = false;
-  bool keeps_programs_in_step_ = false;
+  EventBus event_bus_;
+  TimingModel timing_model_{product_};
+  L2Cache l2_{product_};
+  Cycles elapsed_;                  // L2's clock: all launches so far, and the pauses between them
+  std::set<std::string> launched_;  // the kernels that have already paid the cost of a first launch
 };
 
 }  // namespace aicsim

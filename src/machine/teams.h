@@ -7,14 +7,14 @@
 
 namespace aicsim {
 
-struct Seat {
+struct TeamMember {
   CoreId core{};
-  CoreRole role;  // of the block that the team is running
+  CoreRole role;  // within the block that the team is running
 };
 
-using Team = std::vector<Seat>;  // a cube core comes first
+using Team = std::vector<TeamMember>;  // a cube core comes first
 
-// As many teams as there are blocks, or as the product has room for.
+// Returns a team for each block, or as many teams as the product has cores for.
 std::vector<Team> form_teams(const CoreCounts& counts, KernelKind kernel, int64_t blocks);
 
 }  // namespace aicsim

@@ -12,7 +12,7 @@
 namespace aicsim {
 
 void fill_with_junk(std::byte* start, int64_t size) {
-#ifdef MADV_POPULATE_WRITE  // since Linux 5.14; it only saves page faults
+#ifdef MADV_POPULATE_WRITE  // From Linux 5.14 on, one call can map all the pages and save a fault for each.
   madvise(start, size, MADV_POPULATE_WRITE);
 #endif
   std::fill_n(start, size, kJunk);
@@ -30,7 +30,8 @@ Arena::Arena(int64_t size)
                 size >> 30, std::strerror(errno));
   }
   madvise(mapping_, size + kAlignment, MADV_DONTDUMP);
-  madvise(mapping_, size + kAlignment, MADV_NOHUGEPAGE);  // they would make every touch cost 2 MiB
+  // With huge pages, touching one byte would take 2 MiB of RAM.
+  madvise(mapping_, size + kAlignment, MADV_NOHUGEPAGE);
 }
 
 Arena::~Arena() { munmap(mapping_, size_ + kAlignment); }

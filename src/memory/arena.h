@@ -1,3 +1,4 @@
+// The host address space in which all simulated memory lies.
 #pragma once
 
 #include <cstddef>
@@ -5,13 +6,13 @@
 
 namespace aicsim {
 
-// What memory holds before anything is written to it. Zeros would hide a missing initialisation.
+// Memory holds this value until a kernel or the host writes to it. Zeros would hide a missing initialisation.
 inline constexpr std::byte kJunk{0xCD};
 
-// Has the host map the pages in one go, which is quicker than a fault for each.
+// Fills the bytes with kJunk. `start` must be the start of a host page.
 void fill_with_junk(std::byte* start, int64_t size);
 
-// A range of host address space that costs nothing until it is touched. It starts at a multiple of 4 GiB.
+// A range of host addresses whose pages take no RAM until they are touched. It starts at a multiple of 4 GiB.
 class Arena {
  public:
   static constexpr int64_t kAlignment = int64_t{1} << 32;

@@ -9,12 +9,23 @@ namespace aicsim {
 
 BufferId BufferMap::declare(Address start, Bytes size, std::string_view label, SiteId site) {
   const Buffer buffer{start, size, label, site};
-  if (start.offset < 0 || size > capacity_[start.space] - Bytes{start.offset}) refuse(buffer);
   const auto next_id = static_cast<BufferId>(buffers_.size() + 1);
   const auto [entry, is_new] = ids_.try_emplace({start.space, start.offset, size, site}, next_id);
   if (is_new) buffers_.push_back(buffer);
   buffers_[static_cast<size_t>(entry->second) - 1].live = true;
   return entry->second;
+}
+
+std::optional<Finding> BufferMap::check_fit(BufferId id) const {
+  const Buffer* buffer = find(id);
+  if (buffer == nullptr || fits(*buffer)) return std::nullopt;
+  const auto is_reported = [&](const Buffer& other) {
+    return &other != buffer && other.live && other.start.space == buffer->start.space && !fits(other);
+  };
+  if (std::ranges::any_of(buffers_, is_reported)) return std::nullopt;
+  Finding finding = does_not_fit(*buffer, "this is a");
+  finding.severity = Severity::Warning;
+  return finding;
 }
 
 void BufferMap::retire_all() {
@@ -27,9 +38,9 @@ void BufferMap::clear() {
 }
 
 std::optional<Finding> BufferMap::check(const Access& access, std::string_view actor) const {
-  if (find(access.start.buffer) == nullptr) return std::nullopt;
-  const Buffer& buffer = *find(access.start.buffer);
-  if (buffer.holds(access)) return std::nullopt;
+  const Buffer* named = find(access.start.buffer);
+  if (named == nullptr || named->holds(access)) return std::nullopt;
+  const Buffer& buffer = *named;
   const int64_t end = buffer.start.offset + buffer.size.count;
   const Space space = buffer.start.space;
   const std::string name = namer_ ? namer_(access.start) : "";
@@ -43,11 +54,25 @@ std::optional<Finding> BufferMap::check(const Access& access, std::string_view a
            other.start.offset + other.size.count > end;
   };
   const bool in_l0 = space == Space::L0a || space == Space::L0b || space == Space::L0c;
-  if (!in_l0 || access.start.offset < buffer.start.offset || std::ranges::any_of(buffers_, is_reached)) {
-    throw Fault(std::move(finding));
-  }
+  if (!in_l0 || access.start.offset < buffer.start.offset || std::ranges::any_of(buffers_, is_reached))
+    return finding;
   finding.severity = Severity::Warning;
   finding.fix = "nothing lies behind it yet; size the buffer for whole fractals";
+  return finding;
+}
+
+Finding BufferMap::past_the_end(const Access& access, std::string_view actor) const {
+  const Space space = access.start.space;
+  const Buffer* buffer = find(access.start.buffer);
+  if (buffer != nullptr && buffer->holds(access)) {
+    Finding finding = does_not_fit(*buffer, fmt::format("{} uses a", actor));
+    finding.sites.insert(finding.sites.begin(), place_of(*buffer));
+    return finding;
+  }
+  Finding finding{.kind = FindingKind::OutOfBounds,
+                  .message = fmt::format("{} of {}, which holds {} bytes", describe(actor, access, 0),
+                                         name_of(space), capacity_[space].count)};
+  if (buffer != nullptr) finding.sites.push_back(place_of(*buffer));
   return finding;
 }
 
@@ -57,19 +82,21 @@ Place BufferMap::place_of(const Buffer& buffer) const {
       fmt::format("{}: {} bytes at {}", buffer.label, buffer.size.count, to_string(buffer.start)));
 }
 
-void BufferMap::refuse(const Buffer& buffer) const {
+// The finding lists the other live buffers of the space.
+Finding BufferMap::does_not_fit(const Buffer& buffer, std::string_view which) const {
   const Space space = buffer.start.space;
   const int64_t end = buffer.start.offset + buffer.size.count;
   Finding finding{
       .kind = FindingKind::Capacity,
-      .message = fmt::format("{} holds {} bytes, but this {} of {} bytes would end at {}, {} too far",
-                             name_of(space), capacity_[space].count, buffer.label, buffer.size.count, end,
-                             end - capacity_[space].count),
+      .message = fmt::format("{} holds {} bytes, but {} {} of {} bytes that ends at {}, {} too far",
+                             name_of(space), capacity_[space].count, which, buffer.label, buffer.size.count,
+                             end, end - capacity_[space].count),
       .fix = "use smaller tiles or fewer buffers"};
   for (const Buffer& other : buffers_) {
-    if (other.live && other.start.space == space) finding.sites.push_back(place_of(other));
+    if (&other != &buffer && other.live && other.start.space == space)
+      finding.sites.push_back(place_of(other));
   }
-  throw Fault(std::move(finding));
+  return finding;
 }
 
 }  // namespace aicsim

@@ -1,3 +1,6 @@
+// The buffers into which a kernel has divided one core's on-chip memory, as with TPipe::InitBuffer. An
+// address carries the id of the buffer that its tensor came from, so an overrun into the next buffer can be
+// caught.
 #pragma once
 
 #include <functional>
@@ -12,16 +15,16 @@
 
 namespace aicsim {
 
-// What the user calls the buffer or allocation at an address. Empty if that is not known.
+// Returns the name that the user's source gives the buffer or allocation at an address, or "" if it is
+// unknown.
 using BufferNamer = std::function<std::string(Address)>;
 
-// The buffers into which a block has cut its core's on-chip memory.
 class BufferMap {
  public:
   struct Buffer {
     Address start;
     Bytes size;
-    std::string_view label;
+    std::string_view label;  // The label says what kind of buffer this is, such as "VECIN queue".
     SiteId site = SiteId::Unknown;
     bool live = true;
 
@@ -34,33 +37,41 @@ class BufferMap {
 
   void set_namer(BufferNamer namer) { namer_ = std::move(namer); }
 
-  // Throws a capacity fault, which shows the map, if the buffer does not fit its space.
+  // A buffer need not fit its space, because a chip faults only at an access past the end.
   BufferId declare(Address start, Bytes size, std::string_view label, SiteId site);
+  // Returns a warning if this is the first live buffer that does not fit its space.
+  [[nodiscard]] std::optional<Finding> check_fit(BufferId id) const;
 
-  // Retired buffers still bound the tensors cut from them, but leave the map.
+  // Marks every buffer as no longer live, as when a TPipe ends. Tensors that came from those buffers are
+  // still checked against their bounds.
   void retire_all();
   void clear();
 
   [[nodiscard]] const std::vector<Buffer>& all() const { return buffers_; }
-  // Null for BufferId::None.
+  // Returns null for BufferId::None.
   [[nodiscard]] const Buffer* find(BufferId id) const {
     const size_t index = static_cast<size_t>(id) - 1;
     return index < buffers_.size() ? &buffers_[index] : nullptr;
   }
 
-  // Throws if the access leaves the buffer that its address names. The cube works in whole fractals, so in L0
-  // an overrun that reaches no other buffer is only a warning.
+  // Returns an error if the access leaves the buffer that its address names. The cube works in whole
+  // fractals, so an overrun in L0 that reaches no other buffer is only a warning.
   [[nodiscard]] std::optional<Finding> check(const Access& access, std::string_view actor) const;
+  // Returns the error for an access that leaves its whole space.
+  [[nodiscard]] Finding past_the_end(const Access& access, std::string_view actor) const;
 
  private:
+  [[nodiscard]] bool fits(const Buffer& buffer) const {
+    return buffer.size <= capacity_[buffer.start.space] - Bytes{buffer.start.offset};
+  }
   [[nodiscard]] Place place_of(const Buffer& buffer) const;
-  [[noreturn]] void refuse(const Buffer& buffer) const;
+  [[nodiscard]] Finding does_not_fit(const Buffer& buffer, std::string_view which) const;
 
   PerSpace<Bytes> capacity_;
   const SiteTable& sites_;
   BufferNamer namer_;
-  std::vector<Buffer> buffers_;  // by id, from 1
-  // A buffer declared again, as in a loop, keeps its id.
+  std::vector<Buffer> buffers_;  // The buffer with id n is at index n - 1.
+  // A buffer that is declared again with the same bytes by the same call, as in a loop, keeps its id.
   std::map<std::tuple<Space, int64_t, Bytes, SiteId>, BufferId> ids_;
 };
 

@@ -1,23 +1,16 @@
+// Memory as one core sees it: GM, the core's own on-chip spaces, and its windows. A window is a space through
+// which the core reaches another core of the same AI Core, as a vector core reaches its cube core's L1.
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string_view>
+#include <utility>
 
 #include "memory/buffer_map.h"
 #include "memory/global_memory.h"
 
 namespace aicsim {
 
-// Writes a memory in the background, job after job.
-class DeferredWriter : public PendingWrites {
- public:
-  using Job = std::function<void()>;
-
-  virtual void defer(Job job) = 0;
-};
-
-// Memory as one core sees it: its own on-chip spaces, those of its partners that it can reach, and GM.
 class CoreMemory {
  public:
   // `bases` is null for each space that this core lacks.
@@ -26,36 +19,31 @@ class CoreMemory {
 
   void open_window(Space window, CoreMemory& owner);
 
-  // Unchecked: the bytes must have been admitted.
+  // Only looks the address up. The bytes must have passed check_bounds.
   [[nodiscard]] std::byte* pointer_to(Address address) const {
-    settle(address.space);
-    return place_of(address);
+    return bases_[address.space] + address.offset;
   }
-  // The same pointer, to bytes that may not be up to date until their space has settled.
-  [[nodiscard]] std::byte* place_of(Address address) const { return bases_[address.space] + address.offset; }
-  void settle(Space space) const {
-    if (is_view_) return;
-    if (global_.pending() != nullptr) global_.pending()->finish();
-    if (space == Space::L0c && l0c_writer_ != nullptr) l0c_writer_->finish();
-  }
-  // The same bytes, for the thread that does the pending writes. It waits for nothing and defers nothing.
-  [[nodiscard]] CoreMemory view() const;
+  // A pointer into none of the core's on-chip spaces gives a GM address, which may be in no allocation.
   [[nodiscard]] Address address_of(const volatile void* pointer) const;
 
-  // As GlobalMemory::admit. An on-chip access must stay within its space, and its buffer if it has one.
-  std::optional<Finding> admit(const Access& access, std::string_view actor, Touch when = Touch::Now);
+  // Throws a Fault where a chip would fault: if the access leaves its on-chip space, or is far from any
+  // allocation in GM. Returns a finding if it only overruns its buffer or allocation. Fills the bytes with a
+  // junk pattern on their first use; in GM, Touch::Later puts that off. `actor`, such as "COPY_IN", opens the
+  // message.
+  std::optional<Finding> check_bounds(const Access& access, std::string_view actor, Touch touch = Touch::Now);
+  // Calls check_bounds on bytes whose address comes from data, such as a Gather's offsets. It does not return
+  // a finding, but keeps the first for take_overrun.
+  void check_picked(Access access, std::string_view actor);
+  [[nodiscard]] std::optional<Finding> take_overrun() { return std::exchange(overrun_, std::nullopt); }
 
-  // Quick. True only if admit would neither do nor find anything.
-  [[nodiscard]] bool is_ready_for(const Access& access, Touch when = Touch::Now) const {
+  // This quick test returns true only if check_bounds would find nothing and fill nothing.
+  [[nodiscard]] bool is_ready_for(const Access& access, Touch touch = Touch::Now) const {
     const Address& start = access.start;
-    if (start.space == Space::Gm) return global_.is_ready_for(access, when);
+    if (start.space == Space::Gm) return global_.is_ready_for(access, touch);
     const BufferMap::Buffer* buffer = buffers_.find(start.buffer);
     return start.offset >= 0 && access.end() <= junk_end_[start.space] &&
            (buffer == nullptr || buffer->holds(access));
   }
-
-  [[nodiscard]] DeferredWriter* l0c_writer() const { return l0c_writer_; }
-  void set_l0c_writer(DeferredWriter* writer) { l0c_writer_ = writer; }
 
   [[nodiscard]] BufferMap& buffers() { return buffers_; }
   [[nodiscard]] const BufferMap& buffers() const { return buffers_; }
@@ -64,11 +52,10 @@ class CoreMemory {
   GlobalMemory& global_;
   PerSpace<std::byte*> bases_;
   PerSpace<Bytes> sizes_;
-  PerSpace<CoreMemory*> owners_{};  // of the windows
-  PerSpace<int64_t> junk_end_{};    // a space is filled as far as it has been used
+  PerSpace<CoreMemory*> window_owners_{};
+  PerSpace<int64_t> junk_end_{};  // Each on-chip space has been filled with junk up to this offset.
   BufferMap buffers_;
-  DeferredWriter* l0c_writer_ = nullptr;
-  bool is_view_ = false;
+  std::optional<Finding> overrun_;
 };
 
 }  // namespace aicsim

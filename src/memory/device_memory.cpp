@@ -3,7 +3,6 @@
 namespace aicsim {
 namespace {
 
-// Each on-chip space takes 4 GiB of addresses, so that a pointer's low 32 bits are its offset. GM follows.
 int64_t on_chip_extent(const Topology& topology) {
   int64_t spaces = 0;
   for (size_t core = 0; core < topology.size(); ++core) {
@@ -15,27 +14,32 @@ int64_t on_chip_extent(const Topology& topology) {
 }  // namespace
 
 DeviceMemory::DeviceMemory(const Product& product, const SiteTable& sites)
-    : arena_(on_chip_extent(Topology(product.cores)) + GlobalMemory::extent(product.memory)),
-      global_(product.memory, arena_.base() + arena_.size() - GlobalMemory::extent(product.memory)) {
-  const Topology topology(product.cores);
+    : topology_(product.cores),
+      arena_(on_chip_extent(topology_) + GlobalMemory::extent(product.memory)),
+      global_(product.memory, arena_.base() + on_chip_extent(topology_)) {
   std::byte* next = arena_.base();
-  for (size_t core = 0; core < topology.size(); ++core) {
+  for (size_t core = 0; core < topology_.size(); ++core) {
     PerSpace<std::byte*> bases{};
     for (const Space space : kOnChipSpaces) {
-      if (!topology.has(static_cast<CoreId>(core), space)) continue;
+      if (!topology_.has(static_cast<CoreId>(core), space)) continue;
       bases[space] = next;
       next += Arena::kAlignment;
     }
     cores_.emplace_back(global_, bases, product.memory.size, sites);
   }
-  for (size_t index = 0; index < topology.size(); ++index) {
+  for (size_t index = 0; index < topology_.size(); ++index) {
     const auto id = static_cast<CoreId>(index);
     for (const Space window : kPartnerSpaces) {
-      const CoreId owner = topology.owner_of(id, window);
-      const bool is_partner = topology.ai_core_of(owner) == topology.ai_core_of(id);
-      if (topology.has(id, window) && is_partner) core(id).open_window(window, core(owner));
+      const CoreId owner = topology_.owner_of(id, window);
+      const bool is_partner = topology_.ai_core_of(owner) == topology_.ai_core_of(id);
+      if (topology_.has(id, window) && is_partner) core(id).open_window(window, core(owner));
     }
   }
+}
+
+int64_t DeviceMemory::arena_offset(CoreId core, Space space) const {
+  const std::byte* start = cores_.at(index_of(core)).pointer_to({space});
+  return start != nullptr ? start - arena_.base() : 0;
 }
 
 }  // namespace aicsim

@@ -11,45 +11,23 @@ namespace aicsim {
 namespace {
 
 constexpr int64_t kPageBytes = 4096;
-constexpr int64_t kSpacing = GlobalMemory::kSpacing;
 
-// An allocation's share of the address space: as much again stays empty behind it.
-int64_t room_for(Bytes capacity) { return 2 * round_up(capacity.count, kSpacing); }
-
-// Huge pages save the host most of its page faults and table walks. Only a touch of this much asks for them.
+// Huge pages save the host most of its page faults and table walks, but each takes 2 MiB of RAM. So they are
+// asked for only when one access is the first to touch at least this many bytes. Without them, the
+// `add-no-check` row of tools/bench takes 8% longer.
 constexpr int64_t kBulkBytes = 256 << 10;
 
-// For those that lie within the range of the allocation's bytes.
+// Asks for huge pages wherever a whole one fits between the two offsets of an allocation.
 void prefer_huge_pages(std::byte* allocation, int64_t from, int64_t to) {
-  from = round_up(from, kSpacing);
-  to = to / kSpacing * kSpacing;
+  from = round_up(from, GlobalMemory::kSpacing);
+  to -= to % GlobalMemory::kSpacing;
   if (from < to) madvise(allocation + from, to - from, MADV_HUGEPAGE);
-}
-
-std::string name_of(const Allocation& allocation) {
-  return fmt::format("{} of {} bytes",
-                     allocation.name.empty() ? "an allocation" : "'" + allocation.name + "'",
-                     allocation.size.count);
-}
-
-Finding overrun(Severity severity, const Access& access, std::string_view actor, const Allocation& allocation,
-                const BufferNamer& namer) {
-  const std::string name = namer ? namer({.offset = allocation.offset}) : "";
-  const std::string owner = !allocation.name.empty() ? "the argument "
-                            : name.empty()           ? ""
-                                                     : "'" + name + "', ";
-  Finding finding{.severity = severity,
-                  .kind = FindingKind::OutOfBounds,
-                  .message = fmt::format("{} of {}{} in GM", describe(actor, access, allocation.offset),
-                                         owner, name_of(allocation))};
-  if (severity != Severity::Error) finding.message += ", into the slack that aclrtMalloc adds";
-  if (allocation.origin.where.line > 0) finding.sites.emplace_back(allocation.origin).note = "allocated here";
-  return finding;
 }
 
 }  // namespace
 
 int64_t GlobalMemory::extent(const MemoryFigures& figures) {
+  // Even the smallest allocation reserves 4 MiB of addresses, so this makes room for 65,536 of them.
   constexpr int64_t kRoomForSmallAllocations = int64_t{1} << 38;
   return round_up(4 * figures.size[Space::Gm].count + kRoomForSmallAllocations, Arena::kAlignment);
 }
@@ -64,24 +42,25 @@ std::optional<Address> GlobalMemory::allocate(Bytes size, std::string name, Plac
                                               FreshMemory by_default) {
   if (size.count < 0 || size > available()) return std::nullopt;
   const Bytes capacity = Bytes{round_up(size.count, kBlockBytes)} + slack_;
-  const int64_t room = room_for(capacity + Bytes{1});
+  // The gap after an allocation is at least as large as the allocation.
+  const int64_t reserved = 2 * round_up(capacity.count + 1, kSpacing);
   // Freed addresses are reused as late as possible, so that a stale pointer is caught.
-  std::optional<int64_t> offset = find_room(next_, room);
-  if (!offset) offset = find_room(0, room);
+  std::optional<int64_t> offset = find_free_range(next_offset_, reserved);
+  if (!offset) offset = find_free_range(0, reserved);
   if (!offset) return std::nullopt;
 
-  blocks_.emplace(*offset, Block{.allocation = {*offset, size, capacity, std::move(name), std::move(origin)},
-                                 .room = room,
-                                 .touched = std::vector<bool>(divide_up(capacity.count, kPageBytes)),
-                                 .untouched = divide_up(size.count, kPageBytes),
-                                 .contents = fresh_memory_.value_or(by_default)});
-  set_owners(*offset, room, &blocks_.at(*offset));
-  next_ = *offset + room;
+  Mapping& mapping = mappings_[*offset];
+  mapping = {{*offset, size, capacity, std::move(name), std::move(origin)},
+             reserved,
+             std::vector<bool>(divide_up(capacity.count, kPageBytes)),
+             divide_up(size.count, kPageBytes),
+             fresh_memory_.value_or(by_default)};
+  set_page_table(*offset, reserved, &mapping);
+  next_offset_ = *offset + reserved;
   used_ += size;
   return Address{.offset = *offset};
 }
 
-// It gets a new address all the same, so that a stale pointer is still caught.
 std::optional<Address> GlobalMemory::allocate_for_program(Bytes size, Place origin) {
   const bool reuses = size <= freed_;
   const std::optional<Address> start =
@@ -90,98 +69,123 @@ std::optional<Address> GlobalMemory::allocate_for_program(Bytes size, Place orig
   return start;
 }
 
-void GlobalMemory::set_owners(int64_t offset, int64_t room, const Block* owner) {
+void GlobalMemory::set_page_table(int64_t offset, int64_t size, Mapping* mapping) {
   const int64_t first = offset / kSpacing;
-  const int64_t count = room / kSpacing;
-  if (std::ssize(owners_) < first + count) owners_.resize(first + count);
-  std::fill_n(owners_.begin() + first, count, owner);
+  const int64_t count = size / kSpacing;
+  if (std::ssize(page_table_) < first + count) page_table_.resize(first + count);
+  std::fill_n(page_table_.begin() + first, count, mapping);
 }
 
-std::optional<int64_t> GlobalMemory::find_room(int64_t from, int64_t room) const {
+std::optional<int64_t> GlobalMemory::find_free_range(int64_t from, int64_t size) const {
   from = std::max(from, kSpacing);
-  for (auto next = blocks_.lower_bound(from); next != blocks_.end() && next->first < from + room; ++next) {
-    from = next->first + next->second.room;
+  for (auto next = mappings_.lower_bound(from); next != mappings_.end() && next->first < from + size;
+       ++next) {
+    from = next->first + next->second.reserved;
   }
-  return from + room <= extent_ ? std::optional(from) : std::nullopt;
+  return from + size <= extent_ ? std::optional(from) : std::nullopt;
 }
 
 bool GlobalMemory::free(Address start) {
-  const auto found = blocks_.find(start.offset);
-  if (found == blocks_.end()) return false;
-  madvise(pointer_to(start), found->second.room, MADV_DONTNEED);
-  madvise(pointer_to(start), found->second.room, MADV_NOHUGEPAGE);
-  used_ = used_ - found->second.allocation.size;
-  freed_ += found->second.allocation.size;
-  set_owners(start.offset, found->second.room, nullptr);
-  blocks_.erase(found);
+  const auto freed = mappings_.extract(start.offset);
+  if (freed.empty()) return false;
+  const Mapping& mapping = freed.mapped();
+  madvise(pointer_to(start), mapping.reserved, MADV_DONTNEED);
+  madvise(pointer_to(start), mapping.reserved, MADV_NOHUGEPAGE);
+  used_ = used_ - mapping.size;
+  freed_ += mapping.size;
+  set_page_table(start.offset, mapping.reserved, nullptr);
   return true;
 }
 
 std::vector<CallChain> GlobalMemory::made_at(const SourceLine& line) const {
   std::vector<CallChain> chains;
-  for (const auto& [offset, block] : blocks_) {
-    if (block.allocation.origin.where == line) chains.push_back(chain_of(block.allocation.origin));
+  for (const auto& [offset, mapping] : mappings_) {
+    if (mapping.origin.where == line) chains.push_back(chain_of(mapping.origin));
   }
   return chains;
 }
 
-std::optional<Finding> GlobalMemory::admit(const Access& access, std::string_view actor, Touch when) {
-  const auto after = blocks_.upper_bound(access.start.offset);
-  if (after == blocks_.begin()) refuse(access, actor);
-  Block& block = std::prev(after)->second;
-  const Allocation& allocation = block.allocation;
-  const int64_t from = access.start.offset - allocation.offset;
-  if (access.span().count > allocation.capacity.count - from) refuse(access, actor);
+// Picks the next allocation if the offset is just before it, as with a negative index. Otherwise picks the
+// allocation in whose bytes or gap the offset lies.
+GlobalMemory::Mapping* GlobalMemory::mapping_meant_by(int64_t offset) const {
+  Mapping* here = mapping_at(offset);
+  Mapping* ahead = offset >= 0 && offset < extent_ ? mapping_at(offset + kStray) : nullptr;
+  return ahead != nullptr ? ahead : here;
+}
 
-  const bool is_inside = from + access.span().count <= allocation.size.count;
-  if (when == Touch::Now && (block.untouched > 0 || !is_inside)) {
+std::optional<Finding> GlobalMemory::check_bounds(const Access& access, std::string_view actor, Touch touch) {
+  Mapping* mapping = mapping_meant_by(access.start.offset);
+  if (mapping == nullptr) throw_unallocated(access, actor);
+  const int64_t from = access.start.offset - mapping->offset;
+  if (access.span().count > mapping->capacity.count + kStray - from)
+    throw Fault(overrun(Severity::Error, access, actor, *mapping));
+
+  const int64_t end = from + access.span().count;
+  const bool is_inside = from >= 0 && end <= mapping->size.count;
+  if (touch == Touch::Now && (mapping->untouched_pages > 0 || !is_inside)) {
+    // If whole pages may lie between the access's rows, only the rows are touched.
     const bool skips_pages = access.stride.count - access.length.count >= kPageBytes;
     const Bytes length = skips_pages ? access.length : access.span();
-    for (int64_t run = 0; run < (skips_pages ? access.count : 1); ++run) {
-      touch(block, from + access.stride.count * run, length);
+    for (int64_t row = 0; row < (skips_pages ? access.count : 1); ++row) {
+      touch_pages(*mapping, from + access.stride.count * row, length);
     }
   }
   if (is_inside) return std::nullopt;
+  if (from < 0 || end > mapping->capacity.count) return overrun(Severity::Error, access, actor, *mapping);
   return overrun(access.kind == AccessKind::Read ? Severity::Note : Severity::Warning, access, actor,
-                 allocation, namer_);
+                 *mapping);
 }
 
-void GlobalMemory::touch(Block& block, int64_t from, Bytes length) {
-  const int64_t end = divide_up(from + length.count, kPageBytes);
-  for (int64_t page = from / kPageBytes; page < end; ++page) {
+// Fills the range's untouched pages with junk, unless they are to hold zeros, as fresh host pages already do.
+void GlobalMemory::touch_pages(Mapping& mapping, int64_t from, Bytes length) {
+  std::vector<bool>& is_touched = mapping.is_page_touched;
+  const int64_t end =
+      divide_up(std::clamp<int64_t>(from + length.count, 0, mapping.capacity.count), kPageBytes);
+  for (int64_t page = std::max<int64_t>(from, 0) / kPageBytes; page < end; ++page) {
     const int64_t first = page;
-    for (; page < end && !block.touched[page]; ++page) block.touched[page] = true;
+    for (; page < end && !is_touched[page]; ++page) is_touched[page] = true;
     if (page == first) continue;
-    const int64_t own_pages = divide_up(block.allocation.size.count, kPageBytes);
-    block.untouched -= std::min(page, own_pages) - std::min(first, own_pages);
-    std::byte* const start = base_ + block.allocation.offset;
+    const int64_t own_pages = divide_up(mapping.size.count, kPageBytes);
+    mapping.untouched_pages -= std::min(page, own_pages) - std::min(first, own_pages);
+    std::byte* const start = base_ + mapping.offset;
     if ((page - first) * kPageBytes >= kBulkBytes) {
-      // Whoever has come this far piece by piece goes on to the rest of the huge page.
-      const bool carries_on = first > 0 && block.touched[first - 1];
+      // A program that fills an allocation piece by piece is likely to go on to the end of this huge page.
+      const bool carries_on = first > 0 && is_touched[first - 1];
       const int64_t to = carries_on ? round_up(page * kPageBytes, kSpacing) : page * kPageBytes;
-      prefer_huge_pages(start, first * kPageBytes, std::min(to, block.allocation.size.count));
+      prefer_huge_pages(start, first * kPageBytes, std::min(to, mapping.size.count));
     }
-    if (block.contents == FreshMemory::Junk)
+    if (mapping.contents == FreshMemory::Junk)
       fill_with_junk(start + first * kPageBytes, (page - first) * kPageBytes);
   }
 }
 
-void GlobalMemory::refuse(const Access& access, std::string_view actor) const {
+Finding GlobalMemory::overrun(Severity severity, const Access& access, std::string_view actor,
+                              const Allocation& allocation) const {
+  std::string subject = "an allocation";
+  if (!allocation.name.empty()) {
+    subject = fmt::format("the argument '{}'", allocation.name);
+  } else if (const std::string name = namer_ ? namer_({.offset = allocation.offset}) : ""; !name.empty()) {
+    subject = fmt::format("'{}', an allocation", name);
+  }
+  Finding finding{
+      .severity = severity,
+      .kind = FindingKind::OutOfBounds,
+      .message = fmt::format("{} of {} of {} bytes in GM", describe(actor, access, allocation.offset),
+                             subject, allocation.size.count)};
+  if (severity != Severity::Error) finding.message += ", into the slack that aclrtMalloc adds";
+  if (allocation.origin.where.line > 0) finding.sites.emplace_back(allocation.origin).note = "allocated here";
+  return finding;
+}
+
+void GlobalMemory::throw_unallocated(const Access& access, std::string_view actor) const {
   const int64_t start = access.start.offset;
-  const auto after = blocks_.upper_bound(start);
-  if (after != blocks_.end() && start >= after->first - kSpacing / 2) {
-    throw Fault(overrun(Severity::Error, access, actor, after->second.allocation, namer_));
-  }
-  if (after != blocks_.begin() && start < std::prev(after)->first + std::prev(after)->second.room) {
-    throw Fault(overrun(Severity::Error, access, actor, std::prev(after)->second.allocation, namer_));
-  }
   const std::string_view verb = access.kind == AccessKind::Read ? "reads" : "writes";
   if (start >= 0 && start < extent_) {
     throw Fault(FindingKind::OutOfBounds,
                 "{} {} {}, which is in no allocation: it was freed, or the offset is wrong", actor, verb,
                 to_string(access.start));
   }
-  // The address itself would vary from run to run.
+  // The message leaves the address out, because a host address varies from run to run.
   throw Fault(FindingKind::OutOfBounds,
               "{} {} an address outside device memory: a host pointer, a null pointer or a wild offset",
               actor, verb);

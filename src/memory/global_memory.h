@@ -1,5 +1,5 @@
-// GM and its allocations. They lie far apart, so that an overrun meets no neighbour, and a page gets its
-// junk when it is first touched.
+// GM and its allocations. Allocations lie far apart, so that an overrun reaches no neighbour and is caught. A
+// page is filled only when it is first used, so a large allocation costs only as much as a kernel touches.
 #pragma once
 
 #include <map>
@@ -14,115 +14,114 @@
 
 namespace aicsim {
 
-// What newly allocated GM holds. Its contents count as undefined either way.
+// What newly allocated GM holds. The checkers count its contents as undefined either way.
 enum class FreshMemory : uint8_t { Zeros, Junk };
 inline constexpr EnumNames<FreshMemory, 2> kFreshMemoryNames{"zeros", "junk"};
 
 struct Allocation {
   int64_t offset = 0;
-  Bytes size;      // as asked for
-  Bytes capacity;  // with the slack that aclrtMalloc adds
-  std::string name;
+  Bytes size;        // The program asked for this many bytes.
+  Bytes capacity;    // The capacity also counts the slack, the spare bytes that aclrtMalloc adds at the end.
+  std::string name;  // The name and the origin are empty where they are unknown.
   Place origin;
 };
 
-// Later only checks the bounds; the access must be admitted again before its bytes are used.
+// Says whether a bounds check also fills the pages that the access is the first to use. After a check with
+// Later, the access must be checked again with Now before its bytes are used.
 enum class Touch : bool { Now, Later };
-
-// Instructions that have ended, but whose bytes may not have been written yet.
-class PendingWrites {
- public:
-  virtual ~PendingWrites() = default;
-
-  // Returns when all have been.
-  virtual void finish() = 0;
-};
 
 class GlobalMemory {
  public:
-  static constexpr int64_t kSpacing = int64_t{2} << 20;  // of allocations; also the size of a huge page
+  // Every allocation starts at a multiple of this, which is also the size of a huge page on the host.
+  static constexpr int64_t kSpacing = int64_t{2} << 20;
 
-  // How much address space it needs from `base` on.
+  // A card maps GM in pages of 2 MiB, so an access a little outside an allocation reaches other data and does
+  // not fault. One that is further away than this is taken to fault.
+  static constexpr int64_t kStray = kSpacing / 2;
+
+  // Returns how many bytes of host addresses must be reserved at the constructor's `base`.
   static int64_t extent(const MemoryFigures& figures);
 
   GlobalMemory(const MemoryFigures& figures, std::byte* base);
   GlobalMemory(const GlobalMemory&) = delete;
   GlobalMemory& operator=(const GlobalMemory&) = delete;
 
-  // What every allocation holds from now on, in place of the defaults below.
+  // Makes every later allocation hold `contents`, whatever it would hold by default.
   void set_fresh_memory(FreshMemory contents) { fresh_memory_ = contents; }
-
-  // Empty when the product's memory is full. The name and origin may be unknown.
-  std::optional<Address> allocate(Bytes size, std::string name, Place origin,
-                                  FreshMemory by_default = FreshMemory::Junk);
-  // As aclrtMalloc does. A card usually gives zeros, until it hands out memory that the program has freed.
-  std::optional<Address> allocate_for_program(Bytes size, Place origin);
-  // False unless an allocation starts there.
-  bool free(Address start);
-
-  // The allocation whose bytes, slack included, hold the address.
-  [[nodiscard]] const Allocation* find(Address address) const {
-    const Block* block = block_at(address.offset);
-    const bool holds =
-        block != nullptr && address.offset < block->allocation.offset + block->allocation.capacity.count;
-    return holds ? &block->allocation : nullptr;
-  }
-
-  // How each of a line's live allocations came to be made.
-  [[nodiscard]] std::vector<CallChain> made_at(const SourceLine& line) const;
-
-  // Must precede every use of the bytes. Throws if the access leaves its allocation, and returns a finding if
-  // it reaches into the slack. `actor`, such as "COPY_IN", opens the message.
-  std::optional<Finding> admit(const Access& access, std::string_view actor, Touch when = Touch::Now);
-
-  // True only if admit would neither do nor find anything.
-  [[nodiscard]] bool is_ready_for(const Access& access, Touch when) const {
-    const Block* block = block_at(access.start.offset);
-    return block != nullptr && (when == Touch::Later || block->untouched == 0) &&
-           access.span().count <=
-               block->allocation.size.count - (access.start.offset - block->allocation.offset);
-  }
-
-  [[nodiscard]] std::byte* pointer_to(Address address) const { return base_ + address.offset; }
-  [[nodiscard]] Address address_of(const volatile void* pointer) const;
-  // To any memory of the chip. Null if there are none.
-  [[nodiscard]] PendingWrites* pending() const { return pending_; }
-  void set_pending(PendingWrites* pending) { pending_ = pending; }
-
-  [[nodiscard]] Bytes available() const { return capacity_ - used_; }
   void set_namer(BufferNamer namer) { namer_ = std::move(namer); }
 
+  // Returns no address if the product's GM is full.
+  std::optional<Address> allocate(Bytes size, std::string name, Place origin,
+                                  FreshMemory by_default = FreshMemory::Junk);
+  // Allocates as aclrtMalloc does on a card, which usually gives zeros, but gives junk once it can hand out
+  // memory that the program has freed. The address is new even then, so that a stale pointer is still caught.
+  std::optional<Address> allocate_for_program(Bytes size, Place origin);
+  // Returns false if no allocation starts at the address.
+  bool free(Address start);
+  [[nodiscard]] Bytes available() const { return capacity_ - used_; }
+
+  // Returns the allocation whose capacity holds the address, or null.
+  [[nodiscard]] const Allocation* find(Address address) const {
+    const Mapping* mapping = mapping_at(address.offset);
+    const bool holds = mapping != nullptr && address.offset < mapping->offset + mapping->capacity.count;
+    return holds ? mapping : nullptr;
+  }
+  // Returns the chain of calls that led to each live allocation made on a source line.
+  [[nodiscard]] std::vector<CallChain> made_at(const SourceLine& line) const;
+
+  // Must precede every use of GM's bytes. Returns a finding if the access leaves its allocation: an error,
+  // unless it stays in the slack. Throws a Fault if it strays by more than kStray. `actor`, such as
+  // "COPY_IN", opens the message.
+  std::optional<Finding> check_bounds(const Access& access, std::string_view actor, Touch touch = Touch::Now);
+
+  // This quick test returns true only if check_bounds would find nothing and fill nothing.
+  [[nodiscard]] bool is_ready_for(const Access& access, Touch touch) const {
+    const Mapping* mapping = mapping_at(access.start.offset);
+    return mapping != nullptr && (touch == Touch::Later || mapping->untouched_pages == 0) &&
+           access.span().count <= mapping->size.count - (access.start.offset - mapping->offset);
+  }
+
+  // Instructions take effect in batches, so GM's bytes may lag behind the simulation. This method is not
+  // const, so that code with only a const GlobalMemory cannot read stale bytes.
+  [[nodiscard]] std::byte* pointer_to(Address address) { return base_ + address.offset; }
+  [[nodiscard]] intptr_t host_address_of(Address address) const {
+    return reinterpret_cast<intptr_t>(base_) + address.offset;
+  }
+  [[nodiscard]] Address address_of(const volatile void* pointer) const;
+
  private:
-  BufferNamer namer_;
-  struct Block {
-    Allocation allocation;
-    int64_t room = 0;           // its address space, with the gap behind it
-    std::vector<bool> touched;  // per page
-    int64_t untouched = 0;      // pages, not counting those of the slack alone
+  // An allocation together with the state of its host pages.
+  struct Mapping : Allocation {
+    int64_t reserved = 0;  // This many addresses belong to the allocation, counting the empty gap after it.
+    std::vector<bool> is_page_touched;
+    int64_t untouched_pages = 0;  // Pages that hold only slack are not counted.
     FreshMemory contents = FreshMemory::Junk;
   };
 
-  // The one whose room holds the offset, or null.
-  [[nodiscard]] const Block* block_at(int64_t offset) const {
+  // Returns the mapping whose reserved addresses hold the offset, or null.
+  [[nodiscard]] Mapping* mapping_at(int64_t offset) const {
     const uint64_t index = static_cast<uint64_t>(offset) / kSpacing;
-    return index < owners_.size() ? owners_[index] : nullptr;
+    return index < page_table_.size() ? page_table_[index] : nullptr;
   }
-  void set_owners(int64_t offset, int64_t room, const Block* owner);
-  [[nodiscard]] std::optional<int64_t> find_room(int64_t from, int64_t room) const;
-  [[noreturn]] void refuse(const Access& access, std::string_view actor) const;
-  void touch(Block& block, int64_t from, Bytes length);
+  [[nodiscard]] Mapping* mapping_meant_by(int64_t offset) const;
+  void set_page_table(int64_t offset, int64_t size, Mapping* mapping);
+  [[nodiscard]] std::optional<int64_t> find_free_range(int64_t from, int64_t size) const;
+  void touch_pages(Mapping& mapping, int64_t from, Bytes length);
+  [[nodiscard]] Finding overrun(Severity severity, const Access& access, std::string_view actor,
+                                const Allocation& allocation) const;
+  [[noreturn]] void throw_unallocated(const Access& access, std::string_view actor) const;
 
-  PendingWrites* pending_ = nullptr;
   std::byte* base_;
   int64_t extent_;
   Bytes capacity_;
   Bytes slack_;
   Bytes used_;
-  Bytes freed_;  // and not handed out again
+  Bytes freed_;  // The program has freed this many bytes that allocate_for_program has not handed out again.
   std::optional<FreshMemory> fresh_memory_;
-  int64_t next_ = 0;
-  std::map<int64_t, Block> blocks_;
-  std::vector<const Block*> owners_;  // of each kSpacing of addresses, because every transfer asks
+  BufferNamer namer_;
+  int64_t next_offset_ = 0;
+  std::map<int64_t, Mapping> mappings_;  // The key is the allocation's offset.
+  std::vector<Mapping*> page_table_;     // Entry i is the mapping that holds the offset i * kSpacing.
 };
 
 }  // namespace aicsim

@@ -12,8 +12,8 @@ enum class Rounding : uint8_t { NearestEven, NearestAway, Floor, Ceil, Trunc, Od
 
 // What becomes of a value that the destination cannot hold.
 enum class Overflow : uint8_t {
-  Native,    // floats become infinite, or NaN if they have no infinity; integers wrap
-  Saturate,  // the nearest finite value, and zero for NaN
+  Native,    // A float becomes infinite, or NaN if its format has no infinity. An integer wraps.
+  Saturate,  // The value becomes the nearest finite one, and NaN becomes zero.
 };
 
 constexpr bool is_signed_integer(DType type) {
@@ -25,7 +25,7 @@ namespace encoding {
 
 constexpr uint64_t low_bits(int count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
-// significand * 2^exponent, when finite.
+// A number of any type, held without rounding. A finite magnitude is significand * 2^exponent.
 struct Exact {
   enum class Kind : uint8_t { Finite, Infinite, NaN };
   Kind kind = Kind::Finite;
@@ -33,10 +33,10 @@ struct Exact {
   uint64_t significand = 0;
   int exponent = 0;
 
-  // floor(log2 |value|), of a value other than zero.
+  // Gives floor(log2 |value|). The value must not be zero.
   [[nodiscard]] constexpr int binade() const { return exponent + 63 - __builtin_clzll(significand); }
 
-  // The magnitude in units of 2^unit, modulo 2^64.
+  // Gives the magnitude rounded to a whole number of units of 2^unit, modulo 2^64.
   [[nodiscard]] constexpr uint64_t rounded(int unit, Rounding rounding) const {
     const int shift = unit - exponent;
     if (shift <= 0) return shift <= -64 ? 0 : significand << -shift;
@@ -56,13 +56,13 @@ struct Exact {
   }
 };
 
-// The codes are of positive values.
+// A floating-point format. `largest`, `infinity` and `nan` are bit patterns without the sign.
 struct FloatFormat {
   int mantissa_bits = 0;
   int bias = 0;
   uint64_t largest = 0;
-  uint64_t infinity = 0;  // NaN, in a format without one
-  uint64_t nan = 0;       // the one NaN that we produce, so that results do not depend on the host
+  uint64_t infinity = 0;  // A format with no infinity has its NaN here.
+  uint64_t nan = 0;       // Conversions produce only this NaN, so results do not depend on the host.
 };
 
 constexpr FloatFormat format_of(DType type) {
@@ -77,8 +77,9 @@ constexpr FloatFormat format_of(DType type) {
   }
 }
 
-// HiFloat8 tapers. A prefix gives the width of the exponent, which is a sign and a magnitude with a hidden
-// leading one; the mantissa gets the rest. Codes 1 to 7 are the powers of two from 2^-22 to 2^-16.
+// HiFloat8 has tapered precision: the further the exponent is from 0, the fewer bits the mantissa has. A
+// prefix of the code gives the width of the exponent, which is a sign and a magnitude with a hidden leading
+// one. Codes 1 to 7 are the powers of two from 2^-22 to 2^-16.
 struct Taper {
   uint64_t prefix = 0;
   int exponent_bits = 0;
@@ -105,6 +106,7 @@ constexpr Taper taper_of(int binade) {
   return kTapers[magnitude == 0 ? 0 : 32 - __builtin_clz(static_cast<unsigned>(magnitude))];
 }
 
+// The two functions below return this in place of a code when the value overflows the format.
 inline constexpr uint64_t kTooLarge = ~uint64_t{0};
 
 constexpr uint64_t pack_tapered(const Exact& value, Rounding rounding) {
@@ -162,7 +164,7 @@ constexpr uint64_t pack_float(DType type, const Exact& value, Rounding rounding,
   if (value.significand != 0) {
     code = tapered ? pack_tapered(value, rounding) : pack_binary(format, value, rounding);
   }
-  if (code != kTooLarge) return tapered && code == 0 ? 0 : sign | code;  // HiFloat8's -0 is its NaN
+  if (code != kTooLarge) return tapered && code == 0 ? 0 : sign | code;  // HiFloat8 has no -0.
   const bool inwards = rounding == Rounding::Trunc || rounding == Rounding::Odd ||
                        rounding == (value.negative ? Rounding::Ceil : Rounding::Floor);
   return sign | (saturates || inwards ? format.largest : format.infinity);
@@ -189,11 +191,11 @@ constexpr uint64_t pack(DType type, const Exact& value, Rounding rounding, Overf
 
 }  // namespace encoding
 
-// The bits of a `to` for the bits of a `from`. Both sit at the low end of the word.
+// Converts an element of type `from` to type `to`. The bits of both sit at the low end of the 64-bit word.
 uint64_t convert_bits(DType to, DType from, uint64_t bits, Rounding rounding = Rounding::NearestEven,
                       Overflow overflow = Overflow::Native);
 
-// The bits of a built-in number or of one of ours.
+// The bits of a built-in number, or of a small type such as half.
 template <class T>
 constexpr uint64_t raw_bits(const T& value) {
   if constexpr (sizeof(T) == 1) return __builtin_bit_cast(uint8_t, value);

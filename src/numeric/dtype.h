@@ -1,4 +1,5 @@
-// Element types. Kernels include this header, so it stays within C++17.
+// Element types. Compiled kernels (plugins) hold these numbers, so a type is only ever added at the end.
+// Kernels include this header, so it stays within C++17.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 namespace aicsim {
 
 enum class DType : uint8_t {
-  None,  // a type that the hardware only moves, such as a struct
+  None,  // Any type that the hardware can only copy, such as a struct.
   Bool,
   Int4,
   Int8,
@@ -61,7 +62,7 @@ std::string_view name_of(DType type);
 // Takes the Ascend C, NumPy and short spellings ("half", "float16", "fp16") in any letter case.
 std::optional<DType> parse_dtype(std::string_view name);
 
-// The element type of a C++ type. Each of our own number types specialises it.
+// The element type of a C++ type. Each small number type, such as half, adds a specialisation.
 template <class T>
 inline constexpr DType kDTypeOf = DType::None;
 template <class T>

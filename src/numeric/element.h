@@ -1,5 +1,5 @@
-// One element of an array whose type is known only at run time. The array need not be aligned, and `index`
-// counts elements, so that it reaches both halves of an int4 byte.
+// Reads and writes one element of an array whose type is known only at run time. The array need not be
+// aligned. `index` counts elements, so it can reach both halves of a byte of int4.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace aicsim {
 uint64_t read_bits(DType type, const void* array, int64_t index = 0);
 void write_bits(DType type, void* array, int64_t index, uint64_t bits);
 
-// Exact, but for 64-bit integers beyond 2^53.
+// The result is exact, except for 64-bit integers beyond 2^53.
 double to_double(DType type, uint64_t bits);
 // Rounds to nearest, ties to even.
 uint64_t from_double(DType type, double value, Overflow overflow = Overflow::Native);

@@ -1,6 +1,7 @@
-// The coarse results of Reciprocal and Rsqrt on the products before the 950. They are the estimates that Arm
-// defines for FRECPE and FRSQRTE, which give every sample and boundary value in the vendor's manual. The
-// relative error is up to 0.3% for half and float alike: both estimates of 1 are 0.998.
+// The coarse results of Reciprocal and Rsqrt on the products before the Ascend 950. They are the estimates
+// that Arm defines for its FRECPE and FRSQRTE instructions, which match every sample and boundary value in
+// the vendor's manual. The relative error is up to 0.3% for half and float alike. For example, both functions
+// give 0.998 for an input of 1.
 #pragma once
 
 namespace aicsim {

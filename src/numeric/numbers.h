@@ -28,8 +28,8 @@ struct SmallFloat {
 
   constexpr Self operator-() const { return Self(-static_cast<float>(*this)); }
 
-  // Templates, so that an operand of another type is not converted to this one. A float has more than twice
-  // the precision of these types, so rounding through it gives the correctly rounded result.
+  // The operators are templates so that an operand of another type is not converted to this one. A float has
+  // more than twice the precision of these types, so rounding through it gives the correctly rounded result.
 #define AICSIM_ARITHMETIC(op)                                                    \
   template <class T, std::enable_if_t<std::is_same_v<T, Self>, int> = 0>         \
   constexpr Self operator op(T other) const {                                    \
@@ -48,7 +48,7 @@ struct SmallFloat {
   Bits bits;
 
  private:
-  // At run time the simulator's own copy is called, which a kernel neither compiles nor instruments.
+  // At run time this calls into the simulator, so kernels neither compile nor instrument the conversion.
   static constexpr uint64_t converted(DType to, DType from, uint64_t code) {
     if (!__builtin_is_constant_evaluated()) return convert_bits(to, from, code);
     return encoding::pack(to, encoding::unpack(from, code), Rounding::NearestEven, Overflow::Native);
@@ -77,7 +77,7 @@ struct Float8E5M2 : SmallFloat<Float8E5M2, DType::Float8E5M2> { using SmallFloat
 struct HiFloat8 : SmallFloat<HiFloat8, DType::HiFloat8> { using SmallFloat::SmallFloat; };
 // clang-format on
 
-// On its own it takes a byte. In a tensor two share one, the first in the low half.
+// An Int4 on its own takes a byte. In a tensor two share a byte, and the first is in the low half.
 struct Int4 {
   Int4() = default;
   constexpr Int4(int value) : bits(static_cast<uint8_t>(value & 0xF)) {}

@@ -1,21 +1,20 @@
 // Which Ascend C calls a product has, and for which element types. configs/apis/*.json holds the vendor's
-// support tables, a row per call and a column per group of products:
+// support tables, with a row for each call and a column for each group of products:
 //
 //   "Abs":       {"a2 310p": "half float", "950": "half float int32_t"},
 //   "Cast.rint": {"a2": "float>half half>int32_t"},
 //   "SyncAll":   {"a2 950": "*"}
 //
-// A product that a row does not name lacks the call. "*" allows every type, and "a>b" is a source and a
-// destination type.
+// A product that a row does not name lacks the call. "*" allows every type, and "a>b" is a pair of a source
+// and a destination type.
 #pragma once
 
 #include <bitset>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "diag/name_map.h"
 #include "numeric/dtype.h"
+#include "product/api_row.h"
 
 namespace aicsim {
 
@@ -27,44 +26,41 @@ struct ApiTypes {
   DType second = DType::None;
 };
 
-// "half", or "float to half".
+// Returns "half" for one type, and "float to half" for a pair.
 std::string to_string(ApiTypes types);
 
-class ApiSupport {
+// One cell of a support table: the types that one call takes on one product.
+class ApiTypeSet {
  public:
-  // Adds a row for a call, which the product lacks until its cell is set.
-  void declare(const std::string& api);
-  // Sets one call's cell, such as "half float". An empty cell means that the product lacks the call.
-  void set(const std::string& api, const JsonNode& cell);
+  ApiTypeSet() = default;
+  // Reads a cell such as "half float". An empty string gives an empty set.
+  explicit ApiTypeSet(const JsonNode& cell);
 
-  // The queries throw std::out_of_range for a call that has no row, which is a mistake of ours.
-  [[nodiscard]] bool has(const HashedName& api) const { return row(api).has_any; }
-  [[nodiscard]] bool has(const HashedName& api, ApiTypes types) const {
-    return row(api).types[bit_of(types)];
-  }
-  [[nodiscard]] std::vector<ApiTypes> types(std::string_view api) const;
-
-  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] bool empty() const { return is_empty_; }
+  [[nodiscard]] bool contains(ApiTypes types) const { return bits_[bit_of(types)]; }
+  [[nodiscard]] std::vector<ApiTypes> list() const;
 
  private:
-  struct Row {
-    bool has_any = false;
-    std::bitset<size_t{kDTypeCount} * kDTypeCount> types;
-    std::string name;
-  };
-
   static size_t bit_of(ApiTypes types) {
     return static_cast<size_t>(types.first) * kDTypeCount + static_cast<size_t>(types.second);
   }
 
-  [[nodiscard]] const Row& row(const HashedName& api) const {
-    const Row* found = rows_.find(api);
-    if (found == nullptr) refuse(api.text);
-    return *found;
-  }
-  [[noreturn]] static void refuse(std::string_view api);
+  bool is_empty_ = true;
+  std::bitset<size_t{kDTypeCount} * kDTypeCount> bits_;
+};
 
-  NameMap<Row> rows_;
+// One product's column of the support tables. Code consults it only to accept or refuse a call. Where
+// products behave differently, code asks Product::features instead.
+class ApiSupport {
+ public:
+  ApiTypeSet& operator[](ApiRow row) { return cells_[row.index()]; }
+  const ApiTypeSet& operator[](ApiRow row) const { return cells_[row.index()]; }
+
+  [[nodiscard]] bool has(ApiRow row) const { return !(*this)[row].empty(); }
+  [[nodiscard]] bool has(ApiRow row, ApiTypes types) const { return (*this)[row].contains(types); }
+
+ private:
+  std::vector<ApiTypeSet> cells_{ApiRow::kCount};
 };
 
 }  // namespace aicsim

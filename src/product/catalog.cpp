@@ -45,17 +45,17 @@ const std::vector<JsonNode>& api_tables() {
   return files;
 }
 
-// The support tables' column for one group of products; empty if no row names it.
+// The tables in configs/apis give the types that each API supports, with a row per API and a column per group
+// of products. This reads one column, such as "a2", and returns nothing if no row names that column.
 std::optional<ApiSupport> read_api_column(const std::string& column) {
   ApiSupport support;
   bool is_named = false;
   for (const JsonNode& table : api_tables()) {
     for (const auto& [api, row] : table.members()) {
       if (api.starts_with("//")) continue;
-      support.declare(api);
       for (const auto& [columns, cell] : row.members()) {
         if (fmt::format(" {} ", columns).find(fmt::format(" {} ", column)) == std::string::npos) continue;
-        support.set(api, cell);
+        support[ApiRow::named(api)] = ApiTypeSet(cell);
         is_named = true;
       }
     }
@@ -63,7 +63,7 @@ std::optional<ApiSupport> read_api_column(const std::string& column) {
   return is_named ? std::optional(std::move(support)) : std::nullopt;
 }
 
-// Reading a column is most of the work of loading a product, which each point of a sweep does again.
+// Caches read_api_column, the slowest part of loading a product. `aicsim sweep` loads one for every run.
 const std::optional<ApiSupport>& api_column(const std::string& column) {
   thread_local std::map<std::string, std::optional<ApiSupport>> columns;
   if (!columns.contains(column)) columns.emplace(column, read_api_column(column));
@@ -91,10 +91,10 @@ std::vector<std::string> socs_of(const JsonNode& file) {
   return socs;
 }
 
-// A figure written at the top level is answered with its place under "figures".
+// Refuses unknown keys. For a figure misplaced at the top level, the error suggests "figures.KEY".
 void check_top_level_keys(const JsonNode& file) {
-  const std::vector<std::string> keys{"format", "name",   "title",       "extends", "soc", "aliases",
-                                      "apis",   "timing", "timing_note", "figures", "skus"};
+  const std::vector<std::string> keys{"format",  "name", "title",  "extends",     "defaults_from", "soc",
+                                      "aliases", "apis", "timing", "timing_note", "figures",       "skus"};
   for (const auto& [key, value] : file.members()) {
     if (std::ranges::count(keys, key) > 0) continue;
     std::vector<std::string> candidates = keys;
@@ -105,10 +105,12 @@ void check_top_level_keys(const JsonNode& file) {
   }
 }
 
-// Lays a product's files, its SKU and the overrides one over another.
+// Builds a product in layers, each overriding those before it: the file that it extends, its own file, the
+// entry of "skus" for its SoC, and the overrides of --set.
 class ProductBuilder {
  public:
-  // `named_by` is the "extends" that led here, and `folder` its file's folder.
+  // Adds a shipped product or a file. If another file names it, `named_by` is the key that does so, and
+  // `folder` is that file's folder.
   void add_product(const std::string& name, const fs::path& folder = {}, const JsonNode* named_by = nullptr) {
     std::vector<std::string> known;
     const auto matches = [&](const std::string& candidate) {
@@ -158,9 +160,11 @@ class ProductBuilder {
   Product finish() && {
     read_figures(figures_, product_);
     for (const auto& [key, figure] : figures_) {
-      if (key.starts_with(kApiPrefix)) product_.apis.set(key.substr(kApiPrefix.size()), figure.value);
+      if (key.starts_with(kApiPrefix))
+        product_.apis[ApiRow::named(key.substr(kApiPrefix.size()))] = ApiTypeSet(figure.value);
       if (is_changed(key)) product_.calibrated = false;
     }
+    product_.features = read_features(product_.apis);
     return std::move(product_);
   }
 
@@ -175,8 +179,9 @@ class ProductBuilder {
     shipped_ = figures_;
   }
 
-  // A file that extends nothing is most often an edited copy of a shipped one, "calibrated" and all. It is
-  // compared with the shipped product of its SoC, or else with the first that has its APIs.
+  // Returns the figures with which to compare a file that extends nothing. Such a file is most often an
+  // edited copy of a shipped one, and may still claim to be calibrated. The match is the shipped product with
+  // the same SoC, or else the first with the same "apis".
   static Figures figures_of_nearest_shipped(const JsonNode& own) {
     const std::string soc = own.at("soc").string();
     const auto has_soc = [&](const JsonNode& file) { return std::ranges::count(socs_of(file), soc) > 0; };
@@ -197,11 +202,9 @@ class ProductBuilder {
     file.require_format(kProductFormat);
     check_top_level_keys(file);
     const std::optional<JsonNode> base = file.find("extends");
-    if (base) {
-      if (++depth_ > kLongestExtendsChain) base->fail("the files extend one another in a circle");
-      add_product(base->string(), path.parent_path(), &*base);
-    }
-    // A file that extends another may leave out what a file of its own must have.
+    if (base) add_base(*base, path);
+    if (const auto defaults = file.find("defaults_from")) add_defaults(*defaults, path);
+    // A file that extends another may leave out the keys that are otherwise required.
     const auto field = [&](std::string_view key) { return base ? file.find(key) : file.at(key); };
     product_.name = file.find("name") ? file.at("name").string() : path.stem().string();
     if (const auto figures = field("figures")) add_figures(*figures, path);
@@ -221,14 +224,26 @@ class ProductBuilder {
       sku.allow_only({"socs", "figures"});
       if (std::ranges::count(strings_at(sku, "socs"), product_.soc) > 0) add_figures(sku.at("figures"), path);
     }
-    for (const auto& [key, figure] : figures_) {
-      if (key.starts_with(kApiPrefix)) check_key(key, figure.value);
-    }
+  }
+
+  void add_base(const JsonNode& name, const fs::path& path) {
+    if (++depth_ > kLongestExtendsChain) name.fail("the files extend one another in a circle");
+    add_product(name.string(), path.parent_path(), &name);
+  }
+
+  // Assumes another product's value for each figure that has none yet. For example, nothing is public about
+  // the timing of the 310B, so its file takes that from A2's.
+  void add_defaults(const JsonNode& name, const fs::path& path) {
+    ProductBuilder other;
+    other.depth_ = depth_;
+    other.add_base(name, path);
+    for (const std::string& key : figure_keys())
+      figures_.try_emplace(key, Figure{other.figures_.at(key).value, "assumed", "as on " + name.string()});
   }
 
   void add_figures(const JsonNode& figures, const fs::path& path) {
     for (const auto& [key, entry] : figures.members()) {
-      if (!key.starts_with(kApiPrefix)) check_key(key, figures);
+      check_key(key, key.starts_with(kApiPrefix) ? entry : figures);
       if (!entry.is_object()) {
         figures_.insert_or_assign(key, Figure{entry, "assumed", path.filename().string()});
         continue;
@@ -246,10 +261,10 @@ class ProductBuilder {
     product_.apis = *support;
   }
 
-  void check_key(const std::string& key, const JsonNode& blamed) const {
+  static void check_key(const std::string& key, const JsonNode& blamed) {
     if (std::ranges::count(figure_keys(), key) > 0) return;
     std::vector<std::string> keys = figure_keys();
-    for (const std::string& api : product_.apis.names()) keys.push_back(fmt::format("{}{}", kApiPrefix, api));
+    for (const std::string_view api : kApiRowNames) keys.push_back(fmt::format("{}{}", kApiPrefix, api));
     if (std::ranges::count(keys, key) == 0) blamed.fail(unknown_name("key", key, keys));
   }
 
@@ -261,7 +276,7 @@ class ProductBuilder {
 
   Product product_;
   Figures figures_;
-  Figures shipped_;  // those of the shipped product that this one is, or is made from
+  Figures shipped_;  // The figures of the shipped product on which this one is based.
   int depth_ = 0;
 };
 

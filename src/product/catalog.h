@@ -1,4 +1,4 @@
-// Finds products by name and reads their files.
+// Finds products (chip models) by name and reads their files. A figure is one value there, such as clock_mhz.
 #pragma once
 
 #include <map>
@@ -12,18 +12,20 @@ namespace aicsim {
 
 inline constexpr std::string_view kDefaultProduct = "a2";
 
-// `name` is a family ("a2"), a SoC ("Ascend910B4") or an architecture ("dav-2201") in any letter case, or the
-// path of a JSON file. Each override is "KEY=VALUE". A product whose figures differ from those of the
-// shipped product that it is made from is never calibrated. Throws bad input.
+// Loads a product. `name` is a family ("a2"), a SoC ("Ascend910B4") or an architecture ("dav-2201") in any
+// letter case, or the path of a JSON file. Each override is "KEY=VALUE". The result is never marked as
+// calibrated if a figure differs from that of the shipped product on which it is based. Bad input throws a
+// Fault.
 Product load_product(std::string_view name, const std::vector<std::string>& overrides = {});
 
-// The figures that differ so, and any others that an override names, with their values.
+// Returns the key and value of each figure that an override names, or that differs from the shipped product
+// on which `name` is based.
 std::map<std::string, std::string> overridden_figures(std::string_view name,
                                                       const std::vector<std::string>& overrides = {});
 
 struct ProductFamily {
   std::string name;
-  std::vector<std::string> socs;  // the default first
+  std::vector<std::string> socs;  // The default SoC comes first.
 };
 
 std::vector<ProductFamily> product_families();

@@ -20,7 +20,8 @@ constexpr Range kShare{.most = 1};
 constexpr Range kOnChipSize{.most = 1 << 30};
 constexpr EnumNames<Pipe, kPipes.size()> kPipeKeys{"", "vector", "cube", "mte1", "mte2", "mte3", "fixpipe"};
 
-// The one list of figures. `visit` takes a key, the field that it fills and, for a number, its range.
+// Lists every figure, that is, every value under "figures" in a product file. `visit` takes a key, the field
+// that the key fills and, for a number, its range.
 template <class Visit>
 void for_each_figure(Product& product, Visit visit) {
   visit("clock_mhz", product.clock_mhz, kPositive);
@@ -161,12 +162,12 @@ void read(const JsonNode& value, double& field, Range range) {
   if (field < range.least || field > range.most) {
     value.fail(fmt::format("expected a number from {} to {}, found {}", range.least, range.most, field));
   }
-  // A time divided by less would overflow.
+  // Sizes are divided by rates to give cycles, so a rate below kRate.least could overflow the result.
   if (field > 0 && field < kRate.least)
     value.fail(fmt::format("expected 0 or at least {}, found {}", kRate.least, field));
 }
 
-// The only text among the figures becomes part of a macro's name.
+// The only figure that is text, architecture.dav, becomes part of a macro's name.
 void read(const JsonNode& value, std::string& field) {
   field = value.string();
   if (field.empty() || !std::ranges::all_of(field, [](unsigned char c) { return std::isalnum(c) != 0; })) {
@@ -174,7 +175,8 @@ void read(const JsonNode& value, std::string& field) {
   }
 }
 
-// The starts of the keys that describe parts which the product lacks.
+// Returns the prefixes of the keys that describe parts which the product lacks, such as "cube." for a product
+// without a cube. `aicsim products` leaves those figures out.
 std::vector<std::string> keys_of_missing_parts(const Product& product) {
   std::vector<std::string> starts;
   for (const FigureOrigin& figure : product.origins) {
@@ -217,8 +219,8 @@ void read_figures(const Figures& figures, Product& product) {
     product.origins.push_back({key, shown, figure.basis, figure.source});
   });
   product.memory.size[Space::Spr] = kSprBytes;
-  product.memory.size[Space::SparseIndices] = {product.memory.size[Space::L0b].count /
-                                               4};  // two bits for each byte
+  // A sparse matrix has two bits of index for each of its bytes in L0B.
+  product.memory.size[Space::SparseIndices] = {product.memory.size[Space::L0b].count / 4};
   product.cores.has_cube = product.memory.size[Space::L0c].count > 0;
   product.cores.has_fixpipe =
       product.routes[Route::L0cToGm].exists() || product.routes[Route::L0cToL1].exists();

@@ -1,4 +1,5 @@
-// The keys of a product file's "figures", and how each is read into a Product.
+// Reads a chip's figures (its sizes, rates and latencies) from its JSON product file into a Product. To add a
+// figure, add a field to product.h, a line to for_each_figure in figures.cpp, and a value to configs/a2.json.
 #pragma once
 
 #include <map>
@@ -17,11 +18,11 @@ struct Figure {
 
 using Figures = std::map<std::string, Figure, std::less<>>;
 
-// Every key that a complete product has.
+// Returns every key that a complete product has.
 const std::vector<std::string>& figure_keys();
 
-// Sets the product's figures and their origins, refusing a value of the wrong type or outside its range.
-// `figures` holds every key.
+// Sets the product's figures and records their origins. `figures` must hold every key. A value of the wrong
+// type or outside its range throws a Fault.
 void read_figures(const Figures& figures, Product& product);
 
 }  // namespace aicsim

@@ -1,4 +1,8 @@
-// A chip as data. Code asks these figures and never a product's name; configs/ gives each figure's source.
+// A chip as data: its sizes, rates, latencies and features. Code asks these fields and never a product's
+// name. The values, each with its source, are in configs/, and figures.cpp maps each key to its field.
+//
+// All cycles are of the core's clock. An instruction's occupancy is the time for which it keeps its pipe
+// busy, and its latency is the further time until its result is ready.
 #pragma once
 
 #include <string>
@@ -8,25 +12,26 @@
 #include "isa/core_role.h"
 #include "isa/route.h"
 #include "isa/vector_shape.h"
-#include "product/api_support.h"
+#include "product/features.h"
 
 namespace aicsim {
 
-// What kernels of this product are compiled for.
+// The values of the macros with which kernels are compiled for this product.
 struct Architecture {
   int npu_arch = 0;    // __NPU_ARCH__, such as 2201
   int cce_aicore = 0;  // __CCE_AICORE__, such as 220
-  std::string dav;     // as in __DAV_C220__
+  std::string dav;     // "C220" defines __DAV_C220__
 };
 
+// An AI Core is either one coupled core with every pipe, or is separated into a cube core and vector cores.
 struct CoreCounts {
   int ai_cores = 0;
-  int vectors_per_ai_core = 0;       // 0 where the cores are coupled
-  int independent_vector_cores = 0;  // outside the AI Cores; they are simulated as a product of their own
+  int vectors_per_ai_core = 0;       // This is 0 where the cores are coupled.
+  int independent_vector_cores = 0;  // These lie outside the AI Cores; see configs/310p-vector.json.
   bool has_cube = true;
   bool has_fixpipe = true;
 
-  // Whether any core has the pipe.
+  // Returns whether any core of the product has the pipe.
   [[nodiscard]] bool have(Pipe pipe) const {
     if (pipe == Pipe::Fixpipe) return has_fixpipe;
     return has_cube || kind_has(CoreKind::Vector, pipe);
@@ -36,70 +41,72 @@ struct CoreCounts {
 };
 
 struct MemoryFigures {
-  PerSpace<Bytes> size;    // zero for a space that the product lacks
-  Bytes ub_reserved;       // the top of UB, which library calls use as scratch
-  Bytes allocation_slack;  // what aclrtMalloc adds after rounding up to 32 bytes
+  PerSpace<Bytes> size;    // The size is zero for a memory that the product lacks.
+  Bytes ub_reserved;       // Some of the vendor's calls use this much of the top of UB as scratch.
+  Bytes allocation_slack;  // aclrtMalloc adds this much after rounding a size up to 32 bytes.
   double gm_gigabytes_per_second = 0;
-  Bytes gm_granule;  // GM is moved in aligned pieces of this size
+  Bytes gm_granule;  // GM is moved in aligned pieces of this size.
   Bytes l2_size;
   double l2_gigabytes_per_second = 0;
 };
 
 // What a request to GM costs beyond its bytes.
 struct GmFigures {
-  Bytes l2_fill;                // what a miss fetches, aligned
-  Bytes eviction_queue;         // dirty bytes that may wait to be written back
-  Cycles miss_latency;          // beyond that of a hit
-  double write_cost = 0;        // of a byte written to the memory chips, in bytes read
-  Bytes least_request;          // a shorter one keeps them as busy
-  double straddle_refetch = 0;  // the share of a piece that two misaligned bursts both fetch
-  double same_line_cycles = 0;  // of the whole chip, when another core is being served that line
-  double drift = 0;             // how far cores drift out of step, as a share of the latency
-  Cycles atomic_latency;        // beyond that of a write
-  Cycles atomic_turn;           // between two atomics on one line
+  Bytes l2_fill;                // A miss in L2 fetches this many aligned bytes.
+  Bytes eviction_queue;         // This many dirty bytes may wait to be written back to HBM.
+  Cycles miss_latency;          // A miss in L2 takes this much longer than a hit.
+  double write_cost = 0;        // Writing a byte to HBM takes as long as reading this many.
+  Bytes least_request;          // A shorter request keeps HBM as busy as one of this size.
+  double straddle_refetch = 0;  // A misaligned burst rereads from HBM this share of edge bytes already in L2.
+  // A request for an L2 line that is being served to another core occupies L2 or HBM this much longer.
+  double same_line_cycles = 0;
+  double drift = 0;       // Real cores drift out of step by this share of GM's latency.
+  Cycles atomic_latency;  // An atomic takes this much longer than a plain write.
+  Cycles atomic_turn;     // Two atomics on one line start at least this far apart.
 };
 
-// UB is interleaved over groups by 32-byte blocks, and a group has several banks.
+// UB's banks. Consecutive 32-byte blocks lie in consecutive groups, and each group has several banks.
 struct BankFigures {
   int groups = 0;
   int banks_per_group = 0;
-  Bytes bank_span;                 // addresses this far apart are in the next bank
-  bool through_registers = false;  // each operand is loaded or stored by an instruction of its own
-  Cycles write_lag;                // otherwise, from a repeat's last read to its write
+  Bytes bank_span;                 // Addresses this far apart are in neighbouring banks of a group.
+  bool through_registers = false;  // Each operand is loaded or stored by an instruction of its own.
+  Cycles write_lag;                // Unless through_registers, a repeat writes this long after its last read.
 };
 
+// The time that the scalar unit takes for each kind of work, and its data cache.
 struct ScalarFigures {
-  Cycles issue;         // to prepare and issue a transfer or a computing instruction
-  Cycles call;          // for a flag, a barrier or a call that sets a register
-  Cycles queue_call;    // for a call of TQue or TPipe that manages buffers
-  Cycles library_call;  // for a high-level vector call, beyond its instructions
-  Cycles start;         // before a core's first block: its arguments and first instructions arrive
-  Cycles access;        // for GetValue or SetValue
+  Cycles issue;         // Preparing and issuing a transfer or a computing instruction.
+  Cycles call;          // A flag, a barrier or a call that sets a register.
+  Cycles queue_call;    // A call of TQue or TPipe that manages buffers.
+  Cycles library_call;  // A high-level vector call, beyond the instructions that it issues.
+  Cycles start;         // Fetching a kernel's arguments and first instructions, before a core's first block.
+  Cycles access;        // One GetValue or SetValue.
   Bytes cache_size;
   Bytes cache_line;
   Cycles cache_miss;
-  double system_counter_mhz = 0;  // of GetSystemCycle
+  double system_counter_mhz = 0;  // GetSystemCycle counts at this rate.
 };
 
-// One direction of DMA, for one core.
+// The speed of one core's DMA in one direction, from or to GM.
 struct TransferFigures {
   double bytes_per_cycle = 0;
-  Cycles least;                // occupancy of the smallest instruction
-  Cycles per_burst;            // least occupancy of one burst
-  Cycles latency;              // from the end of occupancy to the data's arrival, on a hit in L2
-  int requests_in_flight = 0;  // the most that one pipe has
+  Cycles least;                // No instruction has a shorter occupancy.
+  Cycles per_burst;            // No burst has a shorter occupancy.
+  Cycles latency;              // Data that hits in L2 arrives this long after the occupancy ends.
+  int requests_in_flight = 0;  // One pipe has at most this many requests outstanding.
 };
 
-// A path to or from one of the cube's memories, for one core.
+// The speed of one core's path to or from one of the cube's memories, such as L1 to L0A.
 struct RouteFigures {
-  double bytes_per_cycle = 0;  // zero where the product lacks the path
+  double bytes_per_cycle = 0;  // The rate is zero where the product lacks the path.
   Cycles latency;
 
   [[nodiscard]] bool exists() const { return bytes_per_cycle > 0; }
 };
 
 struct CubeFigures {
-  // Multiply-adds per cycle, by the inputs' type.
+  // Multiply-adds per cycle, for inputs of 4, 8, 16 and 32 bits and for floats in HF32 mode.
   struct Rates {
     int b4 = 0;
     int b8 = 0;
@@ -108,45 +115,45 @@ struct CubeFigures {
     int hf32 = 0;
   };
   Rates macs_per_cycle;
-  Cycles head;  // what each Mmad adds to its occupancy
+  Cycles head;  // Each Mmad adds this to its occupancy.
   Cycles latency;
-  bool l0a_is_nz = false;  // otherwise ZZ
+  bool l0a_is_nz = false;  // L0A holds a matrix in the NZ layout, not in ZZ.
   int hf32_mantissa_bits = 0;
-  int store_elements_per_cycle = 0;     // the most that Fixpipe converts
-  Bytes bias_unit;                      // of blockLen, in a copy to the bias table
-  Bytes fixpipe_buffer_unit;            // and to the Fixpipe buffer
-  double nd_to_nz_bytes_per_cycle = 0;  // the most that is cut into fractals
-  double shared_l1_read_slowdown = 0;   // of MTE1, while MTE2 writes to L1
-  double shared_l1_write_slowdown = 0;  // of the cutting into fractals, while MTE1 has work
+  int store_elements_per_cycle = 0;     // Fixpipe converts at most this many elements a cycle.
+  Bytes bias_unit;                      // blockLen counts this unit in a copy to the bias table.
+  Bytes fixpipe_buffer_unit;            // blockLen counts this unit in a copy to the Fixpipe buffer.
+  double nd_to_nz_bytes_per_cycle = 0;  // A copy rearranges ND into NZ at most this fast.
+  double shared_l1_read_slowdown = 0;   // MTE1 slows by this factor while MTE2 writes to L1.
+  double shared_l1_write_slowdown = 0;  // A copy from ND to NZ slows by this factor while MTE1 has work.
 };
 
-// The scalar code of the vendor's Matmul, for each Mmad.
+// The time that the scalar code of the vendor's Matmul takes for each Mmad, under each of its templates.
 struct MatmulFigures {
   Cycles norm_step;
   Cycles mdl_step;
-  Cycles constant_step;  // with a tiling known at compile time
+  Cycles constant_step;  // This applies when the tiling is known at compile time.
 };
 
 struct VectorFigures {
   struct Rate {
-    double narrow = 0;  // cycles per repeat for elements of up to 16 bits
-    double wide = 0;
+    double narrow = 0;  // Cycles per repeat for elements of up to 16 bits.
+    double wide = 0;    // Cycles per repeat for wider elements.
   };
   EnumArray<VectorCost, Rate, kVectorCostNames.names.size()> cycles_per_repeat;
-  Cycles least;
+  Cycles least;  // No instruction has a shorter occupancy.
   Cycles latency;
-  bool interlocked = false;       // the hardware itself orders dependent vector instructions
-  bool saturates_floats = false;  // half and bfloat16 results clamp instead of becoming infinite or NaN
+  bool interlocked = false;       // The hardware itself orders dependent vector instructions.
+  bool saturates_floats = false;  // half and bfloat16 results clamp instead of becoming infinite or NaN.
 };
 
 struct SyncFigures {
-  int flag_ids = 0;
+  int flag_ids = 0;  // Each pair of pipes has this many event ids.
   Cycles flag_latency;
   Cycles cross_core_latency;
-  Cycles per_core_latency;  // what each core adds when all of a kind meet
-  Cycles full_barrier;      // what PipeBarrier<PIPE_ALL> takes once the pipes have drained
-  bool cross_core_wait_holds_one_pipe = false;  // otherwise it holds the scalar unit, and so all issue
-  Cycles spin_limit;                            // polling unchanged GM for this long is a deadlock
+  Cycles per_core_latency;  // A flag among all cube or all vector cores takes this much longer per core.
+  Cycles full_barrier;      // PipeBarrier<PIPE_ALL> takes this long once the pipes have drained.
+  bool cross_core_wait_holds_one_pipe = false;  // If false, CrossCoreWaitFlag stalls the scalar unit.
+  Cycles spin_limit;                            // Polling unchanged GM for this long counts as a deadlock.
 };
 
 // A figure as `aicsim products` shows it.
@@ -158,11 +165,11 @@ struct FigureOrigin {
 };
 
 struct Product {
-  std::string name;   // "a2"
-  std::string soc;    // "Ascend910B1"
-  std::string title;  // "Atlas A2 training and inference"
-  bool calibrated = false;
-  std::string timing_note;  // a caveat that every report carries, or empty
+  std::string name;         // "a2"
+  std::string soc;          // "Ascend910B1"
+  std::string title;        // "Atlas A2 training and inference"
+  bool calibrated = false;  // The timing has been checked against a real chip.
+  std::string timing_note;  // Every report carries this caveat, unless it is empty.
   double clock_mhz = 0;
   Architecture architecture;
   CoreCounts cores;
@@ -178,10 +185,11 @@ struct Product {
   MatmulFigures matmul;
   VectorFigures vector;
   SyncFigures sync;
-  double launch_us = 0;           // what a task takes beyond its cores' time
-  double launch_us_per_core = 0;  // and what each further core adds
-  double launch_cold_us = 0;      // and what a kernel's first launch adds, with no code or page cached
+  double launch_us = 0;           // A launch takes this long beyond its cores' time.
+  double launch_us_per_core = 0;  // Each core after the first adds this to a launch.
+  double launch_cold_us = 0;      // A kernel's first launch adds this, as no code or page is cached yet.
   ApiSupport apis;
+  Features features;
   std::vector<FigureOrigin> origins;
 
   [[nodiscard]] double microseconds(Cycles cycles) const {

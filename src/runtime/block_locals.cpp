@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-// From the ELF TLS ABI: the calling thread's address of {module, offset}.
+// This function of the ELF TLS ABI returns the calling thread's address for a pair {module, offset}.
 extern "C" void* __tls_get_addr(const size_t* index);
 
 namespace aicsim {

@@ -1,5 +1,5 @@
-// Finds the site of a kernel's call by walking frame pointers, which is some hundred times faster than the
-// unwinder. It still happens for every instruction and access, so a stack is first known by a fingerprint.
+// Finds the site of a kernel's call, which is the list of return addresses in the user's code. It walks frame
+// pointers, because the unwinder would be far too slow to run for every instruction and scalar access.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "diag/scramble.h"
 #include "diag/site.h"
-#include "runtime/device.h"
+#include "runtime/address_range.h"
 
 namespace aicsim {
 
@@ -15,13 +15,15 @@ class CallSites {
  public:
   explicit CallSites(SiteTable& sites) : sites_(sites) {}
 
-  [[nodiscard]] const CodeRange& user_code() const { return user_code_; }
-  void set_user_code(CodeRange code) {
-    user_code_ = code;
-    recent_ = {};
-  }
+  void add_user_code(AddressRange code) { user_code_.push_back(code); }
+  // Drops the return addresses that lie outside the user's code, and returns the site of the rest.
+  SiteId site_of(std::span<const uintptr_t> return_addresses);
 
-  // Of the function that this is written in. Frames from `outermost` on are not looked at.
+  // Returns the site of the function that this call is inlined into. The walk stops before the frame
+  // `outermost`.
+  //
+  // A hash of the return addresses, the fingerprint, indexes a cache of sites. Without that cache, the
+  // `scalar` row of tools/bench takes 3.1 times as long, and the `instructions` row 1.09 times.
   [[gnu::always_inline]] SiteId of_caller(const void* outermost) {
     const auto* innermost = static_cast<const Frame*>(__builtin_frame_address(0));
     uint64_t fingerprint = 0;
@@ -35,6 +37,8 @@ class CallSites {
 
  private:
   static constexpr int kRecentBits = 11;
+  // Only runaway recursion goes deeper, and walking all of its stack at every access would take seconds.
+  static constexpr int kMostFrames = 256;
 
   // What a frame pointer points at, on x86-64 and AArch64 alike.
   struct Frame {
@@ -47,10 +51,10 @@ class CallSites {
     SiteId site = SiteId::Unknown;
   };
 
-  // Code without frame pointers leaves anything in their place.
+  // Code that was compiled without frame pointers leaves any value in `caller`, so each step is checked.
   template <class Visit>
   [[gnu::always_inline]] static void walk(const Frame* frame, const void* outermost, Visit visit) {
-    for (;; frame = frame->caller) {
+    for (int depth = 0; depth < kMostFrames; ++depth, frame = frame->caller) {
       visit(frame->return_address);
       if (frame->caller <= frame || frame->caller >= outermost) return;
     }
@@ -59,7 +63,7 @@ class CallSites {
   SiteId look_up(const Frame* innermost, const void* outermost);
 
   SiteTable& sites_;
-  CodeRange user_code_;
+  std::vector<AddressRange> user_code_;
   std::array<Recent, 1 << kRecentBits> recent_{};
 };
 

@@ -1,4 +1,5 @@
-// One simulated card, as a host program sees it.
+// One simulated card: its memory, its machine and a fiber for each core. It launches kernels and lets the
+// host reach GM. A kernel here is any function, not necessarily a user's, so a test can launch a lambda.
 #pragma once
 
 #include <functional>
@@ -7,20 +8,31 @@
 #include <string>
 
 #include "diag/findings.h"
-#include "machine/events.h"
+#include "execution/data_path.h"
+#include "machine/observer.h"
 #include "memory/device_memory.h"
+#include "runtime/address_range.h"
 
 namespace aicsim {
 
-class Relief;
+class BlockLocals;
+class TimingModel;
+namespace api {
+class CallEditor;
+}
 
 inline constexpr int64_t kMostBlocks = 65535;
 
-struct CodeRange {
-  uintptr_t begin = 0;
-  uintptr_t end = 0;
+// No option changes a cycle count.
+struct DeviceOptions {
+  DataPathOptions data_path;
+  // If true, observers hear of each instruction's issue while the kernel still stands at that call, as a
+  // debugger needs. Otherwise a kernel's code runs ahead of its core, which is faster.
+  bool in_step = false;
+  std::optional<FreshMemory> fresh_memory;  // What every new allocation holds, in place of the defaults.
 
-  [[nodiscard]] bool contains(uintptr_t address) const { return address - begin < end - begin; }
+  // Returns whether launches give their cycles but not their results.
+  [[nodiscard]] bool is_timing_only() const { return data_path.form == DataPathOptions::Form::Skipping; }
 };
 
 struct KernelLaunch {
@@ -28,102 +40,101 @@ struct KernelLaunch {
   KernelKind kind = KernelKind::Vector;
   int64_t blocks = 1;
   bool auto_sync = true;
-  // Runs the kernel once on the current core, which is of this kind.
-  std::function<void(CoreKind)> body;
+  std::function<void(CoreKind)> body;   // Runs one block on the running core, which is of the given kind.
+  BlockLocals* block_locals = nullptr;  // Is told each time another core resumes.
+  // --advise sets these two to try a launch with some calls edited, or without one of the chip's penalties.
+  api::CallEditor* call_editor = nullptr;
+  TimingModel* timing_model = nullptr;
 };
 
-// Where a run stood when a signal stopped it.
+// An Observer only listens. A LaunchHook is called at the moments when it may take the process over, to fork
+// it or to stop it in a debugger.
+class LaunchHook {
+ public:
+  virtual ~LaunchHook() = default;
+
+  // Is called with the device as the launch will find it.
+  virtual void before_launch(const KernelLaunch& /*launch*/) {}
+  // Is called when a kernel meets a fault that ends it, with the kernel's frames still on the stack.
+  virtual void on_kernel_fault() {}
+};
+
+// The core that ran last in a launch, and the stack of that core's latest Ascend C call.
 struct StopPoint {
   CoreId core{};
-  CallStack last_call{};  // of that core's latest API call
+  CallStack last_call{};
 };
 
-// While a Device lives it is the current one. A Fault thrown by any of its calls ends the run: the thrower
-// has not added it to the findings, and the device must not launch again.
+// A call that throws a Fault has not added that Fault to the findings. The device stays usable afterwards.
 class Device {
  public:
-  Device(const Product& product, SiteTable& sites, Findings& findings);
+  Device(const Product& product, SiteTable& sites, Findings& findings, const DeviceOptions& options = {});
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
-  // The one that the ACL calls and the plugin's hooks reach.
-  static Device& current();
-
   [[nodiscard]] const Product& product() const;
+  [[nodiscard]] const DeviceOptions& options() const;
   [[nodiscard]] DeviceMemory& memory();
+  [[nodiscard]] DataPath& data_path();
   [[nodiscard]] Findings& findings();
   [[nodiscard]] const SiteTable& sites() const;
 
   void attach(Observer& observer);
   void detach(Observer& observer);
+  void add_hook(LaunchHook& hook);
+  // Removes every observer and every hook.
   void detach_all();
   void announce(const HostAction& action);
   void announce(const StaticAccess& access);
 
-  // From now on, launches are spared its penalty.
-  void grant(Relief& relief);
-
-  // How many host threads a launch may use. It changes nothing but the wall-clock time.
-  void set_threads(int threads);
-
-  // From now on, observers hear of an instruction's issue while its kernel stands at that call, as a debugger
-  // needs. It is slower, and moves no cycle.
-  void keep_kernels_in_step();
-
-  // From now on, launches give their cycles but not their results.
-  void skip_bulk_data();
-  [[nodiscard]] bool skips_bulk_data() const;
-
-  // Return addresses in this range are the user's, and make up sites.
-  void set_user_code(CodeRange code);
-  // The user's lines that the calling host code was reached from.
+  // Declares that the user's compiled code lies in this range. A recorded call stack, or site, keeps only the
+  // frames that lie in the user's code.
+  void add_user_code(AddressRange code);
+  // These two give the user's lines from which the calling host code was reached.
   [[nodiscard]] SiteId host_site();
   [[nodiscard]] Place host_place() { return place_at(sites(), host_site()); }
-  // The finding, with that line as its first site.
+  // Returns the finding with host_place() as the first place that it cites.
   [[nodiscard]] Finding at_host_line(Finding finding);
 
-  // Called before each core resumes, for a plugin that keeps per-core variables.
-  void on_core_switch(std::function<void(CoreId, const CoreRole&)> listener);
-
-  // Called when a kernel meets a fault that ends it, with its frames still on the stack.
-  void on_kernel_fault(std::function<void()> listener);
-
-  // Called before each launch, with the device as the launch will find it.
-  void before_launch(std::function<void(const KernelLaunch&)> listener);
-
-  // Runs to the end before it returns.
+  // Runs the launch to its end, or throws the Fault that stopped it.
   void launch(const KernelLaunch& launch);
+  // Returns how many launches have begun.
   [[nodiscard]] int launches() const;
 
-  // The bytes of GM for the host to read or write, as aclrtMemcpy does, checked against their allocation.
-  std::span<std::byte> host_view(const void* pointer, Bytes size, AccessKind kind, std::string_view actor);
-  // The same, for comparing them with what was expected or for saving them.
+  // Returns bytes of GM for the host to read or write, after checking their bounds and telling the observers.
+  // `actor`, such as "aclrtMemcpy", opens the message of any finding.
+  std::span<std::byte> host_view(const void* pointer, Bytes size, AccessKind kind, std::string_view actor) {
+    return view(kind == AccessKind::Read ? HostUse::Read : HostUse::Write, pointer, size, actor);
+  }
+  // Is like host_view, for bytes that are compared with expected ones or saved. Undefined bytes among them
+  // are an error.
   std::span<const std::byte> result_view(const void* pointer, Bytes size, std::string_view actor,
-                                         HostUse use = HostUse::Compare);
+                                         HostUse use = HostUse::Compare) {
+    return view(use, pointer, size, actor);
+  }
   void copy_within(void* to, const void* from, Bytes size, std::string_view actor);
-  // False unless an allocation starts there.
+  // Returns false, and does nothing, unless an allocation starts at the pointer.
   bool free(const void* pointer);
 
-  // Orders and checks an access through a raw pointer into the arena; the caller then makes it.
+  // Times and checks a load or store through a raw pointer into device memory. The caller then makes the
+  // access.
   void raw_access(const volatile void* pointer, size_t size, AccessKind kind);
-
-  // Empty outside a launch. Safe to call from a signal handler.
-  [[nodiscard]] std::optional<StopPoint> stop_point() const;
-
-  // Whether the caller is a kernel's code, or was called by it. Safe to call from a signal handler.
-  [[nodiscard]] bool is_in_kernel() const;
-  // Of the scalar access that the calling kernel is making, without its site. Leaves an interrupted kernel.
+  // Identifies the scalar access that the calling kernel is making, without its source line.
   [[nodiscard]] InstrRef kernel_access();
 
-  // For signal handlers. Each makes the launch end with a Fault of kind Crash, after the instructions that
-  // were issued have run. The first leaves the calling kernel at once, and the second stops each kernel when
-  // it next waits.
+  // The rest may be called from a signal handler.
+
+  // Returns where the running launch has got to, or nothing outside a launch.
+  [[nodiscard]] std::optional<StopPoint> stop_point() const;
+  // Each of these two ends the launch with a Fault of kind Crash, once the instructions already issued have
+  // run. The first leaves the calling kernel at once. The second stops each kernel when it next waits, and
+  // every later launch too.
   [[noreturn]] void abandon_kernel();
   void interrupt();
 
  private:
-  Address admit(const void* pointer, Bytes size, AccessKind kind, std::string_view actor);
+  Address check_bounds(const void* pointer, Bytes size, AccessKind kind, std::string_view actor);
   std::span<std::byte> view(HostUse use, const void* pointer, Bytes size, std::string_view actor,
                             std::optional<Address> copied_from = {});
 

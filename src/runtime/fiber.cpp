@@ -10,7 +10,8 @@ namespace context = boost::context;
 
 constexpr size_t kStackBytes = size_t{8} << 20;
 
-// Lends a stack that outlives the fiber.
+// A stack allocator for Boost.Context that hands out an existing stack, so that the fibers which run one
+// after another on a simulated core can share a stack.
 struct BorrowedStack {
   context::stack_context stack;
 
@@ -58,7 +59,7 @@ void Fiber::suspend() {
 void Fiber::give_up(std::exception_ptr reason) {
   std::swap(failure_, reason);
   suspend();
-  std::terminate();  // nobody resumes a fiber that gave up
+  std::terminate();  // Nobody resumes a fiber that gave up.
 }
 
 }  // namespace aicsim

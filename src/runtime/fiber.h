@@ -9,7 +9,7 @@
 
 namespace aicsim {
 
-// Ends in a guard page, so that an overflow is a crash rather than corruption.
+// A FiberStack ends in a guard page, so that an overflow is a crash rather than corruption.
 class FiberStack {
  public:
   FiberStack();
@@ -32,10 +32,11 @@ class Fiber {
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
 
-  // Returns whether the body has ended, and throws what it threw or gave up with.
+  // Runs the body until it suspends or ends, and returns whether it has ended. Throws what the body threw or
+  // passed to give_up.
   bool resume();
 
-  // These two are called from within the body.
+  // The body itself calls these two. Both return control to the caller of resume().
   void suspend();
   [[noreturn]] void give_up(std::exception_ptr reason);
 
@@ -43,8 +44,10 @@ class Fiber {
   std::function<void()> body_;
   std::exception_ptr failure_;
   [[no_unique_address]] FiberAnnotations annotations_;
+  // `other_side_` is the body while the body is suspended, and the caller of resume() while the body runs.
+  // The union keeps its destructor from running, which would unwind the body.
   union {
-    boost::context::fiber other_side_;  // the body while it is suspended, and its resumer while it runs
+    boost::context::fiber other_side_;
   };
 };
 

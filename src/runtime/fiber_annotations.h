@@ -1,5 +1,5 @@
 // Tells AddressSanitizer or ThreadSanitizer of a fiber's switches, which they cannot see for themselves. In
-// any other build this is empty.
+// any other build, FiberAnnotations does nothing.
 #pragma once
 
 #include <boost/context/stack_context.hpp>
@@ -13,8 +13,9 @@
 
 namespace aicsim {
 
-// The resumer calls `entering` and `left` around a switch, and the fiber `entered` and `leaving`. They are
-// always inlined into fiber.cpp, which is not instrumented, as a sanitizer's frame must not span a switch.
+// The code that resumes a fiber calls `entering` before the switch and `left` after it. The fiber calls
+// `entered` when it gets control and `leaving` before it gives control up. All four are inlined into
+// fiber.cpp, which is not instrumented, because an instrumented function must not be running across a switch.
 #if defined(AICSIM_SANITIZE_ADDRESS)
 
 class FiberAnnotations {
@@ -22,16 +23,18 @@ class FiberAnnotations {
   explicit FiberAnnotations(const boost::context::stack_context& stack)
       : fiber_{static_cast<const char*>(stack.sp) - stack.size, stack.size} {}
 
-  // Only a fiber's last switch frees its locals, so one is acted out.
+  // The sanitizer frees a fiber's local variables only at the fiber's last switch, so the destructor fakes
+  // one.
   [[gnu::always_inline]] ~FiberAnnotations() {
     entering();
     entered();
     __sanitizer_start_switch_fiber(nullptr, resumer_.bottom, resumer_.size);
     left();
-    __asan_unpoison_memory_region(fiber_.bottom, fiber_.size);  // the guards of abandoned frames
+    // Frames that never returned leave their red zones poisoned on the stack.
+    __asan_unpoison_memory_region(fiber_.bottom, fiber_.size);
   }
 
-  // What a fiber allocates is no leak, since it may be abandoned.
+  // Leak checks are off inside a fiber, because an abandoned fiber never frees what it allocated.
   [[gnu::always_inline]] void entering() {
     __lsan_disable();
     __sanitizer_start_switch_fiber(&resumer_.locals, fiber_.bottom, fiber_.size);
@@ -51,7 +54,7 @@ class FiberAnnotations {
   struct Stack {
     const void* bottom = nullptr;
     size_t size = 0;
-    void* locals = nullptr;  // the sanitizer keeps them off the stack, to see a use after return
+    void* locals = nullptr;  // The sanitizer keeps local variables here, to catch a use after return.
   };
 
   Stack fiber_;

@@ -3,12 +3,13 @@
 #include <cstring>
 #include <utility>
 
-#include "ascendc/kernel_end.h"
+#include "ascendc/core/kernel_end.h"
+#include "runtime/block_locals.h"
 
 namespace aicsim {
 namespace {
 
-// A call to memcpy would take longer than an element's few bytes.
+// A memcpy of a constant size compiles to one move, which is much quicker than a call.
 [[gnu::always_inline]] inline void copy_element(std::byte* to, const std::byte* from, size_t size) {
   if (size == sizeof(uint32_t)) {
     std::memcpy(to, from, sizeof(uint32_t));
@@ -30,7 +31,8 @@ Fault interruption() { return Fault(FindingKind::Crash, "a signal ended the laun
 KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack, const KernelLaunch& launch)
     : host_(host),
       core_(core),
-      context_(*this, host.product),
+      block_locals_(launch.block_locals),
+      context_(*this, host.product, launch.call_editor),
       is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
       last_site_(host.last_sites[index_of(core.id())] = SiteId::Unknown),
       fiber_(stack, [this, &launch] { run(launch); }) {}
@@ -44,7 +46,10 @@ void KernelThread::run(const KernelLaunch& launch) {
   } catch (...) {
     thrown = std::current_exception();
   }
-  core_.catch_up();
+  // catch_up() lets the other cores run, so that a fault earlier in simulated time is found first. After an
+  // interrupt it is skipped: the next core to resume would fail ahead of this core, and only the first core
+  // to fail has its queued instructions run and checked.
+  if (!host_.is_interrupted) core_.catch_up();
   std::rethrow_exception(thrown);
 }
 
@@ -67,7 +72,7 @@ bool KernelThread::resume() {
   host_.running = this;
   host_.latest_core = core_.id();
   api::set_running_core(&context_);
-  if (host_.on_switch) host_.on_switch(core_.id(), role());
+  if (block_locals_ != nullptr) block_locals_->switch_to(core_.id());
   return fiber_.resume();
 }
 
@@ -96,8 +101,8 @@ void KernelThread::fail_as_caught() { fail(std::move(caught_)); }
 void KernelThread::report(Finding finding) { core_.report(site(), std::move(finding)); }
 
 void KernelThread::fail(Finding finding) {
-  core_.catch_up();  // so that what happens before it is found first
-  if (host_.on_fault) host_.on_fault();
+  core_.catch_up();  // so that any fault that comes earlier in simulated time is found first
+  for (LaunchHook* hook : host_.hooks) hook->on_kernel_fault();
   std::exception_ptr fault = std::make_exception_ptr(Fault(core_.at(site(), std::move(finding))));
   fiber_.give_up(std::move(fault));
 }
@@ -130,21 +135,21 @@ void KernelThread::begin_high_level_call() { core_.begin_high_level_call(site())
 void KernelThread::load(Address from, std::span<std::byte> into, ScalarOrdering ordering) {
   const SiteId site = calling_site();
   if (core_.continues_run(scalar_access(AccessKind::Read, from, into.size()), ordering, site) ||
-      admit_load(from, into, ordering, site)) {
-    copy_element(into.data(), core_.memory().place_of(from), into.size());
+      prepare_load(from, into, ordering, site)) {
+    copy_element(into.data(), core_.memory().pointer_to(from), into.size());
   }
 }
 
 void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) {
   const SiteId site = calling_site();
   if (core_.continues_run(scalar_access(AccessKind::Write, to, from.size()), ordering, site) ||
-      admit_store(to, from, ordering, site)) {
-    copy_element(core_.memory().place_of(to), from.data(), from.size());
+      prepare_store(to, from, ordering, site)) {
+    copy_element(core_.memory().pointer_to(to), from.data(), from.size());
   }
 }
 
-[[gnu::noinline]] bool KernelThread::admit_load(Address from, std::span<std::byte> into,
-                                                ScalarOrdering ordering, SiteId site) {
+[[gnu::noinline]] bool KernelThread::prepare_load(Address from, std::span<std::byte> into,
+                                                  ScalarOrdering ordering, SiteId site) {
   if (is_mix_ && !kind_has(role().kind, from.space)) {
     std::memset(into.data(), 0, into.size());
     core_.report(
@@ -158,8 +163,8 @@ void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrde
   return true;
 }
 
-[[gnu::noinline]] bool KernelThread::admit_store(Address to, std::span<const std::byte> from,
-                                                 ScalarOrdering ordering, SiteId site) {
+[[gnu::noinline]] bool KernelThread::prepare_store(Address to, std::span<const std::byte> from,
+                                                   ScalarOrdering ordering, SiteId site) {
   if (is_mix_ && !kind_has(role().kind, to.space)) return false;
   guarded([&] { core_.access(scalar_access(AccessKind::Write, to, from.size()), ordering, from, site); });
   return true;
@@ -174,24 +179,13 @@ void KernelThread::refer(Address address, Bytes size) {
   guarded([&] { core_.refer(address, size, site()); });
 }
 
-std::byte* KernelThread::pointer_to(Address address) const {
-  core_.await_backlog();
-  CoreMemory& memory = core_.memory();
-  if (address.space != Space::Gm) {
-    // Code that we do not watch may write anywhere through it, and junk must not come after that.
-    const Access whole{.start = {address.space}, .length = host_.product.memory.size[at_home(address.space)]};
-    if (!memory.is_ready_for(whole)) memory.admit(whole, "a pointer");
-  }
-  return memory.pointer_to(address);
-}
-
 void KernelThread::flush_data_cache(std::optional<Address> address) {
   core_.flush_data_cache(address, site());
 }
 
 std::byte* KernelThread::library_gm(LibraryGm area, Bytes size) {
   const std::optional<CoreId> owner = area == LibraryGm::PerCore ? std::optional(core_.id()) : std::nullopt;
-  core_.await_backlog();
+  core_.synchronise();
   if (!host_.library_gm.contains(owner)) {
     const std::optional<Address> start = host_.global.allocate(size, "the system workspace", {});
     if (!start) fail({.kind = FindingKind::Capacity, .message = "GM has no room for the system workspace"});
@@ -201,12 +195,15 @@ std::byte* KernelThread::library_gm(LibraryGm area, Bytes size) {
 }
 
 void KernelThread::retire_buffers() {
-  core_.await_backlog();
+  core_.synchronise();
   core_.memory().buffers().retire_all();
 }
 
 BufferId KernelThread::declare_buffer(Address start, Bytes size, std::string_view label) {
-  return guarded([&] { return core_.memory().buffers().declare(start, size, label, site()); });
+  BufferMap& buffers = core_.memory().buffers();
+  const BufferId id = buffers.declare(start, size, label, site());
+  if (std::optional<Finding> warning = buffers.check_fit(id)) report(*std::move(warning));
+  return id;
 }
 
 }  // namespace aicsim

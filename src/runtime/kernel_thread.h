@@ -5,10 +5,9 @@
 #include <atomic>
 #include <csetjmp>
 #include <map>
-#include <thread>
 
-#include "ascendc/core_context.h"
-#include "machine/core.h"
+#include "ascendc/core/core_context.h"
+#include "machine/core/core.h"
 #include "runtime/call_sites.h"
 #include "runtime/device.h"
 #include "runtime/fiber.h"
@@ -17,23 +16,22 @@ namespace aicsim {
 
 class KernelThread;
 
-// What the threads of a device share.
+// What all the KernelThreads of one device share.
 struct KernelHost {
   const Product& product;
   SiteTable& sites;
   GlobalMemory& global;
   CallSites calls{sites};
-  std::function<void(CoreId, const CoreRole&)> on_switch;
-  std::function<void()> on_fault;
+  std::vector<LaunchHook*> hooks;
   KernelThread* running = nullptr;
-  std::thread::id launcher;                  // the host thread that the cores run on
-  std::atomic<bool> is_interrupted = false;  // no kernel is resumed once it is set
-  std::optional<CoreId> latest_core;         // to have run in this launch
+  std::atomic<bool> is_interrupted = false;  // once this is set, no kernel is resumed
+  std::optional<CoreId> latest_core;         // the core that ran last in this launch
   std::vector<SiteId> last_sites = std::vector<SiteId>(Topology(product.cores).size());  // by core
-  std::map<std::optional<CoreId>, Address> library_gm;                                   // by owner
+  // The GM that library calls work in: an area for each core and, under nullopt, an area shared by all.
+  std::map<std::optional<CoreId>, Address> library_gm;
 };
 
-// Ends a launch whose kernel crashed or ran out of time. Whoever saw the signal reports the cause.
+// Returns the Fault that ends a launch after a crash or a timeout. Whoever saw the signal reports the cause.
 Fault interruption();
 
 class KernelThread final : public CorePort, public BlockCode {
@@ -65,7 +63,9 @@ class KernelThread final : public CorePort, public BlockCode {
   [[nodiscard]] SourceLine line_of(SiteId site) const override { return host_.sites.line(site); }
   void flush_data_cache(std::optional<Address> address) override;
   Cycles now() override { return core_.catch_up(); }
-  [[nodiscard]] std::byte* pointer_to(Address address) const override;
+  [[nodiscard]] std::byte* pointer_to(Address address) const override {
+    return core_.escaping_pointer(address);
+  }
   [[nodiscard]] Address address_of(const volatile void* pointer) const override {
     return core_.memory().address_of(pointer);
   }
@@ -76,7 +76,7 @@ class KernelThread final : public CorePort, public BlockCode {
   [[noreturn]] void fail(Finding finding) override;
 
   void raw_access(const volatile void* pointer, size_t size, AccessKind kind);
-  // Of a scalar access that the kernel is making, without its site.
+  // Identifies the scalar access that the kernel is making, without its source line.
   [[nodiscard]] InstrRef scalar_ref() const { return core_.scalar_ref(SiteId::Unknown); }
 
   // Leaves the kernel's frames and ends its block with interruption(). A signal handler may call it.
@@ -88,20 +88,23 @@ class KernelThread final : public CorePort, public BlockCode {
   void issue_here(const T& instr);
   void run(const KernelLaunch& launch);
   void run_body(const KernelLaunch& launch);
-  // These fail where the core lacks the memory, and is to skip the access.
-  bool admit_load(Address from, std::span<std::byte> into, ScalarOrdering ordering, SiteId site);
-  bool admit_store(Address to, std::span<const std::byte> from, ScalarOrdering ordering, SiteId site);
+  // These two charge a scalar access's cycles, and return when the kernel may touch the bytes. They return
+  // false if the access is to be skipped, because this is a mix kernel and this kind of core has no such
+  // memory.
+  bool prepare_load(Address from, std::span<std::byte> into, ScalarOrdering ordering, SiteId site);
+  bool prepare_store(Address to, std::span<const std::byte> from, ScalarOrdering ordering, SiteId site);
   [[noreturn]] void fail_as_caught();
 
-  // A Fault in `action` ends the kernel without unwinding the user's frames.
+  // Runs `action`. A Fault in it ends the kernel without unwinding the user's frames.
   template <class Action>
   auto guarded(Action action);
 
   KernelHost& host_;
   Core& core_;
+  BlockLocals* block_locals_;
   api::CoreContext context_;
   // In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
-  // In any other kernel nobody would do that work, so the core refuses it.
+  // In any other kernel no core would do the skipped work, so the core reports a fault instead.
   bool is_mix_;
   const void* outermost_frame_ = nullptr;
   SiteId& last_site_;

@@ -1,3 +1,5 @@
+#include "runtime/symbolizer.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
@@ -8,8 +10,6 @@
 #include <cstring>
 #include <map>
 #include <unordered_map>
-
-#include "runtime/plugin.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -23,7 +23,7 @@ void for_each_child(Dwarf_Die& parent, Visit visit) {
   for (int end = dwarf_child(&parent, &child); end == 0; end = dwarf_siblingof(&child, &child)) visit(child);
 }
 
-// A function's entry may lie at any depth, as in a namespace.
+// Collects the functions that have code. DWARF nests a function's entry at any depth, as inside a namespace.
 void collect_functions(Dwarf_Die& parent, std::vector<Dwarf_Die>& functions) {
   for_each_child(parent, [&](Dwarf_Die& die) {
     const bool has_code = dwarf_hasattr(&die, DW_AT_low_pc) != 0 || dwarf_hasattr(&die, DW_AT_ranges) != 0;
@@ -32,7 +32,7 @@ void collect_functions(Dwarf_Die& parent, std::vector<Dwarf_Die>& functions) {
   });
 }
 
-// Innermost first.
+// Collects the inlined calls that the address lies in, innermost first.
 void collect_inlined_calls(Dwarf_Die& scope, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
   for_each_child(scope, [&](Dwarf_Die& die) {
     const bool is_call = dwarf_tag(&die) == DW_TAG_inlined_subroutine;
@@ -49,7 +49,7 @@ Dwarf_Word number(Dwarf_Die& die, unsigned name) {
   return value;
 }
 
-// One compiled source.
+// The debug information of one compiled source.
 class Unit {
  public:
   Unit(Dwarf_Die die, const std::vector<std::string>& user_files) : die_(die) {
@@ -59,24 +59,25 @@ class Unit {
     for (const std::string& file : user_files) user_files_.emplace(full_path(file), file);
   }
 
-  // Innermost first.
+  // Adds the address's own line and those of the inlined calls around it, innermost first, if they are the
+  // user's.
   void add_user_lines(Dwarf_Addr address, std::vector<SourceLine>& lines) {
     if (!covers(die_, address)) return;
     if (Dwarf_Line* row = dwarf_getsrc_die(&die_, address)) {
       int line = 0;
       dwarf_lineno(row, &line);
-      if (auto found = if_users(dwarf_linesrc(row, nullptr, nullptr), line)) lines.push_back(*found);
+      if (auto found = user_line(dwarf_linesrc(row, nullptr, nullptr), line)) lines.push_back(*found);
     }
     Dwarf_Files* files = nullptr;
     dwarf_getsrcfiles(&die_, &files, nullptr);
     for (Dwarf_Die& call : inlined_calls(address)) {
       const char* file = dwarf_filesrc(files, number(call, DW_AT_call_file), nullptr, nullptr);
-      if (auto found = if_users(file, static_cast<int>(number(call, DW_AT_call_line))))
+      if (auto found = user_line(file, static_cast<int>(number(call, DW_AT_call_line))))
         lines.push_back(*found);
     }
   }
 
-  std::optional<SourceLine> if_users(const char* file, int line) const {
+  std::optional<SourceLine> user_line(const char* file, int line) const {
     if (file == nullptr || line <= 0) return std::nullopt;
     const auto found = user_files_.find(full_path(file));
     return found == user_files_.end() ? std::nullopt : std::optional(SourceLine{found->second, line});
@@ -98,7 +99,7 @@ class Unit {
 
   Dwarf_Die die_;
   fs::path folder_;
-  std::map<std::string, std::string> user_files_;  // the user's spelling, by full path
+  std::map<std::string, std::string> user_files_;  // The user's spelling of each full path.
   std::vector<Dwarf_Die> functions_;
 };
 
@@ -106,9 +107,9 @@ class Unit {
 
 struct Symbolizer::State {
   int descriptor = -1;
-  Dwarf* dwarf = nullptr;  // null for a stripped plugin, whose lines are then unknown
+  Dwarf* dwarf = nullptr;  // Null for a stripped plugin, whose lines are then unknown.
   std::vector<Unit> units;
-  std::unordered_map<uintptr_t, std::vector<SourceLine>> lines;
+  std::unordered_map<uintptr_t, std::vector<SourceLine>> lines;  // The answers so far, by offset.
 };
 
 Symbolizer::Symbolizer(const fs::path& plugin, const std::vector<std::string>& user_files)
@@ -127,13 +128,16 @@ Symbolizer::~Symbolizer() {
   close(state_->descriptor);
 }
 
-std::vector<SourceLine> Symbolizer::user_lines(std::span<const uintptr_t> return_offsets) const {
+std::vector<SourceLine> Symbolizer::user_lines(std::span<const uintptr_t> return_addresses,
+                                               const CodePlacement& placement) const {
   std::vector<SourceLine> all;
-  for (const uintptr_t offset : return_offsets) {
+  for (const uintptr_t address : return_addresses) {
+    if (!placement.code.contains(address)) continue;
+    const uintptr_t offset = address - placement.load_address;
     const auto [entry, is_new] = state_->lines.try_emplace(offset);
     std::vector<SourceLine>& lines = entry->second;
     for (Unit& unit : state_->units) {
-      if (is_new) unit.add_user_lines(offset - 1, lines);  // inside the call, not after it
+      if (is_new) unit.add_user_lines(offset - 1, lines);  // A return address lies just past its call.
     }
     all.insert(all.end(), lines.begin(), lines.end());
   }
@@ -142,7 +146,7 @@ std::vector<SourceLine> Symbolizer::user_lines(std::span<const uintptr_t> return
 
 std::string Symbolizer::user_file(const fs::path& path) const {
   for (const Unit& unit : state_->units) {
-    if (const auto found = unit.if_users(path.c_str(), 1)) return found->file;
+    if (const auto found = unit.user_line(path.c_str(), 1)) return found->file;
   }
   return {};
 }
@@ -157,7 +161,8 @@ std::optional<Symbolizer::Variable> Symbolizer::variable_at(uintptr_t offset) co
       if (GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || offset - symbol.st_value >= symbol.st_size) continue;
       const char* const spelling = elf_strptr(elf, header.sh_link, symbol.st_name);
       if (spelling == nullptr) return {};
-      // A compiler's suffix follows a dot. The demangler would take a plain name such as `i` for a type.
+      // The compiler may add a suffix after a dot, as in `count.1`. Only a mangled name is demangled, because
+      // the demangler would take a plain name such as `i` for the type int.
       std::string name(spelling, std::strcspn(spelling, "."));
       if (name.starts_with("_Z")) name = boost::core::demangle(name.c_str());
       return Variable{name.substr(name.rfind(':') + 1), symbol.st_value, symbol.st_size};

@@ -5,16 +5,20 @@
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
+#include <utility>
 
+#include "diag/finding.h"
 #include "diag/spelling.h"
 #include "io/log.h"
+#include "io/tokens.h"
 #include "toolchain/compile_options.h"
-#include "toolchain/diagnostics.h"
 #include "toolchain/elf_file.h"
-#include "toolchain/emitter.h"
-#include "toolchain/host_guards.h"
-#include "toolchain/operator_parts.h"
-#include "toolchain/tokens.h"
+#include "toolchain/errors/diagnostics.h"
+#include "toolchain/errors/missing_names.h"
+#include "toolchain/errors/name_clashes.h"
+#include "toolchain/host_symbols.h"
+#include "toolchain/source/emitter.h"
+#include "toolchain/source/host_guards.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -23,14 +27,13 @@ namespace {
 constexpr size_t kKeptPreludes = 6;  // about 100 MB each
 constexpr size_t kKeptObjects = 256;
 
-// Carries the manifest, and lets the runtime run the program's static destructors.
+// This assembly embeds the manifest (the build's inputs) and defines the symbol that marks a plugin.
 constexpr std::string_view kGlue = R"(
 .section {},"",%progbits
 .incbin "manifest"
 .data
-.balign 8
-.globl aicsim_dso_handle
-aicsim_dso_handle: .dc.a __dso_handle
+.globl aicsim_plugin
+aicsim_plugin: .byte 0
 .section .note.GNU-stack,"",%progbits
 )";
 
@@ -38,13 +41,8 @@ std::string own_header(std::string_view name) {
   return fmt::format("{}ascendc/aicsim/{}", own_headers_folder(), name);
 }
 
-template <class List>
-bool contains(const List& list, const std::string& item) {
-  return std::ranges::find(list, item) != list.end();
-}
-
-// -imacros drops a header's code but keeps its pragmas, and libstdc++ 15 has a `#pragma GCC unroll`, which
-// cannot stand without its loop.
+// The prelude, our header that precedes every source, is read with -imacros. That drops its code but keeps
+// its pragmas, and libstdc++ 15 has a `#pragma GCC unroll`, which cannot stand without its loop.
 void blank_prelude_pragmas(std::string& text) {
   const size_t begin = text.find("prelude.h\" 1\n");
   const size_t end = text.find("\"<built-in>\" 2\n", begin);
@@ -55,9 +53,9 @@ void blank_prelude_pragmas(std::string& text) {
   }
 }
 
-// A clash with a declaration of the prelude cites a header that the source itself does not include. A clash
-// with one of its macros cites nothing, but gives the faulty line other tokens. And a define may rename
-// something of ours in the source, but not in the prelude, which was compiled without it.
+// The prelude is the header that we put before every source. It may have caused the errors if they cite a
+// header that the source does not include, if one of its macros changed the faulty line, or if a -D renamed
+// something in the source but not in the precompiled prelude.
 bool may_come_from_prelude(const CompileErrors& errors, const TokenList& with_prelude,
                            const TokenList& without) {
   const auto is_not_included = [&](const std::string& header) {
@@ -83,8 +81,47 @@ Builder::Builder(Manifest& manifest, SourceOrigin origin, Compiler compiler)
   if (origin == SourceOrigin::Manifest) tree_ = SourceTree(manifest.files, work_.path() / "sources");
 }
 
+// The vendor's compiler discards the branch of `if ASCEND_IS_AIC` that is for the other kind of core, so that
+// branch need not compile or link. One image for both kinds is quicker to build, and is tried first.
 fs::path Builder::build() {
   const std::vector<ImageModels> models = read_program();
+  if (is_host()) return link(with_spare_sources(compile_program(models)));
+  try {
+    return link(compile_for_its_cores(models));
+  } catch (const Fault& fault) {
+    if (fault.finding().kind == FindingKind::Incomplete || models[0].image != CoreImage::Any ||
+        std::ranges::none_of(models[0].sources, &SourceModel::branches_on_core_type))
+      throw;
+  }
+  return link(compile_for_its_cores(read_images()));
+}
+
+// A launch file's kernel that states no kind is for cube cores if it calls a template with g_coreType that is
+// defined for AIC but not for AIV, as CATLASS's cube kernels are.
+std::vector<Builder::Unit> Builder::compile_for_its_cores(const std::vector<ImageModels>& models) {
+  std::vector<Unit> units = compile_program(models);
+  if (!manifest_.entry_kernel || manifest_.kernel_kind || models.size() < 2) return units;
+  // These are the template argument lists <AIV> and <AIC>, as they appear in a mangled name.
+  constexpr std::string_view kForVector = "ILi2EE";
+  constexpr std::string_view kForCube = "ILi1EE";
+  const auto lacks = [](const Unit& unit, std::string_view arguments) {
+    return std::ranges::any_of(ElfFile(unit.object).undefined_symbols(), [&](const std::string& symbol) {
+      return symbol.find(arguments) != std::string::npos && dlsym(RTLD_DEFAULT, symbol.c_str()) == nullptr;
+    });
+  };
+  // There is a unit for each source and image. With several sources, another may define the template.
+  if (units.size() != 2 || !lacks(units[0], kForVector) || lacks(units[1], kForCube)) return units;
+  manifest_.kernel_kind = KernelKind::Cube;
+  if (!enters_on_cube_cores(manifest_, models.back())) {
+    manifest_.kernel_kind.reset();
+    return units;
+  }
+  log_warning(fmt::format("{} is taken for a cube kernel instead, as it lacks code for vector cores",
+                          *manifest_.entry_kernel));
+  return compile_program(read_images());
+}
+
+std::vector<Builder::Unit> Builder::compile_program(const std::vector<ImageModels>& models) {
   const BuildPlan plan = plan_build(manifest_, models);
   announce_guesses(models.front(), plan);
   std::vector<Unit> units;
@@ -94,20 +131,98 @@ fs::path Builder::build() {
     objects.reserve(sources.size());
     for (size_t source = 0; source < sources.size(); ++source)
       objects.push_back(compile({source, image}, sources[source], plan));
-    if (image == CoreImage::Cube) objects = with_cube_symbols(objects, work_.path());
+    if (index > 0) objects = with_cube_symbols(objects, work_.path());
     for (size_t source = 0; source < sources.size(); ++source)
       units.push_back({manifest_.sources[source], objects[source]});
   }
   require_entry_kernel(models.front(), plan);
   find_host_guards(models.front());
-  return link(std::move(units));
+  return units;
+}
+
+// Spare sources come first in the link, so that what the operator's own sources register wins over theirs.
+std::vector<Builder::Unit> Builder::with_spare_sources(std::vector<Unit> units) {
+  HostObjects objects(work_.path());
+  for (Unit& unit : units) unit.object = objects.add(unit.object);
+  const auto take = [&](const Unit& unit) {
+    units.insert(units.begin(), {unit.source, objects.add(unit.object)});
+  };
+  std::map<std::string, std::string> waiting;  // the texts of the sources that are not linked
+  for (const auto& [source, use] : manifest_.spare_sources) {
+    watched_.add_file(source);
+    if (use != SpareUse::IfSupported) {
+      waiting[source] = read_file(source);
+    } else if (const std::optional<Unit> unit = compile_spare(source, use)) {
+      take(*unit);
+    }
+  }
+  std::set<std::string> sought;
+  const auto next_symbol = [&]() -> std::optional<std::string> {
+    for (const std::string& symbol : objects.undefined()) {
+      if (sought.insert(symbol).second) return symbol;
+    }
+    return std::nullopt;
+  };
+  while (const std::optional<std::string> symbol = next_symbol()) {
+    for (const auto& [source, use] : manifest_.spare_sources) {
+      if (!waiting.contains(source) || unbuilt_.contains(source)) continue;
+      if (use == SpareUse::ForVariables && !is_variable_symbol(*symbol)) continue;
+      const std::optional<Unit> unit =
+          may_define(waiting[source], *symbol) ? compile_spare(source, use) : std::nullopt;
+      if (!unit) continue;
+      if (std::ranges::count(ElfFile(unit->object).shared_symbols(), *symbol) == 0) {
+        drop_last_source();
+        continue;
+      }
+      take(*unit);
+      waiting.erase(source);
+      break;
+    }
+  }
+  return units;
+}
+
+// Adds the source to the manifest and compiles it. Returns nothing if the program must do without it.
+std::optional<Builder::Unit> Builder::compile_spare(const std::string& source, SpareUse use) {
+  const Job job{manifest_.sources.size()};
+  manifest_.sources.push_back(source);
+  manifest_.files.try_emplace(source, read_source(source));
+  try {
+    const BuildPlan plan{.images = {job.image}, .sources = std::vector<SourcePlan>(job.source + 1)};
+    return Unit{source, compile(job, read_job(job), plan)};
+  } catch (const Fault& fault) {
+    Finding cause = fault.finding();
+    if (cause.kind == FindingKind::Incomplete) throw;
+    const std::string place = cause.sites.empty() ? "" : to_string(cause.sites.front().where) + ": ";
+    cause.message = fmt::format("{} does not compile: {}{}", source, place, cause.message);
+    if (use == SpareUse::IfSupported) manifest_.left_out.push_back(cause.message);
+    unbuilt_[source] = std::move(cause);
+  }
+  drop_last_source();
+  return std::nullopt;
+}
+
+void Builder::drop_last_source() {
+  manifest_.sources.pop_back();
+  read_without_prelude_.erase({manifest_.sources.size()});
 }
 
 std::vector<ImageModels> Builder::read_program() {
-  std::vector<ImageModels> models;
   if (is_host() || !preprocessor_tests_core_type(manifest_.files)) {
+    std::vector<ImageModels> models;
     models.push_back(read_image(CoreImage::Any));
     if (is_host() || std::ranges::none_of(models[0].sources, &SourceModel::needs_images)) return models;
+  }
+  return read_images();
+}
+
+// A launch file runs no host code, so if its kernel is for cube cores only, their image is the whole program.
+std::vector<ImageModels> Builder::read_images() {
+  std::vector<ImageModels> models;
+  const bool is_declared_cube = manifest_.entry_kernel && manifest_.kernel_kind == KernelKind::Cube;
+  if (is_declared_cube && !manifest_.coupled_cores) {
+    models.push_back(read_image(CoreImage::Cube));
+    if (enters_on_cube_cores(manifest_, models[0])) return models;
     models.clear();
   }
   models.push_back(read_image(manifest_.coupled_cores ? CoreImage::Coupled : CoreImage::Vector));
@@ -115,24 +230,28 @@ std::vector<ImageModels> Builder::read_program() {
     return std::ranges::any_of(
         model.kernels, [](const KernelDefinition& kernel) { return kernel.kind != KernelKind::Vector; });
   };
-  if (!manifest_.coupled_cores && std::ranges::any_of(models[0].sources, may_use_cube_cores))
-    models.push_back(read_image(CoreImage::Cube));
+  if (manifest_.coupled_cores || std::ranges::none_of(models[0].sources, may_use_cube_cores)) return models;
+  models.push_back(read_image(CoreImage::Cube));
+  if (enters_on_cube_cores(manifest_, models[1])) models.erase(models.begin());
   return models;
 }
 
 ImageModels Builder::read_image(CoreImage image) {
   ImageModels models{image};
-  for (size_t source = 0; source < manifest_.sources.size(); ++source) {
-    try {
-      models.sources.push_back(read({source, image}, /*has_prelude=*/true));
-    } catch (const CompileErrors&) {
-      std::optional<SourceModel> own = try_without_prelude({source, image});
-      if (!own) throw;
-      models.sources.push_back(std::move(*own));
-      read_without_prelude_.insert({source, image});
-    }
-  }
+  for (size_t source = 0; source < manifest_.sources.size(); ++source)
+    models.sources.push_back(read_job({source, image}));
   return models;
+}
+
+SourceModel Builder::read_job(Job job) {
+  try {
+    return read(job, /*has_prelude=*/true);
+  } catch (const CompileErrors&) {
+    std::optional<SourceModel> own = try_without_prelude(job);
+    if (!own) throw;
+    read_without_prelude_.insert(job);
+    return std::move(*own);
+  }
 }
 
 std::string Builder::prelude_header() const { return own_header(is_host() ? "host/prelude.h" : "prelude.h"); }
@@ -168,7 +287,7 @@ fs::path Builder::precompiled_prelude(const Arguments& language) {
   Arguments arguments = device_defines();
   arguments.insert(arguments.end(), language.begin(), language.end());
   arguments.insert(arguments.end(), {"-include", prelude_header(), "/dev/null"});
-  const Shelf preludes("preludes", kKeptPreludes);
+  const CacheFolder preludes("preludes", kKeptPreludes);
   const auto is_ready = [&](const std::string& entry) {
     return preludes.has(entry) && fs::exists(preludes / entry / "ready");
   };
@@ -203,12 +322,12 @@ fs::path Builder::precompiled_prelude(const Arguments& language) {
   return header;
 }
 
-// Carried files need no watching, nor do our own headers and those that we generate: the key covers them.
+// Sources that come from a plugin, our own headers and generated headers are in the cache key already.
 void Builder::watch_files_read(std::string_view preprocessed, WatchedFiles& watched) {
   const Compiler::Installation& installation = compiler_.installation();
   watched.add_file(installation.back_end);
   for (const std::string& folder : installation.system_folders) watched.add_folder(folder);
-  const Arguments generated{shelves_folder().string() + '/', fs::canonical(shelves_folder()).string() + '/'};
+  const Arguments generated{cache_root().string() + '/', fs::canonical(cache_root()).string() + '/'};
   const std::string own_headers = own_headers_folder();
   for (const TokenizedText::File& file : files_marked_in(preprocessed)) {
     if (file.name.starts_with('<')) continue;  // <built-in> and <command-line>
@@ -232,20 +351,20 @@ void Builder::watch_search(const SourceOptions& options) {
   for (const auto& [name, value] : options.defines) watched_.add_names_in_macros("#define " + value);
 }
 
-// The prelude declares more than a source may have included. If that could be why it fails, it is compiled
-// again with only its own includes. Those errors are then reported, unless they are more, as when the
-// source relies on the prelude, or a define is at fault, which would then break our headers too.
+// The prelude declares more than a source may have included. If that could be why the source fails, it is
+// compiled again with only its own includes. The second compile's errors are reported, unless they outnumber
+// the first's or a -D is at fault.
 fs::path Builder::compile(Job job, const SourceModel& model, const BuildPlan& plan) {
   const std::string text = emit(model, plan, job.source, job.image);
-  if (read_without_prelude_.contains(job)) return object_of(text, std::nullopt, job.source);
+  if (read_without_prelude_.contains(job)) return object_despite_clashes(text, std::nullopt, job.source);
   const fs::path prelude = precompiled_prelude(language_options(job.source));
   try {
-    return object_of(text, prelude, job.source);
+    return object_despite_clashes(text, prelude, job.source);
   } catch (const CompileErrors& errors) {
     const std::optional<SourceModel> own = try_without_prelude(job);
     if (!own || !may_come_from_prelude(errors, model.tokens, own->tokens)) throw;
     try {
-      return object_of(emit(*own, plan, job.source, job.image), std::nullopt, job.source);
+      return object_despite_clashes(emit(*own, plan, job.source, job.image), std::nullopt, job.source);
     } catch (const CompileErrors& own_errors) {
       if (!errors.blames_define() && own_errors.findings().size() <= errors.findings().size()) throw;
     }
@@ -253,7 +372,33 @@ fs::path Builder::compile(Job job, const SourceModel& model, const BuildPlan& pl
   }
 }
 
-// Empty if the source cannot be read that way.
+// Our headers have the names of every product and release, so they may have one that the user's toolkit
+// lacked and that the source declares itself. The source is then compiled again, with ours renamed.
+fs::path Builder::object_despite_clashes(const std::string& text, const std::optional<fs::path>& prelude,
+                                         size_t source) {
+  try {
+    return object_of(text, prelude, source);
+  } catch (const CompileErrors& errors) {
+    std::set<std::string> names = errors.clashing_names();
+    // clang stops after 19 errors, so each compile may find more clashes.
+    for (size_t known = 0; names.size() > std::exchange(known, names.size());) {
+      try {
+        return object_of(with_own_names_hidden((prelude ? read_file(*prelude) : "") + text, names),
+                         std::nullopt, source);
+      } catch (const CompileErrors& later) {
+        const auto needs_ours = [&](const std::string& name) {
+          return later.finding().message.find(name) != std::string::npos;
+        };
+        if (std::ranges::any_of(names, needs_ours)) break;
+        names.insert(later.clashing_names().begin(), later.clashing_names().end());
+        if (names.size() == known) throw;
+      }
+    }
+    throw;
+  }
+}
+
+// Returns nothing if the source has errors when it is read without the prelude.
 std::optional<SourceModel> Builder::try_without_prelude(Job job) {
   try {
     return read(job, /*has_prelude=*/false);
@@ -266,12 +411,13 @@ std::optional<SourceModel> Builder::try_without_prelude(Job job) {
 SourceModel Builder::read(Job job, bool has_prelude) {
   // -imacros keeps the prelude's macros and include guards, and drops its text.
   Arguments first = image_options(job.image, manifest_.architecture);
+  // Shipped operators ask for an inference product's separate Vector Cores on every product.
+  if (!manifest_.coupled_cores) first.emplace_back("-DKERNEL_TYPE_MIX_VECTOR_CORE=KERNEL_TYPE_AIV_ONLY");
   if (has_prelude || is_host()) {
     first.insert(first.begin(), {has_prelude ? "-imacros" : "-include", prelude_header()});
   } else {
     first.insert(first.begin(), {"-include", own_header("dialect.h")});
   }
-  if (is_host()) first.insert(first.end(), {"-idirafter", toolkit_headers_folder()});
   if (manifest_.part == ProgramPart::OperatorKernel) {
     const std::string preamble = digest({manifest_.preamble}) + ".h";
     launch_headers_.keep(preamble, manifest_.preamble);
@@ -294,8 +440,8 @@ void Builder::carry_headers(const SourceModel& model) {
   }
 }
 
-// A source with host code under a macro of the device pass is preprocessed once more, as the vendor's host
-// pass would see it. With a launch file, no host code runs.
+// A source with host code under an #if on a device macro, such as __NPU_ARCH__, is preprocessed once more, as
+// the vendor's host pass would see it. This is skipped with a launch file, since no host code runs then.
 void Builder::find_host_guards(const ImageModels& host) {
   std::vector<HostGuard>& guards = manifest_.host_guards;
   guards.clear();
@@ -307,7 +453,7 @@ void Builder::find_host_guards(const ImageModels& host) {
       return may_guard_host_code(conditional, ours);
     };
     if (std::ranges::none_of(conditionals, may_guard)) continue;
-    // With the image's g_coreType, but not its __DAV_VEC__.
+    // The vendor's host pass sees g_coreType, but not a macro for one kind of core, such as __DAV_VEC__.
     Arguments first = image_options(host.image, manifest_.architecture);
     std::erase_if(first, [](const std::string& option) { return option.starts_with("-D__DAV_"); });
     first.insert(first.begin(), {"-imacros", prelude_header()});
@@ -317,7 +463,7 @@ void Builder::find_host_guards(const ImageModels& host) {
         if (std::ranges::count(guards, guard.line, &HostGuard::line) == 0) guards.push_back(guard);
       }
     } catch (const Fault& fault) {
-      // Such as an #error for an unknown architecture. The passes then cannot be compared.
+      // The host pass may fail, as at an #error for an unknown architecture. Nothing is compared then.
       if (fault.finding().kind == FindingKind::Incomplete) throw;
     }
   }
@@ -338,7 +484,7 @@ void Builder::announce_guesses(const ImageModels& host, const BuildPlan& plan) c
 
 fs::path Builder::object_of(const std::string& text, const std::optional<fs::path>& prelude, size_t source) {
   const Arguments language = language_options(source);
-  const Shelf objects("objects", kKeptObjects);
+  const CacheFolder objects("objects", kKeptObjects);
   const std::string key =
       digest({compiler_.installation().identity, digest(language), prelude.value_or(""), text}) + ".o";
   if (!objects.has(key)) {
@@ -404,17 +550,25 @@ fs::path Builder::link(std::vector<Unit> units) {
                 result.errors);
   }
 
-  // The linker cannot know what this executable will supply.
+  // The linker allows undefined symbols, so check here that this executable supplies each of them.
   const ElfFile linked(plugin);
   std::string stubs;
   for (const std::string& symbol : linked.undefined_symbols()) {
     if (dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr) continue;
-    if (const std::optional<std::string> stub = is_host() ? stub_of_function(symbol) : std::nullopt) {
+    // An operator's host code often refers to functions of its repository that this run never calls.
+    const auto unbuilt = std::ranges::find_if(
+        unbuilt_, [&](const auto& source) { return may_define(manifest_.files.at(source.first), symbol); });
+    const Finding* cause = unbuilt == unbuilt_.end() ? nullptr : &unbuilt->second;
+    if (const std::optional<std::string> stub = is_host() ? stand_in_for(symbol, cause) : std::nullopt) {
       stubs += *stub;
       continue;
     }
-    const auto user = std::ranges::find_if(
-        units, [&](const Unit& unit) { return contains(ElfFile(unit.object).undefined_symbols(), symbol); });
+    if (const std::optional<std::string> gap = explain_missing_symbol(symbol))
+      throw Fault(FindingKind::Unsupported, "{}", *gap);
+    if (cause != nullptr) throw Fault(*cause);
+    const auto user = std::ranges::find_if(units, [&](const Unit& unit) {
+      return std::ranges::count(ElfFile(unit.object).undefined_symbols(), symbol) != 0;
+    });
     throw Fault(Finding{.kind = FindingKind::BadInput,
                         .message = fmt::format(
                             "{}: undefined symbol {}", (user == units.end() ? units.front() : *user).source,

@@ -1,14 +1,15 @@
-// One build: read each source into a model, plan, emit and compile each, and link them with the manifest.
+// Builds one plugin. It reads each source into a model, plans the build, rewrites each source as plain C++,
+// compiles it, and links the objects with the manifest, which records what they were built from.
 #pragma once
 
 #include <filesystem>
 
 #include "io/files.h"
-#include "toolchain/build_plan.h"
 #include "toolchain/cache.h"
 #include "toolchain/compiler.h"
 #include "toolchain/manifest.h"
-#include "toolchain/source_files.h"
+#include "toolchain/source/build_plan.h"
+#include "toolchain/source/source_files.h"
 #include "toolchain/watched_files.h"
 
 namespace aicsim {
@@ -20,16 +21,16 @@ class Builder {
   // Headers that only the preprocessor can find, as through #include MACRO, are added to the manifest.
   Builder(Manifest& manifest, SourceOrigin origin, Compiler compiler);
 
-  // The plugin lasts as long as the builder.
+  // Returns the plugin's path. The file is deleted with the builder.
   std::filesystem::path build();
 
-  // Of the first source, as the compiler's -M gives it.
+  // Returns a Make rule that lists the headers of the first source, as the compiler's -M does.
   std::string dependency_rule(const std::string& target);
 
-  // Equal for manifests whose sources give the same text, for each kind of core.
+  // Returns a digest of the text that would be compiled, for every kind of core.
   std::string preprocessed_digest();
 
-  // All that the build has depended on, beyond the manifest.
+  // Returns the files outside the manifest that the build has depended on.
   [[nodiscard]] const WatchedFiles& watched() const { return watched_; }
 
  private:
@@ -38,7 +39,7 @@ class Builder {
     std::filesystem::path object;
   };
 
-  // A source is given by its index in the manifest.
+  // A job is one source, given by its index in the manifest, compiled for one kind of core.
   struct Job {
     size_t source = 0;
     CoreImage image = CoreImage::Any;
@@ -51,14 +52,24 @@ class Builder {
   [[nodiscard]] Arguments device_defines() const;
   std::filesystem::path precompiled_prelude(const Arguments& language);
   [[nodiscard]] Arguments language_options(size_t source) const;
+  std::vector<Unit> compile_program(const std::vector<ImageModels>& models);
+  std::vector<Unit> compile_for_its_cores(const std::vector<ImageModels>& models);
+  std::vector<Unit> with_spare_sources(std::vector<Unit> units);
+  std::optional<Unit> compile_spare(const std::string& source, SpareUse use);
+  void drop_last_source();
   std::vector<ImageModels> read_program();
+  std::vector<ImageModels> read_images();
   ImageModels read_image(CoreImage image);
+  SourceModel read_job(Job job);
   SourceModel read(Job job, bool has_prelude);
   std::optional<SourceModel> try_without_prelude(Job job);
   void carry_headers(const SourceModel& model);
   void find_host_guards(const ImageModels& host);
   void announce_guesses(const ImageModels& host, const BuildPlan& plan) const;
   std::filesystem::path compile(Job job, const SourceModel& model, const BuildPlan& plan);
+  std::filesystem::path object_despite_clashes(const std::string& text,
+                                               const std::optional<std::filesystem::path>& prelude,
+                                               size_t source);
   std::filesystem::path object_of(const std::string& text,
                                   const std::optional<std::filesystem::path>& prelude, size_t source);
   std::string preprocess(size_t source, const Arguments& macros, const Arguments& first);
@@ -71,11 +82,12 @@ class Builder {
   SourceOrigin origin_;
   Compiler compiler_;
   WatchedFiles watched_;
-  Shelf unfinished_{"unfinished", 32};  // what killed runs leave behind is trimmed like any entry
+  CacheFolder unfinished_{"unfinished", 32};  // Work folders of killed runs are trimmed from here.
   TemporaryFolder work_{unfinished_.folder()};
   SourceTree tree_;
-  Shelf launch_headers_{"launch-headers", 1024};
-  std::set<Job> read_without_prelude_;  // because the preprocessor failed with the prelude's macros
+  CacheFolder launch_headers_{"launch-headers", 1024};
+  std::map<std::string, Finding> unbuilt_;  // the spare sources that do not compile, each with the cause
+  std::set<Job> read_without_prelude_;      // These jobs failed to preprocess with our headers' macros.
 };
 
 }  // namespace aicsim

@@ -12,6 +12,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <map>
+#include <mutex>
 
 #include "diag/finding.h"
 #include "io/files.h"
@@ -21,10 +22,10 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr uint32_t kUsualCacheMebibytes = 2048;
-// A temporary file or folder is held by nobody, so it stays until it has been untouched for this long.
+// Nobody locks a temporary file or folder, so it is kept until it has been untouched for this long.
 constexpr std::chrono::minutes kGrace{10};
 
-fs::path cache_folder() {
+fs::path configured_cache_path() {
   for (const auto& [variable, below] :
        {std::pair{"AICSIM_CACHE", ""}, {"XDG_CACHE_HOME", "aicsim"}, {"HOME", ".cache/aicsim"}}) {
     const char* value = std::getenv(variable);
@@ -44,12 +45,12 @@ uintmax_t size_limit() {
   return uintmax_t{mebibytes} << 20;
 }
 
-// Each entry has a byte of one file to lock, whether or not the entry exists yet. Users share that lock, and
-// whoever removes the entry needs it alone.
+// Each entry has one byte of a shared file to lock, whether or not the entry exists yet. A process that uses
+// the entry takes a read lock, and one that removes it takes a write lock.
 class EntryLocks {
  public:
-  explicit EntryLocks(const fs::path& shelves)
-      : descriptor_(open((shelves / "locks").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE)) {}
+  explicit EntryLocks(const fs::path& root)
+      : descriptor_(open((root / "locks").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE)) {}
   ~EntryLocks() { close(descriptor_); }
   EntryLocks(const EntryLocks&) = delete;
   EntryLocks& operator=(const EntryLocks&) = delete;
@@ -68,10 +69,12 @@ class EntryLocks {
 };
 
 void hold(const fs::path& entry) {
-  // A child takes its own locks: through an inherited descriptor they would outlast it.
+  // A forked child takes its own locks: through an inherited descriptor they would outlast it.
   static std::map<std::pair<pid_t, fs::path>, EntryLocks> by_cache;
-  const fs::path shelves = entry.parent_path().parent_path();
-  by_cache.try_emplace({getpid(), shelves}, shelves).first->second.share(entry);
+  static std::mutex by_cache_mutex;
+  const std::lock_guard lock(by_cache_mutex);
+  const fs::path root = entry.parent_path().parent_path();
+  by_cache.try_emplace({getpid(), root}, root).first->second.share(entry);
 }
 
 struct CacheEntry {
@@ -85,7 +88,7 @@ struct CacheEntry {
   }
 };
 
-// Other runs remove files at any time, so no error counts.
+// Other runs may remove files at any time, so errors are ignored.
 template <class Iterator = fs::directory_iterator>
 std::vector<fs::path> contents_of(const fs::path& folder) {
   std::vector<fs::path> paths;
@@ -115,42 +118,54 @@ std::string digest(const std::vector<std::string>& parts) {
   return to_string(chain);
 }
 
-// The extra level keeps trim() away from whatever else is in a folder that the user chose.
-fs::path shelves_folder() { return cache_folder() / "aicsim-1"; }
+// The subfolder "aicsim-1" keeps trim() away from whatever else is in a folder that the user chose.
+fs::path cache_root() { return configured_cache_path() / "aicsim-1"; }
 
-Shelf::Shelf(std::string_view name, size_t capacity) : folder_(shelves_folder() / name), capacity_(capacity) {
+CacheFolder::CacheFolder(std::string_view name, size_t capacity)
+    : folder_(cache_root() / name), capacity_(capacity) {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (error) {
     throw Fault(FindingKind::Incomplete,
                 "{}: cannot create the cache: {}; set AICSIM_CACHE to a writable folder",
-                cache_folder().string(), error.message());
+                configured_cache_path().string(), error.message());
   }
 }
 
-bool Shelf::has(const std::string& entry) const {
+bool CacheFolder::has(const std::string& entry) const {
   hold(folder_ / entry);
   utimensat(AT_FDCWD, (folder_ / entry).c_str(), nullptr, 0);
   return fs::exists(folder_ / entry);
 }
 
-void Shelf::put(const std::string& entry, const fs::path& made) const {
+void CacheFolder::put(const std::string& entry, const fs::path& made) const {
   hold(folder_ / entry);
   fs::rename(made, folder_ / entry);
   trim();
 }
 
-void Shelf::keep(const std::string& entry, std::string_view contents) const {
+void CacheFolder::keep(const std::string& entry, std::string_view contents) const {
   if (has(entry)) return;
   write_file(folder_ / entry, contents);
   trim();
 }
 
-void Shelf::trim() const {
+fs::path CacheFolder::keep_folder(const std::string& entry,
+                                  const std::function<void(const fs::path&)>& fill) const {
+  const FolderLock lock(folder_);
+  if (has(entry)) return folder_ / entry;
+  const TemporaryFolder work(folder_);
+  fs::create_directory(work.path() / entry);
+  fill(work.path() / entry);
+  put(entry, work.path() / entry);
+  return folder_ / entry;
+}
+
+void CacheFolder::trim() const {
   const uintmax_t limit = size_limit();
   std::vector<CacheEntry> entries;
-  for (const fs::path& shelf : contents_of(folder_.parent_path())) {
-    std::ranges::transform(contents_of(shelf), std::back_inserter(entries), measure_entry);
+  for (const fs::path& folder : contents_of(folder_.parent_path())) {
+    std::ranges::transform(contents_of(folder), std::back_inserter(entries), measure_entry);
   }
   std::ranges::sort(entries, {}, &CacheEntry::used);
   const auto is_own = [&](const CacheEntry& entry) { return entry.path.parent_path() == folder_; };

@@ -1,8 +1,9 @@
-// Files named by a digest of what they were made from. They appear by rename, so runs can share the cache.
-// A process holds each entry that it has asked for until it ends, and trimming leaves those alone.
+// The build cache. Each entry is named by a digest of its inputs and appears by a rename, so runs can share
+// the cache. Each entry that a process asks for stays locked until the process ends, and trim() skips it.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,25 +12,28 @@ namespace aicsim {
 
 std::string digest(const std::vector<std::string>& parts);
 
-// The folder that holds all that aicsim keeps in the cache. Throws if the environment names none.
-std::filesystem::path shelves_folder();
+// Returns the folder that holds the whole cache. Throws if the environment names none.
+std::filesystem::path cache_root();
 
 // A folder of the cache, which keeps only the entries most recently used.
-class Shelf {
+class CacheFolder {
  public:
   // Throws if the folder cannot be made.
-  Shelf(std::string_view name, size_t capacity);
+  CacheFolder(std::string_view name, size_t capacity);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path operator/(const std::string& entry) const { return folder_ / entry; }
 
-  // Whether the entry is there. Asking counts as a use.
+  // Tells whether the entry exists, and marks it as recently used.
   [[nodiscard]] bool has(const std::string& entry) const;
-  // Moves in a file or folder from the same file system.
+  // Moves a file or folder of the same file system into the cache.
   void put(const std::string& entry, const std::filesystem::path& made) const;
-  // Writes a file, unless it is there.
+  // Writes the file `entry`, unless the cache has it already.
   void keep(const std::string& entry, std::string_view contents) const;
-  // Drops what has gone longest unused, down to this shelf's capacity and the whole cache's size limit.
+  // Returns the folder `entry`. If the cache lacks it, `fill` first writes its files into an empty folder.
+  [[nodiscard]] std::filesystem::path keep_folder(
+      const std::string& entry, const std::function<void(const std::filesystem::path&)>& fill) const;
+  // Removes the least recently used entries, down to this folder's capacity and the cache's size limit.
   void trim() const;
 
  private:
@@ -37,7 +41,7 @@ class Shelf {
   size_t capacity_;
 };
 
-// Makes other processes wait, where doing the work twice would be slow.
+// Locks a folder against other processes, so that slow work is not done twice.
 class FolderLock {
  public:
   explicit FolderLock(const std::filesystem::path& folder);

@@ -11,7 +11,7 @@
 
 #include "diag/finding.h"
 #include "io/files.h"
-#include "toolchain/tokens.h"
+#include "io/tokens.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -21,7 +21,7 @@ using OptionWords = std::vector<std::string>;
 
 // In these lists a final * stands for any ending, and -fNAME for -fno-NAME too.
 
-// They change what a program means, clang takes them, and aicsim's headers work under them.
+// These options change what a program means. clang takes them, and aicsim's headers work under them.
 constexpr std::string_view kLanguageOptions =
     "-fsigned-char -funsigned-char -fshort-enums -fshort-wchar -fwrapv -fstrict-overflow -fchar8_t "
     "-fms-extensions -faccess-control -foperator-names -felide-constructors -fdelete-null-pointer-checks "
@@ -29,7 +29,8 @@ constexpr std::string_view kLanguageOptions =
     "-ftrivial-auto-var-init=* -std=c++2* -std=gnu++2*";
 
 // clang 19 refuses by default some things that GCC or the vendor's older clang takes: the `register` keyword,
-// a string passed to printf, "%"PRId64 and so on. The limits are GCC's.
+// a string passed to printf, "%"PRId64 and so on. The last two options raise limits that are lower than
+// GCC's.
 constexpr std::string_view kLenientOptions =
     "-Wno-unknown-warning-option -Wno-register -Wno-non-pod-varargs -Wno-return-type "
     "-Wno-enum-constexpr-conversion "
@@ -37,8 +38,8 @@ constexpr std::string_view kLenientOptions =
     "-Wno-elaborated-enum-base -Wno-strict-primary-template-shadow -Wno-invalid-specialization "
     "-Wno-invalid-constexpr -fno-strict-return -fconstexpr-steps=33554432 -fbracket-depth=2048";
 
-// They choose warnings, debug information, optimisation, linkage or which files a build keeps, or they say
-// what aicsim does anyway.
+// These options are ignored. They only choose warnings, debug information, optimisation, linkage or output
+// files, or they ask for what aicsim does anyway.
 constexpr std::string_view kNeutralOptions =
     "-W* -w -pedantic* -g* -O -O0 -O1 -O2 -O3 -Os -Og -Oz -MD -MMD -MP -pipe -pthread -v -dc -m64 -mtune=* "
     "-l* -L* -shared --shared -rdynamic -s -save-temps* -std=c++17 -std=gnu++17 -std=c++1z -std=gnu++1z "
@@ -51,7 +52,7 @@ constexpr std::string_view kNeutralOptions =
     "--cce-ignore-always-inline* "
     "--save-temp-files --tiling_key=* --kernel-template-input=* --op_relocatable_kernel_binary*";
 
-// Their value is the next word.
+// These options take the next word as their value.
 constexpr std::string_view kOptionsWithValue =
     "-mllvm -Xclang -Xassembler -Xlinker --param -target --sysroot -isysroot -include-pch";
 
@@ -66,13 +67,7 @@ bool is_listed(std::string_view list, const std::string& word) {
   });
 }
 
-// These options of GCC's ask for what clang does anyway. Their opposites are dropped.
-bool is_default_of_clang(const std::string& word) {
-  return is_one_of(boost::to_lower_copy(word), {"-fsigned-bitfields", "-fno-unsigned-bitfields",
-                                                "-fno-permissive", "-fexec-charset=utf-8"});
-}
-
-// clang's spelling of a language option, if it has one.
+// Returns clang's spelling of a language option, or nothing if clang lacks the option.
 std::optional<OptionWords> language_option(const std::string& word) {
   constexpr std::string_view kOperationLimit = "-fconstexpr-ops-limit=";
   if (word.starts_with(kOperationLimit)) {
@@ -80,7 +75,11 @@ std::optional<OptionWords> language_option(const std::string& word) {
     return OptionWords{fmt::format("-fconstexpr-steps={}", std::min<uint64_t>(limit, INT32_MAX))};
   }
   if (word == "-fsingle-precision-constant") return OptionWords{"-Xclang", "-cl-single-precision-constant"};
-  if (is_default_of_clang(word) || word == "-fno-single-precision-constant") return OptionWords{};
+  // These options of GCC ask for what clang does anyway.
+  if (is_one_of(boost::to_lower_copy(word),
+                {"-fsigned-bitfields", "-fno-unsigned-bitfields", "-fno-permissive", "-fexec-charset=utf-8",
+                 "-fno-single-precision-constant"}))
+    return OptionWords{};
   if (!is_listed(kLanguageOptions, word)) return std::nullopt;
   if (!word.starts_with("-std=")) return OptionWords{word};
   // Our headers use GNU extensions, and clang 16 knows C++23 only by its draft's name.
@@ -88,7 +87,7 @@ std::optional<OptionWords> language_option(const std::string& word) {
   return OptionWords{"-std=gnu++" + (year == "23" ? "2b" : year)};
 }
 
-// As compilers split a response file: at blanks, but for quotes and backslashes.
+// Splits a response file as compilers do: at blanks that are neither quoted nor escaped.
 OptionWords response_file_words(std::string_view text) {
   OptionWords words(1);
   char quote = '\0';
@@ -108,7 +107,7 @@ OptionWords response_file_words(std::string_view text) {
   return words;
 }
 
-// -Wp,A,B and -Xpreprocessor A become A B and A. The compiler puts those after its own options.
+// Unwraps `-Wp,A,B` to `A B` and `-Xpreprocessor A` to `A`, and moves them to the end, as a compiler does.
 OptionWords with_preprocessor_options(const OptionWords& words) {
   OptionWords plain;
   OptionWords passed;
@@ -128,7 +127,7 @@ OptionWords with_preprocessor_options(const OptionWords& words) {
   return plain;
 }
 
-// Walks a command line as a compiler does.
+// Reads a command line from left to right, as a compiler does.
 class FlagReader {
  public:
   FlagReader(std::span<const std::string> words, fs::path folder)
@@ -257,7 +256,7 @@ class FlagReader {
   fs::path folder_;
   CompileFlags flags_;
   std::optional<std::string> soc_;
-  OptionWords system_folders_;  // searched after those of -I, wherever they stand
+  OptionWords system_folders_;  // The folders of -isystem are searched after those of -I.
   OptionWords last_folders_;
 };
 

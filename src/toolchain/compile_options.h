@@ -1,5 +1,5 @@
-// A compiler's options, as a build gives them to the vendor's compiler or to a C++ one. Each is followed, or
-// is known to leave a program's meaning alone, or is named to the user as dropped.
+// Reads the options that a build gives to the vendor's compiler or to a C++ compiler. Each option is either
+// followed, or known not to change the program's meaning, or reported to the user as dropped.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,7 @@
 
 namespace aicsim {
 
-// What a command line says that bears on a simulation. Paths to read are absolute.
+// The parts of a command line that matter to a simulation. The paths of input files are absolute.
 struct CompileFlags {
   std::filesystem::path source;
   SourceOptions options;
@@ -25,30 +25,30 @@ struct CompileFlags {
 // Relative paths start at `folder`. Throws for an option without which the program cannot run at all.
 CompileFlags read_flags(std::span<const std::string> words, const std::filesystem::path& folder);
 
-// The words, with each @FILE replaced by the words in that file. The files are added to `files_read`.
+// Replaces each @FILE in `words` by the words in that file, and adds the file to `files_read`.
 std::vector<std::string> with_response_files(std::span<const std::string> words,
                                              const std::filesystem::path& folder,
                                              std::vector<std::filesystem::path>& files_read);
 
-// Switches by what aicsim does with them.
+// The options other than -D and -I, sorted by what aicsim does with them.
 struct SortedSwitches {
   std::vector<std::string> language;        // for the preprocessor, the precompiled headers and the compiler
   std::vector<std::string> undefines;       // -UNAME
-  std::vector<std::string> forced_headers;  // of -include
-  std::vector<std::string> macro_headers;   // of -imacros
-  std::vector<std::string> quote_folders;   // of -iquote: searched first, and only by #include "..."
+  std::vector<std::string> forced_headers;  // the values of -include
+  std::vector<std::string> macro_headers;   // the values of -imacros
+  std::vector<std::string> quote_folders;   // the values of -iquote
   std::vector<std::string> dropped;
 };
 
 SortedSwitches sort_switches(std::span<const std::string> switches);
 
-// They come before a source's own language options, and let through what other compilers take.
+// Returns the options that make clang accept what GCC or the vendor's compiler accepts.
 std::vector<std::string> lenient_options();
 
-// "aicsim does not follow the compile option -ffast-math, ..."
+// Returns a message such as "aicsim does not follow the compile option -ffast-math, ...".
 std::string dropped_options_message(std::span<const std::string> dropped);
 
-// What CMake's if() makes of a constant such as ON, no or 0. Empty for any other word.
+// Reads a constant such as ON, no or 0 as CMake's if() does. Returns nothing for any other word.
 std::optional<bool> parse_cmake_boolean(const std::string& word);
 
 }  // namespace aicsim

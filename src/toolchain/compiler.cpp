@@ -13,7 +13,7 @@
 #include "io/lines.h"
 #include "io/log.h"
 #include "toolchain/cache.h"
-#include "toolchain/clang_messages.h"
+#include "toolchain/errors/clang_messages.h"
 #include "toolchain/watched_files.h"
 
 namespace aicsim {
@@ -22,32 +22,34 @@ namespace {
 
 const Arguments kLanguage{"-std=gnu++17", "-fPIC", "-pthread", "-Wno-c++11-narrowing"};
 
-// One line for each message, as clang_messages.h reads them.
+// These options give one line for each message, which is the form that located_errors() parses.
 const Arguments kMessages{"-w", "-fno-caret-diagnostics", "-fdiagnostics-color=never",
                           "-ftemplate-backtrace-limit=0"};
 
 constexpr size_t kKeptInstallations = 16;
 
-const Arguments kCode{"-undef",                       // the text is preprocessed already
-                      "-g", "-fstandalone-debug",     // for lines, and a kernel's signature
-                      "-gno-column-info",             // they would be those of the rewritten text
-                      "-fno-discard-value-names",     // the pass reads the names of parameters and fields
-                      "-fno-omit-frame-pointer",      // sites are found by walking frames,
-                      "-fno-optimize-sibling-calls",  // so each caller must keep its own
-                      "-fno-finite-loops",            // an endless loop must reach the timeout
-                      "-ffp-contract=off",            // the same results on every host
-                      "-fno-strict-aliasing",         // kernels copy structs word by word
-                      "-fno-semantic-interposition",  // allows inlining in a shared library
-                      "-fno-plt",                     // one jump less for each Ascend C call
-                      "-fno-builtin-memcpy",  // a loop's accesses are not to become one of these three
-                      "-fno-builtin-memmove", "-fno-builtin-memset",
-                      // Calls that are merged across branches lose their line.
-                      "-mllvm", "-simplifycfg-sink-common=0", "-mllvm", "-simplifycfg-hoist-common=0",
-                      "-mllvm", "-enable-tail-merge=0"};
+const Arguments kCode{
+    "-undef",                       // the text is preprocessed already
+    "-g", "-fstandalone-debug",     // for lines, and a kernel's signature
+    "-gno-column-info",             // columns would be those of the rewritten text
+    "-fno-discard-value-names",     // the pass reads the names of parameters and fields
+    "-fno-omit-frame-pointer",      // source lines are found by walking frames,
+    "-fno-optimize-sibling-calls",  // so each caller must keep its frame
+    "-fno-finite-loops",            // an endless loop must reach the timeout
+    "-ffp-contract=off",            // the same results on every host
+    "-fno-strict-aliasing",         // kernels copy structs word by word
+    "-fno-semantic-interposition",  // allows inlining in a shared library
+    "-fno-plt",                     // one jump less for each Ascend C call
+    "-fno-builtin-memcpy",          // a loop must not become memcpy, memmove or memset
+    "-fno-builtin-memmove", "-fno-builtin-memset",
+    // Kernels pass variables that they never set. That must not make the path to the call unreachable.
+    "-Xclang", "-no-enable-noundef-analysis",
+    // Calls that are merged across branches lose their line.
+    "-mllvm", "-simplifycfg-sink-common=0", "-mllvm", "-simplifycfg-hoist-common=0", "-mllvm",
+    "-enable-tail-merge=0"};
 
-// The calls that order host threads, which runtime/host_threads.cpp follows.
+// The calls that order host threads, which runtime/hooks/thread_calls.cpp follows.
 constexpr std::array kThreadCalls{
-    "pthread_create",
     "pthread_join",
     "pthread_once",
     "pthread_barrier_wait",
@@ -82,12 +84,29 @@ constexpr std::array kThreadCalls{
     "_ZNSt6thread4joinEv",
     "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE"};
 
+// The calls through which a program finds its executable, which runtime/hooks/own_file.cpp answers.
+constexpr std::array kOwnFileCalls{"readlink",
+                                   "readlinkat",
+                                   "__readlink_chk",
+                                   "realpath",
+                                   "__realpath_chk",
+                                   "canonicalize_file_name",
+                                   "getauxval",
+                                   "dladdr",
+                                   "_ZNSt10filesystem12read_symlinkERKNS_7__cxx114pathE",
+                                   "_ZNSt10filesystem12read_symlinkERKNS_7__cxx114pathERSt10error_code",
+                                   "_ZNSt10filesystem9canonicalERKNS_7__cxx114pathE",
+                                   "_ZNSt10filesystem9canonicalERKNS_7__cxx114pathERSt10error_code",
+                                   "_ZNSt10filesystem16weakly_canonicalERKNS_7__cxx114pathE",
+                                   "_ZNSt10filesystem16weakly_canonicalERKNS_7__cxx114pathERSt10error_code"};
+
 const Arguments kLink{"-shared",
                       "-pthread",
                       "-fno-integrated-as",  // `as` starts in a tenth of the time that a second clang takes
                       "-Wl,-Bsymbolic",      // a program's own names win over ours and the C library's
-                      "-Wl,--wrap=exit,--wrap=__cxa_begin_catch,--wrap=clock",
-                      fmt::format("-Wl,--wrap={}", fmt::join(kThreadCalls, ",--wrap="))};
+                      "-Wl,--wrap=exit,--wrap=__cxa_atexit,--wrap=__cxa_begin_catch,--wrap=clock",
+                      fmt::format("-Wl,--wrap={}", fmt::join(kThreadCalls, ",--wrap=")),
+                      fmt::format("-Wl,--wrap={}", fmt::join(kOwnFileCalls, ",--wrap="))};
 
 fs::path pass_file() { return resource_folder().parent_path().parent_path() / "lib/aicsim/pass.so"; }
 
@@ -96,12 +115,12 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-// They decide which headers, programs and libraries the compiler finds, or what it makes of them.
+// These variables decide which headers, programs and libraries the compiler finds, or what it generates.
 constexpr std::array kSteeringVariables{
     "CPATH",        "CPLUS_INCLUDE_PATH", "PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
     "LIBRARY_PATH", "SOURCE_DATE_EPOCH"};
 
-// From what -v prints. clang indents its back end's command line, and then each folder.
+// Parses the output of clang -v, which indents its back end's command line and each include folder.
 Compiler::Installation described_installation(std::string_view text) {
   Compiler::Installation found;
   bool lists_folders = false;
@@ -120,7 +139,7 @@ Compiler::Installation described_installation(std::string_view text) {
   return found;
 }
 
-// Changes when a GCC is installed beside the one whose C++ library clang uses, since clang takes the newest.
+// The stamp changes when another GCC is installed, since clang takes the newest GCC's C++ library.
 // The library's folder is spelt /usr/lib/gcc/TARGET/VERSION/../../../../include/c++/VERSION.
 std::string stamp_of_gcc_versions(const Arguments& system_folders) {
   std::string stamp;
@@ -134,7 +153,7 @@ std::string stamp_of_gcc_versions(const Arguments& system_folders) {
   return stamp;
 }
 
-// A line each: the identity, the back end, the stamp and the folders.
+// The stored form has a line each for the identity, the back end, the stamp and every folder.
 std::string stored_installation(const Compiler::Installation& installation) {
   return fmt::format("{}\n{}\n{}\n{}\n", installation.identity, installation.back_end,
                      stamp_of_gcc_versions(installation.system_folders),
@@ -151,12 +170,15 @@ std::optional<Compiler::Installation> recalled_installation(const std::string& s
 }
 
 Arguments own_include_options() {
-  return {"-I" + own_headers_folder() + "ascendc", "-I" + own_headers_folder()};
+  return {"-I" + own_headers_folder() + "ascendc", "-I" + own_headers_folder(),
+          "-idirafter" + forwarded_headers_folder()};
 }
 
 }  // namespace
 
 std::string own_headers_folder() { return resource_folder() / "include/"; }
+
+std::string forwarded_headers_folder() { return resource_folder() / "toolkit/"; }
 
 std::vector<fs::path> own_header_files() {
   std::vector<fs::path> headers;
@@ -200,11 +222,11 @@ std::string Compiler::program_and_flags() const {
   return text;
 }
 
-// Asking takes as long as starting clang does, so the answer is kept. A wrapper is asked each time, since
-// what it runs may have changed.
+// Asking the compiler takes as long as starting clang, so the answer is cached. A wrapper script is asked
+// every time, since the compiler that it runs may have changed.
 const Compiler::Installation& Compiler::installation() {
   if (installation_) return *installation_;
-  const Shelf known("compilers", kKeptInstallations);
+  const CacheFolder known("compilers", kKeptInstallations);
   const std::string entry = digest({identity_});
   if (known.has(entry)) installation_ = recalled_installation(read_file(known / entry));
   if (installation_) return *installation_;
@@ -243,7 +265,7 @@ Compiler::Installation Compiler::probe() const {
 }
 
 CommandResult Compiler::run(const std::vector<Arguments>& groups, const fs::path& folder) {
-  installation();  // refuses another compiler before it stumbles over clang's options
+  installation();  // This refuses a compiler such as g++ before it fails on clang's options.
   Command command{{program_}, folder, {"LC_ALL=C"}};
   for (const Arguments& group : groups)
     command.arguments.insert(command.arguments.end(), group.begin(), group.end());
@@ -256,7 +278,7 @@ void Compiler::fail_without_verdict(const CommandResult& result) const {
               result.errors);
 }
 
-// A compiler that is killed or cannot write blames no place in the source.
+// A failure whose messages name no line of the source means that the compiler was killed or could not write.
 CommandResult Compiler::run_on_source(std::vector<Arguments> groups, const fs::path& folder) {
   groups.insert(groups.begin(), {kLanguage, kMessages});
   CommandResult result = run(groups, folder);
@@ -305,14 +327,16 @@ CommandResult Compiler::link(const Arguments& inputs, const fs::path& plugin) {
   };
   CommandResult result = run_linker(inputs, plugin);
   if (result.status == 0) return result;
-  // On a full disk the inputs link if nothing is written, and without a linker not even an empty file does.
+  // Two more links rule out other causes. If the disk is full, the inputs still link to /dev/null. If the
+  // linker is missing, even an empty file fails to link.
   const bool inputs_are_at_fault = result.status == 1 && run_linker(inputs, "/dev/null").status == 1 &&
                                    run_linker({"-x", "assembler", "/dev/null"}, "/dev/null").status == 0;
   if (!inputs_are_at_fault) fail_without_verdict(result);
   return result;
 }
 
-// The C++ library comes first so that clang's own stand-ins for CUDA, such as its <new>, are not found.
+// These options choose CUDA mode, because it can parse kernel<<<...>>>(). In that mode clang has its own
+// versions of headers such as <new>, so the C++ library's folders are put ahead of them.
 Arguments Compiler::editor_options() {
   Arguments options{"-xcuda",
                     "--cuda-host-only",

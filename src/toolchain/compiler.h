@@ -1,4 +1,4 @@
-// The clang that our pass was built for, and the flags that make its code fit to simulate.
+// Runs the clang that our LLVM pass was built for, with the flags that the simulator needs.
 #pragma once
 
 #include <filesystem>
@@ -13,39 +13,42 @@ namespace aicsim {
 
 using Arguments = std::vector<std::string>;
 
-// The folder that holds all our headers, with a trailing slash.
+// Returns the folder that holds all our headers, with a trailing slash.
 std::string own_headers_folder();
-// In a fixed order.
+// Returns the folder of the forwarding headers, with a trailing slash. Each of them has the name of a header
+// in the vendor's toolkit, and only includes one of our headers.
+std::string forwarded_headers_folder();
+// Returns the paths of all our headers, sorted.
 std::vector<std::filesystem::path> own_header_files();
 
 // The -D options by which the vendor's compiler tells a source its architecture.
 Arguments architecture_macros(const Architecture& architecture);
 
-// Such as "clang-19", which is also the name of Debian's package.
+// Returns the name of the clang that aicsim needs, such as "clang-19". Debian's package has that name too.
 std::string needed_clang();
 
-// Each step gives the compiler's result; one that dies without a verdict on its input is thrown as
-// Incomplete.
+// Each step returns the compiler's status and output. If the compiler dies without judging its input, as on a
+// full disk, the step throws a Fault of kind Incomplete.
 class Compiler {
  public:
   // `name` is a path, a program on PATH, or empty for the default. Starts no process.
   static std::optional<Compiler> find(const std::string& name, bool optimises = true);
 
-  // Changes with the program, and with the environment that steers it. Starts no process.
+  // The identity changes with the compiler's file and with environment variables such as CPATH.
   [[nodiscard]] const std::string& identity() const { return identity_; }
 
-  // What the compiler says of itself. The program that was named may be only a wrapper or a driver.
+  // What the compiler reports under -v. The program that the user named may be only a wrapper or a driver.
   struct Installation {
     std::string back_end;      // the program that compiles
     Arguments system_folders;  // searched for headers, whether or not they exist
-    std::string identity;      // changes with all that decides which code a preprocessed text gives
+    std::string identity;      // a digest of all that decides the code for a preprocessed text
   };
   const Installation& installation();
 
-  // The text is the result's output.
+  // The preprocessed text is in the result's `output`.
   CommandResult preprocess(const Arguments& arguments, const std::filesystem::path& folder);
 
-  // Both take preprocessed text. The prelude, if any, is a header that was precompiled before.
+  // These two steps take preprocessed text. `prelude` is a header that was precompiled before.
   CommandResult precompile(const std::filesystem::path& header, const Arguments& language);
   CommandResult compile(const std::filesystem::path& text,
                         const std::optional<std::filesystem::path>& prelude,
@@ -53,7 +56,7 @@ class Compiler {
 
   CommandResult link(const Arguments& inputs, const std::filesystem::path& plugin);
 
-  // With which clangd reads Ascend C that has not been rewritten.
+  // Returns the options with which clangd can read Ascend C that has not been rewritten.
   Arguments editor_options();
 
  private:
@@ -67,7 +70,7 @@ class Compiler {
   [[noreturn]] void fail_without_verdict(const CommandResult& result) const;
 
   std::filesystem::path program_;
-  std::string level_;  // fixed but for a debugger, since it decides which raw accesses are made
+  std::string level_;  // -O1, or -O0 for a debugger; the level decides which loads and stores are made
   std::string identity_;
   std::optional<Installation> installation_;
 };

@@ -1,20 +1,35 @@
 #include "toolchain/elf_file.h"
 
+#include <fmt/format.h>
 #include <gelf.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <memory>
 
 #include "diag/finding.h"
-#include "toolchain/launcher.h"
+#include "io/files.h"
 
 namespace aicsim {
+namespace fs = std::filesystem;
 namespace {
+
+constexpr uint64_t kLargestBinary = uint64_t{1} << 30;
+
+constexpr std::string_view kLauncherStart = "#!/bin/sh\n# aicsim launcher 1\n";
+constexpr std::string_view kLauncherScript = R"({}aicsim='{}'
+[ -x "$aicsim" ] || aicsim=aicsim
+exec "$aicsim" cmake start "$0" "$@"
+{}{})";
 
 bool is_undefined(Elf* /*elf*/, const GElf_Sym& symbol) {
   return symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL;
+}
+
+bool is_strong(Elf* /*elf*/, const GElf_Sym& symbol) {
+  return symbol.st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL;
 }
 
 // A local symbol counts if it names a group of sections, since the linker keeps one group of each name.
@@ -39,7 +54,7 @@ std::vector<std::string> symbols_in(Elf* elf, Elf_Scn* table, size_t names,
 
 }  // namespace
 
-bool starts_like_elf(const std::filesystem::path& file) {
+bool starts_like_elf(const fs::path& file) {
   std::string magic(SELFMAG, '\0');
   std::ifstream in(file, std::ios::binary);
   if (!in || in.read(magic.data(), SELFMAG).bad()) {
@@ -48,7 +63,7 @@ bool starts_like_elf(const std::filesystem::path& file) {
   return magic == ELFMAG || is_launcher(file);
 }
 
-ElfFile::ElfFile(const std::filesystem::path& file) {
+ElfFile::ElfFile(const fs::path& file) {
   const auto require = [&](bool intact) {
     if (!intact) throw Fault(FindingKind::BadInput, "{}: this binary is truncated or damaged", file.string());
   };
@@ -73,7 +88,28 @@ ElfFile::ElfFile(const std::filesystem::path& file) {
     if (about.sh_type != symbol_table) continue;
     undefined_symbols_ = symbols_in(elf.get(), section, about.sh_link, is_undefined);
     shared_symbols_ = symbols_in(elf.get(), section, about.sh_link, is_shared);
+    strong_symbols_ = symbols_in(elf.get(), section, about.sh_link, is_strong);
   }
+}
+
+void write_launcher(const fs::path& file, std::string_view plugin) {
+  const std::string aicsim =
+      boost::replace_all_copy(fs::read_symlink("/proc/self/exe").string(), "'", R"('\'')");
+  write_file(file, fmt::format(kLauncherScript, kLauncherStart, aicsim, '\0', plugin));
+  fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                  fs::perm_options::add);
+}
+
+bool is_launcher(const fs::path& file) {
+  std::string start(kLauncherStart.size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return start == kLauncherStart;
+}
+
+std::string read_binary(const fs::path& file) {
+  std::string bytes = read_file(file, kLargestBinary);
+  if (bytes.starts_with(kLauncherStart)) bytes.erase(0, bytes.find('\0') + 1);
+  return bytes;
 }
 
 }  // namespace aicsim

@@ -63,6 +63,12 @@ std::vector<HostGuard> host_guards_of(const Cbor& list) {
   return guards;
 }
 
+SpareSources spare_sources_of(const Cbor& pairs) {
+  SpareSources sources;
+  for (const Cbor& pair : pairs) sources[text_of(pair.at(0))] = pair.at(1);
+  return sources;
+}
+
 Manifest decode(const Cbor& root) {
   return {.version = root.at("version"),
           .abi = root.at("abi"),
@@ -82,7 +88,9 @@ Manifest decode(const Cbor& root) {
           .part = root.value("part", ProgramPart::Whole),
           .preamble = text_of(root.value("preamble", stored(std::string()))),
           .switches = list_of(root.value("switches", Cbor::array())),
-          .host_guards = host_guards_of(root.value("host_guards", Cbor::array()))};
+          .host_guards = host_guards_of(root.value("host_guards", Cbor::array())),
+          .spare_sources = spare_sources_of(root.value("spare_sources", Cbor::array())),
+          .left_out = list_of(root.value("left_out", Cbor::array()))};
 }
 
 bool holds_device_code(const ElfFile& elf) {
@@ -135,6 +143,9 @@ std::string encode(const Manifest& manifest) {
   root["switches"] = stored(manifest.switches);
   for (const HostGuard& guard : manifest.host_guards)
     root["host_guards"].push_back(Cbor::array({stored(guard.line.file), guard.line.line, guard.is_compiled}));
+  for (const auto& [name, use] : manifest.spare_sources)
+    root["spare_sources"].push_back(Cbor::array({stored(name), use}));
+  if (!manifest.left_out.empty()) root["left_out"] = stored(manifest.left_out);
   std::string bytes;
   Cbor::to_cbor(root, bytes);
   return bytes;

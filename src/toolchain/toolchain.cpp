@@ -8,8 +8,7 @@
 #include "toolchain/builder.h"
 #include "toolchain/compile_options.h"
 #include "toolchain/elf_file.h"
-#include "toolchain/host_guards.h"
-#include "toolchain/launcher.h"
+#include "toolchain/source/host_guards.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -17,7 +16,7 @@ namespace {
 
 constexpr size_t kKeptPlugins = 1024;
 
-// Plugins and the executable meet only through our headers, and the pass that was built for this LLVM.
+// The binary interface between plugins and aicsim depends only on the version, our headers and the clang.
 const std::string& abi_digest() {
   static const std::string abi = [] {
     std::vector<std::string> parts{std::string(aicsim_version()), needed_clang()};
@@ -36,8 +35,10 @@ std::string host_processor() {
 }
 
 Manifest manifest_of_sources(const BuildRequest& request) {
-  Manifest manifest{
-      .source_options = request.source_options, .part = request.part, .preamble = request.preamble};
+  Manifest manifest{.source_options = request.source_options,
+                    .part = request.part,
+                    .preamble = request.preamble,
+                    .spare_sources = request.spare_sources};
   for (const fs::path& source : request.inputs) {
     if (is_plugin(source)) {
       throw Fault(FindingKind::BadInput, "{}: a plugin cannot be linked with other files", source.string());
@@ -49,9 +50,10 @@ Manifest manifest_of_sources(const BuildRequest& request) {
   return manifest;
 }
 
-// What the request leaves unsaid stays as it is.
+// Copies the request's settings into the manifest. A setting that the request lacks stays as it is.
 void apply(const BuildRequest& request, Manifest& manifest) {
-  // The compiler of another release may be a g++, or a clang that cannot load this release's pass.
+  // The compiler that another aicsim release recorded may be a g++, or a clang that cannot load this
+  // release's pass.
   if (manifest.abi != abi_digest()) manifest.compiler.clear();
   manifest.version = aicsim_version();
   manifest.abi = abi_digest();
@@ -73,7 +75,7 @@ void apply(const BuildRequest& request, Manifest& manifest) {
 Compiler choose_compiler(const BuildRequest& request, const Manifest& manifest) {
   std::optional<Compiler> compiler = Compiler::find(manifest.compiler, request.optimises);
   if (!compiler && !request.compiler)
-    compiler = Compiler::find("", request.optimises);  // a plugin's own may be long gone
+    compiler = Compiler::find("", request.optimises);  // The plugin's compiler may be gone.
   if (compiler) return *compiler;
   throw Fault(
       Finding{.kind = FindingKind::Incomplete,
@@ -81,9 +83,10 @@ Compiler choose_compiler(const BuildRequest& request, const Manifest& manifest) 
               .fix = fmt::format("install {}, or give the path of its clang++ with --cxx", needed_clang())});
 }
 
-// The key covers the files that can be found without a compiler. The builder watches all the others.
+// The cache key covers the sources, and the headers that can be found without running a compiler. Any other
+// file that the build read is checked for changes by its date.
 fs::path cached_plugin(Manifest& manifest, SourceOrigin origin, const Compiler& compiler) {
-  const Shelf plugins("plugins", kKeptPlugins);
+  const CacheFolder plugins("plugins", kKeptPlugins);
   const std::string key =
       digest({encode(manifest), compiler.identity(), origin == SourceOrigin::Disk ? "disk" : "carried"});
   const SourceFiles keyed = origin == SourceOrigin::Disk ? manifest.files : SourceFiles{};
@@ -105,29 +108,18 @@ fs::path cached_plugin(Manifest& manifest, SourceOrigin origin, const Compiler& 
   return plugins / entry;
 }
 
-std::vector<std::string> searched_folders(const SourceOptions& options) {
-  std::vector<std::string> folders = sort_switches(options.switches).quote_folders;
-  std::ranges::copy(options.include_folders, std::back_inserter(folders));
-  return folders;
-}
-
-std::vector<std::string> all_include_folders(const Manifest& manifest) {
-  std::vector<std::string> folders = manifest.include_folders;
-  for (size_t source = 0; source < manifest.sources.size(); ++source) {
-    for (const std::string& folder : searched_folders(manifest.options_of(source))) {
-      if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
-    }
-  }
-  return folders;
-}
-
 // Adds the headers that the sources and their options could lead to.
 void add_headers(Manifest& manifest) {
+  std::vector<std::string> all_folders = manifest.include_folders;
   for (size_t source = 0; source < manifest.sources.size(); ++source) {
     const SourceOptions options = manifest.options_of(source);
-    std::vector<std::string> folders = searched_folders(options);
-    folders.emplace_back();
     SortedSwitches switches = sort_switches(options.switches);
+    std::vector<std::string> folders = switches.quote_folders;
+    std::ranges::copy(options.include_folders, std::back_inserter(folders));
+    for (const std::string& folder : folders) {
+      if (std::ranges::count(all_folders, folder) == 0) all_folders.push_back(folder);
+    }
+    folders.emplace_back();  // A header of -include may also lie in the current folder.
     std::ranges::copy(switches.macro_headers, std::back_inserter(switches.forced_headers));
     for (const std::string& header : switches.forced_headers) {
       for (const fs::path folder : folders) {
@@ -137,13 +129,13 @@ void add_headers(Manifest& manifest) {
       }
     }
   }
-  add_included_files(manifest.files, all_include_folders(manifest));
+  add_included_files(manifest.files, all_folders);
 }
 
-// The loader needs a file that holds nothing but the plugin.
+// A CMake build's executable is a script with the plugin appended, but the loader needs the plugin alone.
 fs::path loadable(const fs::path& plugin) {
   if (!is_launcher(plugin)) return fs::absolute(plugin);
-  const Shelf plugins("plugins", kKeptPlugins);
+  const CacheFolder plugins("plugins", kKeptPlugins);
   const std::string bytes = read_binary(plugin);
   const std::string entry = digest({bytes}) + ".so";
   plugins.keep(entry, bytes);
@@ -157,6 +149,11 @@ BuiltPlugin describe(fs::path file, const Manifest& manifest) {
                     .texts = manifest.files};
   for (const auto& [name, text] : manifest.files) built.user_files.push_back(name);
   for (const HostGuard& guard : manifest.host_guards) built.warnings.push_back(warning_of(guard));
+  for (const std::string& cause : manifest.left_out) {
+    built.warnings.push_back({.severity = Severity::Warning,
+                              .kind = FindingKind::Unsupported,
+                              .message = "the host code runs without one of its sources: " + cause});
+  }
   for (size_t source = 0; source < manifest.sources.size(); ++source) {
     const SortedSwitches switches = sort_switches(manifest.options_of(source).switches);
     for (const std::string& option : switches.dropped) {
@@ -202,7 +199,7 @@ std::string dependency_rule(const BuildRequest& request, const std::string& targ
   return Builder(manifest, SourceOrigin::Disk, choose_compiler(request, manifest)).dependency_rule(target);
 }
 
-// An editor shows one image, and in it the core's type is a constant.
+// An editor shows the source for one kind of core, so the core's type is a constant there.
 std::vector<std::string> editor_flags(const BuildRequest& request) {
   Manifest manifest;
   apply(request, manifest);

@@ -1,4 +1,4 @@
-// From Ascend C sources to a plugin that the runtime can load.
+// Compiles Ascend C sources into a plugin: a shared library that the runtime can load and run.
 #pragma once
 
 #include <filesystem>
@@ -13,26 +13,27 @@
 
 namespace aicsim {
 
-// A launch file's kernel is reached through a variable of this name, a pointer to the kernel's function type.
-// The plugin's debug information also has the kernel's own entry, with its parameters' names.
+// If a JSON launch file names a kernel, the plugin exports a pointer to that kernel under this name. The
+// address also leads to the kernel's debug information, which has its parameters' names.
 inline constexpr const char* kEntryKernelVariable = "aicsim_entry_kernel";
 
 struct BuildRequest {
-  // Sources, or one plugin. A plugin is rebuilt from the sources it carries when anything else here, or the
-  // simulator's version, differs from what it was built with.
+  // The inputs are sources, or one plugin. A plugin is rebuilt from the sources stored in it if any other
+  // field here, or the simulator's version, differs from what it was built with.
   std::vector<std::filesystem::path> inputs;
   Architecture architecture;
   bool coupled_cores = false;
   ProgramPart part = ProgramPart::Whole;
-  std::string preamble;              // what an operator's kernel is compiled after
+  std::string preamble;              // the text put before an operator's kernel
   std::vector<std::string> defines;  // NAME or NAME=VALUE; the last one of a name wins
   std::vector<std::filesystem::path> include_folders;
   std::vector<SourceOptions> source_options;  // one for each source, or none
-  std::vector<std::string> switches;          // as in SourceOptions, for all sources
+  std::vector<std::string> switches;          // other options, such as -fwrapv, for all sources
+  SpareSources spare_sources;                 // further sources of an operator's host code
   std::optional<std::string> compiler;
   std::optional<std::string> entry_kernel;  // for a launch file; may carry template arguments
-  bool optimises = true;                    // if not, as for a debugger, even a plugin is rebuilt
-  // Recorded in the plugin for the runtime.
+  bool optimises = true;                    // False is for a debugger, and rebuilds even a plugin.
+  // These last three fields are only recorded in the plugin, for the runtime.
   std::optional<bool> auto_sync;
   std::optional<KernelKind> kernel_kind;
   std::optional<std::string> product;  // the default for runs of this plugin
@@ -43,9 +44,9 @@ struct BuiltPlugin {
   std::vector<std::string> user_files;  // sources and their own headers, as the compiler saw them
   bool auto_sync = true;
   std::optional<KernelKind> kernel_kind;
-  std::map<std::string, std::string> texts;  // of those files, as they were built
-  std::vector<std::string> dropped_options;  // given, and not followed
-  std::vector<Finding> warnings;             // about its sources, for the report of every run
+  std::map<std::string, std::string> texts;  // the contents of user_files when they were built
+  std::vector<std::string> dropped_options;  // compile options that aicsim does not follow
+  std::vector<Finding> warnings;             // warnings about the sources, for every run's report
 };
 
 // Builds into the cache, or finds the plugin there. Throws a Fault; for a source that does not
@@ -57,17 +58,17 @@ struct PreprocessedProgram {
   SourceFiles files;   // the sources and the user's headers
 };
 
-// Much quicker than a build, and throws as a build would.
+// Only preprocesses the program, which is much quicker than a build. Throws as a build would.
 PreprocessedProgram preprocess_program(const BuildRequest& request);
 
 // A rule for Make or Ninja, which says that `target` depends on the first source and the headers it reads.
 std::string dependency_rule(const BuildRequest& request, const std::string& target);
 
-// The options with which clangd reads Ascend C as this request would compile it. It needs no inputs.
+// Returns the options with which clangd reads Ascend C as this request would compile it. `inputs` is unused.
 std::vector<std::string> editor_flags(const BuildRequest& request);
 
-// By content; a launcher counts as its plugin. Throws bad input for an unreadable file, and unsupported for a
-// device binary.
+// Tells by its contents whether a file is a plugin, or a CMake executable that holds one. Throws a Fault:
+// BadInput for an unreadable file, and Unsupported for a binary from the vendor's compiler.
 bool is_plugin(const std::filesystem::path& file);
 
 // The product that a plugin was built for.

@@ -9,7 +9,7 @@
 #include "io/files.h"
 #include "io/lines.h"
 #include "toolchain/cache.h"
-#include "toolchain/source_files.h"
+#include "toolchain/source/source_files.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -33,8 +33,7 @@ std::string stamp_from(const struct stat& status) {
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
-// The inode tells apart the headers that two points of a sweep write, under one name, in one tick of the
-// clock.
+// The inode tells apart two headers that parallel runs write under one name within one tick of the clock.
 std::string digest_of_stamps(const std::vector<std::string>& paths) {
   std::string stamps;
   for (const std::string& path : paths) {
@@ -58,17 +57,15 @@ void WatchedFiles::add_name(const std::string& name) {
 }
 
 void WatchedFiles::add_names_in(const std::string& path) {
-  struct stat status {};
-  if (!scanned_.insert(path).second || !is_plain_file(path, status)) return;
+  if (!scanned_.insert(path).second || file_stamp(path).empty()) return;
   for (const std::string& name : included_names(read_file(path))) add_name(name);
 }
 
 void WatchedFiles::add_source(const std::string& path) {
-  struct stat status {};
   // #line can name a file that is not there.
-  if (!scanned_.insert(path).second || !is_plain_file(path, status)) return;
+  if (!scanned_.insert(path).second || file_stamp(path).empty()) return;
   files_.insert(path);
-  // The name that led here, which a macro may have put together.
+  // Add the name under which the file was included, since a macro may have put that name together.
   for (const std::string& folder : folders_) {
     if (path.starts_with(folder + '/')) add_name(path.substr(folder.size() + 1));
   }
@@ -110,15 +107,14 @@ std::vector<std::string> WatchedFiles::existing(const SourceFiles& keyed) const 
   }
   std::vector<std::string> found;
   for (const std::string& path : paths) {
-    struct stat status {};
-    if (is_plain_file(path, status) && !keyed.contains(path) && !keyed.contains(header_name(path)))
+    if (!file_stamp(path).empty() && !keyed.contains(path) && !keyed.contains(header_name(path)))
       found.push_back(path);
   }
   return found;
 }
 
-// Each field ends with a zero byte: the result, a digest of the stamps, then three lists that each end with
-// an empty field.
+// Writes a cache file whose fields each end with a zero byte: the result, a digest of the stamps, then three
+// lists that each end with an empty field.
 void WatchedFiles::remember(const std::string& key, const std::string& result,
                             const SourceFiles& keyed) const {
   const std::vector<std::string> paths = existing(keyed);
@@ -131,14 +127,14 @@ void WatchedFiles::remember(const std::string& key, const std::string& result,
     }
     text += '\0';
   }
-  const Shelf memos("memos", kKeptMemos);
+  const CacheFolder memos("memos", kKeptMemos);
   const bool is_new = !memos.has(key);
   write_file(memos / key, text);
   if (is_new) memos.trim();
 }
 
 std::optional<WatchedFiles::Memo> WatchedFiles::recall(const std::string& key, const SourceFiles& keyed) {
-  const Shelf memos("memos", kKeptMemos);
+  const CacheFolder memos("memos", kKeptMemos);
   if (!memos.has(key)) return std::nullopt;
   std::istringstream fields(read_file(memos / key));
   Memo memo;

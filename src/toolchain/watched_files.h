@@ -1,5 +1,5 @@
-// What a run of the preprocessor depended on: the files that it read, and the places where a new file would
-// change what it reads. The cache keeps a result for as long as all of these stay as they were.
+// Records what a run of the preprocessor depended on: the files that it read, and the places where a new file
+// would change what it reads. A cached result is valid for as long as all of these stay as they were.
 #pragma once
 
 #include <chrono>
@@ -12,22 +12,22 @@
 
 namespace aicsim {
 
-// Changes whenever the file is written or replaced, even by a tool that keeps its date. Empty if there is no
-// such file.
+// Returns a text that changes whenever the file is written or replaced, even by a tool that keeps its date.
+// It is empty if there is no such file.
 std::string file_stamp(const std::string& path);
 
 class WatchedFiles {
  public:
-  // Where #include looks.
+  // Adds a folder that #include searches.
   void add_folder(const std::string& folder) { folders_.insert(folder); }
-  // What #include may look for there.
+  // Adds a header name that #include may look for in those folders.
   void add_name(const std::string& name);
   void add_file(const std::string& path) { files_.insert(path); }
   // Adds the file and all that its #include and __has_include lines could mean. Call add_folder first.
   void add_source(const std::string& path);
-  // For a source that cannot change by itself, such as one of aicsim's headers.
+  // Adds only the names that a file includes. It is for a file that cannot change, such as our own header.
   void add_names_in(const std::string& path);
-  // The names in `#define HEADER "name.h"` and `#define HEADER <name.h>`.
+  // Adds the names in `#define HEADER "name.h"` and `#define HEADER <name.h>`.
   void add_names_in_macros(std::string_view text);
   void add(const WatchedFiles& other);
 
@@ -36,11 +36,11 @@ class WatchedFiles {
   void remember(const std::string& key, const std::string& result, const SourceFiles& keyed) const;
 
   struct Memo;
-  // What was stored, if nothing has changed since.
+  // Returns what remember() stored under `key`, if no watched file has changed since.
   static std::optional<Memo> recall(const std::string& key, const SourceFiles& keyed);
 
  private:
-  // Of all the watched paths, those that exist.
+  // Returns the watched paths that exist, except those in `keyed`.
   [[nodiscard]] std::vector<std::string> existing(const SourceFiles& keyed) const;
 
   std::set<std::string> files_;

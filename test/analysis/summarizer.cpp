@@ -1,4 +1,4 @@
-#include "analysis/summarizer.h"
+#include "analysis/summary/summarizer.h"
 
 #include <algorithm>
 

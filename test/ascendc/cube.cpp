@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "cube_bench.h"
-#include "machine/timing.h"
+#include "machine/timing/timing.h"
 #include "support/catch.h"
 #include "support/misuse.h"
 
@@ -186,6 +186,50 @@ TEST_CASE("srcNdStride counts tiles on A2, and rows on the 950") {
   }
 }
 
+TEST_CASE("a Fixpipe with no cbufWorkspace takes each column's scale from SetFixPipeConfig") {
+  const StoreCase store{
+      {.type = DType::Int8, .n = 48}, DType::Half, VDEQF16, CO2Layout::ROW_MAJOR, 0, false, true};
+  CubeBench bench(store.job);
+  std::vector<uint64_t> parameters(48);
+  for (int i = 0; i < 48; ++i) parameters[i] = raw_bits(static_cast<float>(scale_for(store, i)));
+  uint64_t* scales = bench.rig.upload(parameters);
+  auto* c = bench.rig.allocate<uint8_t>(kResultBytes);
+  bench.run([&] {
+    const AscendC::LocalTensor<uint64_t> in_l1(TPosition::C1, 0, 48);
+    const AscendC::LocalTensor<uint64_t> in_buffer(TPosition::C2PIPE2GM, 128, 48);
+    AscendC::DataCopy(in_l1, in_gm<uint64_t>(scales), 48);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    AscendC::DataCopy(in_buffer, in_l1, 48);
+    AscendC::SetFixPipeConfig(in_buffer);
+    api::FixpipeRequest request = whole_result(bench);
+    request.quantPre = store.mode;
+    api::fixpipe(CubeBench::view(c, store.to), bench.sums(), nullptr, request);
+  });
+  CHECK(wrong_elements(
+            store.job, store.to, bench.rig.download(c, kResultBytes),
+            [](int64_t row, int64_t column) { return row * 48 + column; },
+            [&](int64_t row, int64_t column) {
+              return bench.expected(row, column) * scale_for(store, column);
+            }) == 0);
+}
+
+TEST_CASE("FixpipeParams moves bursts of 16 columns, to NZ with gaps or to ND") {
+  constexpr int kGap = 3;  // blocks between NZ bursts, and so rows of 16 halves
+  for (const bool to_nd : {false, true}) {
+    CubeBench bench({.n = to_nd ? uint16_t{41} : uint16_t{48}});
+    AscendC::FixpipeParams<float> params(3, 37 * 16 * sizeof(float) / 32, 0, to_nd ? 60 : kGap);
+    params.quantParams = {F322F16};
+    params.nz2ndParams = {to_nd, 1, 0, 0, 41};
+    auto* c = bench.rig.allocate<uint8_t>(kResultBytes);
+    bench.run([&] { AscendC::Fixpipe(in_gm<half>(c), AscendC::LocalTensor<float>(bench.sums()), params); });
+    const auto index = [&](int64_t row, int64_t column) {
+      return to_nd ? row * 60 + column : (column / 16 * (37 + kGap) + row) * 16 + column % 16;
+    };
+    CHECK(wrong_elements(bench.job, DType::Half, bench.rig.download(c, kResultBytes), index,
+                         [&](int64_t row, int64_t column) { return bench.expected(row, column); }) == 0);
+  }
+}
+
 TEST_CASE("Fixpipe adds to GM under the atomic mode") {
   CubeBench bench({});
   float* c = bench.rig.upload(std::vector<float>(kResultBytes, 100));
@@ -303,6 +347,8 @@ TEST_CASE("the 310P broadcasts integers into L0C, and dequantises them on the wa
 
 TEST_CASE("a 3D load makes a row of each place of the filter, and Fill writes its value") {
   // A map of 4 by 6 pixels, whose 16 channels hold 1 + the pixel's number. B halves and sums each row.
+  static constexpr AscendC::IsResetLoad3dConfig kKeepsRegisters{false, false};
+  const bool through_registers = GENERATE(false, true);
   KernelRig rig("a2");
   std::vector<half> map(24 * 16);
   for (size_t i = 0; i < map.size(); ++i) map[i] = 1 + i / 16;
@@ -315,10 +361,18 @@ TEST_CASE("a 3D load makes a row of each place of the filter, and Fill writes it
         const AscendC::LocalTensor<half> b(TPosition::B2, 0, 9 * 256);
         const AscendC::LocalTensor<float> c(TPosition::CO1, 0, 256);
         AscendC::DataCopy(l1, in_gm<half>(x), 24 * 16);
-        AscendC::Fill(b, {1, 9, 0, half(0.5)});
+        AscendC::Fill<half, half>(b, {1, 9, 0, half(0.5)});
         AscendC::PipeBarrier<PIPE_ALL>();
         const uint8_t pads[] = {1, 1, 1, 0};
-        AscendC::LoadData(a, l1, {pads, 4, 6, 16, 144, 6, 0, 0, 2, 2, 3, 3, 1, 1, false, false, half(-7)});
+        AscendC::SetLoadDataPaddingValue<uint64_t>(0);
+        if (through_registers) {
+          AscendC::Load3DSetFMatrixCal(4, 6, pads);
+          AscendC::Load3DSetPaddingCal(half(-7));
+          AscendC::LoadData<half, kKeepsRegisters, half>(
+              a, l1, {pads, 0, 0, 16, 144, 6, 0, 0, 2, 2, 3, 3, 1, 1, false, false, half(0)});
+        } else {
+          AscendC::LoadData(a, l1, {pads, 4, 6, 16, 144, 6, 0, 0, 2, 2, 3, 3, 1, 1, false, false, half(-7)});
+        }
         AscendC::PipeBarrier<PIPE_ALL>();
         AscendC::Mmad(c, a, b, {6, 16, 144, 0, false, true});
         AscendC::PipeBarrier<PIPE_ALL>();

@@ -4,8 +4,8 @@
 #include <functional>
 #include <random>
 
-#include "ascendc/checks.h"
-#include "ascendc/cube.h"
+#include "ascendc/core/checks.h"
+#include "ascendc/cube/cube.h"
 #include "isa/cube_load.h"
 #include "numeric/element.h"
 #include "support/kernel_parts.h"

@@ -208,7 +208,7 @@ TEST_CASE("failed assertions and overlong dumps are findings") {
       {Assertion, "gm == nullptr",
        [](uint8_t* gm) { ASCENDC_ASSERT(gm == nullptr, { KERNEL_LOG(KERNEL_ERROR, "gm"); }); }},
       {InvalidArgument, "prints UB, but input is GM", [](uint8_t* gm) { asc_dump_ubuf(gm, 0, 1); }},
-      {OutOfBounds, "4096", [](uint8_t* gm) { asc_dump(gm, 0, 5000); }},
+      {OutOfBounds, "4096", [](uint8_t* gm) { asc_dump(gm + 4096, 0, 40); }},
       {NotOnProduct, "MarkStamp", [](uint8_t*) { MarkStamp<PIPE_V>(1); }},
       {InvalidArgument, "index", [](uint8_t*) { MarkStamp<PIPE_V>(256); }, "950pr"},
       {NotOnProduct, "Std::abs", [](uint8_t*) { Std::abs(1); }},

@@ -197,9 +197,9 @@ TILING_DATA_FIELD_DEF_ARR(uint16_t, 3, sides);
 TILING_DATA_FIELD_DEF_STRUCT(optiling::PadTiling, pad);
 TILING_DATA_FIELD_DEF(int64_t, total);
 END_TILING_DATA_DEF;
-REGISTER_TILING_DATA_CLASS(Host, HostTiling)
 
 TEST_CASE("a saved tiling reads back as the plain struct with its fields") {
+  const KernelRig host_program;
   struct {
     uint8_t flag;
     uint16_t sides[3];

@@ -270,20 +270,30 @@ TEST_CASE("misused tensors and queues are findings") {
          OneQueue one(64);
          one.pipe.InitBuffer(one.queue, 1, 32);
        }},
-      {Capacity, "UB",
+      {Capacity, "TBufPool of 64 bytes is asked for 96",
        [](uint8_t*) {
-         OneQueue one;
-         one.pipe.InitBuffer(one.queue, 2, 96 * 1024);
-       }},
-      {OutOfBounds, "TBuf of 64 bytes is asked for 66",
-       [](uint8_t*) {
+         TPipe pipe;
+         TBufPool<VECCALC> pool;
          TBuf<> buffer;
-         TPipe().InitBuffer(buffer, 64);
-         buffer.Get<half>(33);
+         pipe.InitBufPool(pool, 64);
+         pool.InitBuffer(buffer, 96);
        }},
       {OutOfBounds, "64 to 67 of a buffer of 64", [](uint8_t*) { OneQueue(2).alloc().GetValue(16); }},
       {OutOfBounds, "null", [](uint8_t*) { GlobalTensor<half>().GetValue(0); }},
       {InvalidArgument, "never given memory", [](uint8_t*) { TBuf<>().Get<half>().SetValue(0, 1); }},
-      {Misaligned, "UB+0x10", [](uint8_t*) { in_ub<half>(16, 16); }},
   });
+}
+
+TEST_CASE("a tensor that is too long or misaligned is only a warning until it is used") {
+  KernelRig rig;
+  rig.run([] {
+    TBuf<> buffer;
+    TPipe().InitBuffer(buffer, 64);
+    buffer.Get<half>(33);
+    in_ub<half>(16, 16);
+  });
+  REQUIRE(rig.findings().size() == 2);
+  CHECK(status_of(rig.findings()) == aicsim::Status::Ok);
+  CHECK_THAT(rig.findings()[0].message, contains("TBuf of 64 bytes is asked for 66"));
+  CHECK_THAT(rig.findings()[1].message, contains("UB+0x10"));
 }

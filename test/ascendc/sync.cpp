@@ -130,6 +130,33 @@ TEST_CASE("cross-core flags release the cores that their mode names") {
   CHECK(std::ranges::adjacent_find(order, std::greater_equal()) == order.end());
 }
 
+TEST_CASE("the older cross-core calls pair with one another and with CrossCoreSetFlag") {
+  KernelRig rig;
+  std::array<int64_t, 4> times{};
+  rig.run(
+      [&] {
+        SetSyncBaseAddr(1);
+        if ASCEND_IS_AIC {
+          dawdle(20);
+          times[0] = GetSystemCycle();
+          NotifyEvent<PIPE_FIX>(3);
+          WaitEvent(5);
+          times[3] = GetSystemCycle();
+          CrossCoreSetFlag<2, PIPE_FIX>(6);
+        } else {
+          wait_flag_dev(3);
+          times[1] = GetSystemCycle();
+          dawdle(20);
+          times[2] = GetSystemCycle();
+          ffts_cross_core_sync(PIPE_MTE3, GetffstMsg(2, 5));
+          WaitEvent<PIPE_S>(6);
+        }
+      },
+      1, KernelKind::Mix);
+  CHECK(std::ranges::adjacent_find(times, std::greater_equal()) == times.end());
+  CHECK(GetffstMsg(2, 5) == 0x521);
+}
+
 TEST_CASE("TQueSync and the lower-case calls issue the same flags as SetFlag and WaitFlag") {
   KernelRig rig;
   const InstrLog log(rig);

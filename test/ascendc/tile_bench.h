@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernel_operator.h"
-#include "machine/events.h"
+#include "machine/observer.h"
 #include "numeric/element.h"
 #include "support/faults.h"
 #include "support/kernel_rig.h"
@@ -25,7 +25,7 @@ inline Values ramp(int64_t count) {
   return values_of(count, [](int64_t index) { return static_cast<double>(index); });
 }
 
-class TileBench : Observer {
+class TileBench : public Observer {
  public:
   // Register loops are off, since their instructions overlap whatever barriers they have.
   explicit TileBench(std::string_view product = "a2") : rig(product, {"banks.through_registers=false"}) {
@@ -89,6 +89,7 @@ class TileBench : Observer {
     return false;
   }
 
+  Interests interests() const override { return interests_of(this); }
   void on_executed(const Executed& executed) override {
     if (executed.ref.pipe == Pipe::Vector && !executed.accesses.empty()) ++vector_instructions;
     for (const Earlier& earlier : earlier_) {

@@ -27,7 +27,7 @@ class Links(unittest.TestCase):
         patterns = ["*.md", "docs/**/*.md", "kernels/**/*.md", "traces/*.md"]
         pages = [page for pattern in patterns for page in REPOSITORY.glob(pattern)]
         links = [(page, link) for page in pages for link in local_links_of(page)]
-        self.assertIn((REPOSITORY / "README.md", "docs/tutorial.md"), links)
+        self.assertIn((REPOSITORY / "README.md", "docs/guide/tutorial.md"), links)
         for page, link in links:
             with self.subTest(page=page.name, link=link):
                 name, _, anchor = link.partition("#")

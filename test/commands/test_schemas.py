@@ -119,7 +119,7 @@ class Schemas(Workspace):
     def test_every_key_that_the_parsers_allow_is_described(self) -> None:
         for kind, folders in [
             ("product", ["product"]),
-            ("launch", ["simulation/launch", "simulation/operator"]),
+            ("launch", ["launch", "operator"]),
         ]:
             sources = [path for name in folders for path in Path(REPOSITORY, "src", name).glob("*.cpp")]
             lists = re.findall(

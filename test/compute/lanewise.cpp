@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "compute/lane_run.h"
+#include "compute/lanes/lane_run.h"
 #include "numeric/element.h"
 #include "support/catch.h"
 
@@ -94,8 +94,10 @@ std::vector<Signature> all_signatures() {
   add({Add, Sub, Mul, Div, Max, Min, LeakyRelu, AddRelu, SubRelu, AbsSub, ExpSub, MulAddDst, MulDstAdd,
        MulAddRelu},
       floats, 2);
-  add({Move, Index, Not, Abs, Relu}, integers, 1);
-  add({Add, Sub, Mul, Div, Max, Min, And, Or, ShiftLeft, ShiftRight, AddRelu, MulAddDst}, integers, 2);
+  add({Move, Index, Not, Abs, Neg, Relu, Reciprocal}, integers, 1);
+  add({Add, Sub, Mul, Div, Max, Min, And, Or, ShiftLeft, ShiftRight, ShiftRightRounded, MulHigh, AddRelu,
+       SubRelu, MulAddDst, MulDstAdd, MulAddRelu},
+      integers, 2);
   const auto convertible = {Int4, Int8, UInt8, Int16, Int32, Int64, Half, BFloat16, Float};
   for (const DType from : convertible) {
     for (const DType to : convertible) {
@@ -109,7 +111,8 @@ std::vector<Signature> all_signatures() {
                          {SubRelu, Int8, Half, 2},
                          {Mul, UInt8, Half, 2},
                          {Mul, Half, Float, 2},
-                         {Dequantize, Half, Int32, 1}});
+                         {Dequantize, Half, Int32, 1},
+                         {AddDequantizeRelu, Half, Int32, 2}});
   return all;
 }
 
@@ -152,6 +155,16 @@ void vary(Lanewise& instr, std::mt19937_64& random) {
   instr.fused = below(3) == 0;
   instr.flushes_subnormals = (instr.op == LaneOp::Div || instr.work().cost == VectorCost::Transcendental) &&
                              instr.op != LaneOp::ExpSub && below(3) == 0;
+}
+
+TEST_CASE("the signatures that these tests try cover every row of the table of operations") {
+  for (size_t row = 0; row < std::size(kLaneOps); ++row) {
+    CAPTURE(row, kLaneOps[row].mnemonic);
+    const std::vector<Signature> signatures = all_signatures();
+    const auto signature = std::ranges::find(signatures, static_cast<LaneOp>(row), &Signature::op);
+    REQUIRE((signature != signatures.end()));
+    CHECK(signature->sources == (kLaneOps[row].inputs == LaneInputs::A ? 1 : 2));
+  }
 }
 
 TEST_CASE("every SIMD target gives the plain loop's bytes, in any shape") {

@@ -1,79 +1,82 @@
-#include <hwy/targets.h>
-
+#include <cstring>
 #include <random>
 
-#include "compute/select_loops.h"
+#include "compute/execute.h"
+#include "memory/device_memory.h"
 #include "numeric/element.h"
+#include "product/catalog.h"
 #include "support/catch.h"
 
 namespace aicsim {
 namespace {
 
 // A long double holds every 64-bit integer.
-long double value_at(DType type, const DenseRepeat& repeat, int32_t lane) {
-  if (is_floating(type)) return read_double(type, repeat.data(), lane);
-  if (is_signed_integer(type)) return read_integer(type, repeat.data(), lane);
-  return read_bits(type, repeat.data(), lane);
+long double value_of(DType type, const std::byte* element) {
+  if (is_floating(type)) return read_double(type, element);
+  if (is_signed_integer(type)) return read_integer(type, element);
+  return read_bits(type, element);
 }
 
-SelectionWords compare_plainly(Comparison comparison, DType type, const DenseRepeat& left,
-                               const DenseRepeat& right) {
-  SelectionWords words{};
-  for (int32_t lane = 0; lane < lanes_per_repeat(type); ++lane) {
-    const long double a = value_at(type, left, lane);
-    const long double b = value_at(type, right, lane);
-    const std::array holds{(a < b), (a > b), a == b, a <= b, a >= b, a < b || a > b};
-    words[lane / 64] |= uint64_t{holds[static_cast<size_t>(comparison)]} << lane % 64;
-  }
-  return words;
-}
-
-// Half of the lanes are zeros, infinities, NaNs and the ends of the range, so that they often meet.
-DenseRepeat random_repeat(DType type, std::mt19937_64& random) {
+// Half of the elements are zeros, infinities, NaNs and the ends of the range, so that they often meet.
+void fill_randomly(DType type, std::byte* bytes, int64_t size, std::mt19937_64& random) {
   const uint64_t sign = uint64_t{1} << (bits_of(type) - 1);
   const uint64_t infinity = is_floating(type) ? encoding::format_of(type).infinity : 2;
   const std::array<uint64_t, 5> edges{0, 1, infinity, infinity + 1, sign - 1};
-  DenseRepeat repeat;
-  for (int32_t lane = 0; lane < lanes_per_repeat(type); ++lane) {
+  for (int64_t i = 0; i < size / bytes_of(type); ++i) {
     const uint64_t edge = edges[random() % edges.size()];
     const uint64_t other = random();
-    write_bits(type, repeat.data(), lane, random() % 2 == 0 ? edge | (other & sign) : other);
+    write_bits(type, bytes, i, random() % 2 == 0 ? edge | (other & sign) : other);
   }
-  return repeat;
 }
 
-bool loops_agree(DType type, std::mt19937_64& random) {
-  const DenseRepeat left = random_repeat(type, random);
-  const DenseRepeat right = random_repeat(type, random);
-  for (int each = 0; each <= static_cast<int>(Comparison::NotEqual); ++each) {
-    const auto comparison = static_cast<Comparison>(each);
-    if (compare_repeat(comparison, type, left, right) != compare_plainly(comparison, type, left, right))
-      return false;
-  }
-  const SelectionWords bits{random(), random(), random(), random()};
-  DenseRepeat blended = right;
-  blend_repeat(type, bits, left, blended);
-  for (size_t byte = 0; byte < blended.size(); ++byte) {
-    const size_t lane = byte / bytes_of(type);
-    if (blended[byte] != ((bits[lane / 64] >> lane % 64 & 1) != 0 ? left : right)[byte]) return false;
-  }
-  return true;
-}
-
-TEST_CASE("comparing and selecting match plain loops on every SIMD target") {
+TEST_CASE("comparing and selecting match C++ lane by lane, under any mask and strides") {
   using enum DType;
+  constexpr int64_t kRoom = 2048;
+  const DType type =
+      GENERATE(Int8, UInt8, Int16, UInt16, Half, BFloat16, Int32, UInt32, Float, Int64, UInt64, Double);
+  const SiteTable sites;
+  const Product product = load_product("a2");
+  DeviceMemory device(product, sites);
+  CoreMemory& memory = device.core(CoreId{static_cast<uint16_t>(device.topology().size() - 1)});
+  const auto slot = [](int64_t index) { return Address{.space = Space::Ub, .offset = index * kRoom}; };
+  memory.check_bounds({AccessKind::Write, slot(0), {4 * kRoom}}, "the test");
+  const auto element = [&](const VectorOperand& operand, int64_t repeat, int64_t lane) {
+    return memory.pointer_to(operand.address + operand.position(repeat, lane));
+  };
   std::mt19937_64 random(1);
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    hwy::SetSupportedTargetsForTest(targets & -targets);
-    for (const DType type :
-         {Int8, UInt8, Int16, UInt16, Half, BFloat16, Int32, UInt32, Float, Int64, UInt64, Double}) {
-      INFO(name_of(type) << " on " << hwy::TargetName(targets & -targets));
-      int agreed = 0;
-      while (agreed < 40 && loops_agree(type, random)) ++agreed;
-      CHECK(agreed == 40);
+  int wrong = 0;
+  for (int round = 0; round < 36; ++round) {
+    fill_randomly(type, memory.pointer_to(slot(0)), 4 * kRoom, random);
+    const int32_t width = lanes_per_repeat(type);
+    LaneMask mask;
+    for (int32_t lane = 0; lane < width; ++lane) mask[lane] = random() % 4 != 0;
+    const Lanes lanes =
+        round < 18 ? Lanes::masked(mask, width, 3) : Lanes::counted(2 * width + round - 17, width);
+    const VectorOperand left{slot(0), type, blocks(round % 3), blocks(16)};
+    const VectorOperand right{slot(1), type};
+    const VectorOperand dst{slot(2), type, blocks(2), blocks(16)};
+    const std::vector<std::byte> before(element(dst, 0, 0), element(dst, 0, 0) + kRoom);
+    const int comparison = round / 3 % 6;
+    execute(CompareLanes{static_cast<Comparison>(comparison), type, slot(3), left, right, lanes}, memory);
+    execute(SelectLanes{dst, left, right, slot(3), SelectorUse::Consumed, lanes}, memory);
+    for (int64_t index = 0; index < lanes.repeats * width; ++index) {
+      const int64_t repeat = index / width;
+      const int64_t lane = index % width;
+      const long double a = value_of(type, element(left, repeat, lane));
+      const long double b = value_of(type, element(right, repeat, lane));
+      const bool is_on = lanes.mask_of(repeat)[lane];
+      const bool holds =
+          is_on && std::array{(a < b), (a > b), a == b, a <= b, a >= b, a < b || a > b}.at(comparison);
+      const std::byte* expected =
+          is_on ? element(holds ? left : right, repeat, lane) : &before.at(dst.position(repeat, lane).count);
+      wrong += (read_bits(UInt8, memory.pointer_to(slot(3)), index / 8) >> index % 8 & 1) != uint64_t{holds}
+                   ? 1
+                   : 0;
+      wrong += std::memcmp(element(dst, repeat, lane), expected, bytes_of(type)) != 0 ? 1 : 0;
     }
   }
-  hwy::SetSupportedTargetsForTest(0);
+  CAPTURE(name_of(type));
+  CHECK(wrong == 0);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "compute/stream.h"
+#include "compute/copy/stream.h"
 
 #include <hwy/targets.h>
 

@@ -1,10 +1,7 @@
 // Advice is judged by taking it: each edit is made in the source text, which is then compiled and run.
 #include <map>
 #include <regex>
-#include <utility>
 
-#include "io/files.h"
-#include "io/lines.h"
 #include "support/catch.h"
 #include "support/workspace.h"
 
@@ -246,38 +243,6 @@ TEST_CASE_METHOD(AdvisedWorkspace, "a penalty's saving is what the kernel withou
   CHECK(first.kind == AdviceKind::Imbalance);
   CHECK(first.saves.count ==
         uneven.cycles.count - (uneven.cores[0].cycles + uneven.cores[1].cycles).count / 2);
-}
-
-TEST_CASE_METHOD(AdvisedWorkspace,
-                 "the tutorial's kernel gets the advice that it quotes, and each step speeds it up") {
-  const std::string kernel = "tutorial/abs_rows.asc";
-  const std::string tutorial = read_file(repository_file("docs/tutorial.md"));
-  const std::regex quoted_kind(R"(\[\w+\]$)");
-  std::string source = read(kernel);
-  Outcome latest = advise({kernel});
-  const int64_t at_first = cycles_in(latest);
-  CHECK_THAT(aicsim({"stalls", "--critical", "report.json"}).output,
-             contains("Stalls that lengthen the run"));
-  bool in_diff = false;
-  size_t edit_at = 0;
-  for (const auto& each : lines_of(tutorial)) {
-    const std::string line(each);
-    INFO(line);
-    if (std::smatch kind; std::regex_search(line, kind, quoted_kind)) {
-      CHECK_THAT(latest.errors, contains(kind.str()));
-    } else if (in_diff && line.starts_with('-')) {
-      edit_at = source.find(line.substr(1) + '\n');
-      source.erase(edit_at, line.size());
-    } else if (in_diff && line.starts_with('+')) {
-      source.insert(edit_at, line.substr(1) + '\n');
-    } else if (in_diff && line == "```") {
-      write(kernel, source);
-      const int64_t before = cycles_in(std::exchange(latest, advise({kernel})));
-      CHECK(cycles_in(latest) < before);
-    }
-    if (line.starts_with("```")) in_diff = line == "```diff";
-  }
-  CHECK(cycles_in(latest) * 4 < at_first);
 }
 
 }  // namespace

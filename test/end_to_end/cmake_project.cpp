@@ -99,7 +99,7 @@ TEST_CASE("a CMake project's executable takes options, is a target, and needs no
   CHECK(workspace.run({"demo", "-p", "a2", "-DBASE=1"}).output == "it's a sum 1 21 2201 []\n");
   const Comparison comparison = workspace.compare({"demo", "-p", "a2,950pr"});
   REQUIRE(comparison.points.size() == 2);
-  for (const Point& point : comparison.points) CHECK(point.report.launches.at(0).kernel == "sum");
+  for (const BatchPoint& point : comparison.points) CHECK(point.report.launches.at(0).kernel == "sum");
 
   // As after the installation that built it has gone.
   CHECK(workspace.shell("LC_ALL=C sed -i '3s|/bin/aicsim|/gone|' demo && ./demo").output ==

@@ -50,7 +50,7 @@ TEST_CASE("the asynchronous fused kernel wins, with the cube and the vector unit
       workspace.compare({matmul_program("fused_sync"), matmul_program("fused_async"), "-DBLOCKS=1"});
   INFO(comparison.output << comparison.errors);
   REQUIRE(comparison.points.size() == 2);
-  for (const Point& point : comparison.points) CHECK(point.report.status() == Status::Ok);
+  for (const BatchPoint& point : comparison.points) CHECK(point.report.status() == Status::Ok);
   CHECK(comparison.points[1].report.launches.at(0).cycles <
         comparison.points[0].report.launches.at(0).cycles);
   CHECK(comparison.output.find("fused_async") < comparison.output.find("fused_sync"));

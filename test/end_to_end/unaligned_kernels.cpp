@@ -77,7 +77,7 @@ TEST_CASE("the strategies are ranked side by side, and those that cannot serve s
   INFO(comparison.output << comparison.errors);
   CHECK(comparison.status == 0);
   REQUIRE(comparison.points.size() == 6);
-  for (const Point& point : comparison.points) {
+  for (const BatchPoint& point : comparison.points) {
     const bool lacks_call = point.product == "310p" && point.target == program("abs_data_copy_pad");
     const bool too_narrow = point.target == program("abs_gather_mask");
     CHECK(point.report.status() == (lacks_call || too_narrow ? Status::Fault : Status::Ok));

@@ -1,11 +1,11 @@
 # libFuzzer steers by the coverage of the libraries that hold the parsers.
-foreach(module numeric diag io product toolchain simulation)
+foreach(module numeric diag io product toolchain launch operator run)
   target_compile_options(aicsim_${module} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
 add_library(fuzzing STATIC fuzzing.cpp json_mutator.cpp)
 target_include_directories(fuzzing PUBLIC ..)
-target_link_libraries(fuzzing PUBLIC aicsim_simulation)
+target_link_libraries(fuzzing PUBLIC aicsim_run)
 target_link_options(fuzzing PUBLIC -fsanitize=fuzzer)
 target_compile_options(fuzzing PUBLIC -Og) # unlike tests, these run millions of times
 

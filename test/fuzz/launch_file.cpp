@@ -1,15 +1,15 @@
 // Any text as the launch file of a kernel or an operator, up to where it would be compiled.
-#include "simulation/launch/launch_file.h"
+#include "launch/launch_file.h"
 
 #include <nlohmann/json.hpp>
 
 #include "fuzz/fuzzing.h"
 #include "fuzz/json_mutator.h"
-#include "simulation/launch/arguments.h"
-#include "simulation/launch/defines.h"
-#include "simulation/launch/packing.h"
-#include "simulation/operator/operator_launch.h"
-#include "simulation/target.h"
+#include "launch/arguments.h"
+#include "launch/defines.h"
+#include "launch/packing.h"
+#include "operator/operator_launch.h"
+#include "run/target.h"
 #include "support/npy_bytes.h"
 
 namespace aicsim::fuzz {
@@ -85,7 +85,8 @@ void check(std::string_view input) {
   }
   if (!written.find("args")) return;
   const JsonNode document = substitute_defines(written, request->defines, file);
-  for (const Argument& argument : parse_arguments(document.at("args"), file, request->inputs)) use(argument);
+  for (const Argument& argument : parse_arguments(document.at("args").list(), file, request->inputs))
+    use(argument);
 }
 
 }  // namespace aicsim::fuzz

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "fuzz/fuzzing.h"
-#include "simulation/launch/npy.h"
-#include "simulation/launch/tensor_file.h"
+#include "launch/npy.h"
+#include "launch/tensor_file.h"
 #include "support/npy_bytes.h"
 
 namespace aicsim::fuzz {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "fuzz/fuzzing.h"
-#include "toolchain/emitter.h"
-#include "toolchain/tokens.h"
+#include "io/tokens.h"
+#include "toolchain/source/emitter.h"
 
 namespace aicsim::fuzz {
 namespace {

@@ -1,6 +1,6 @@
-#include "machine/bank_conflicts.h"
+#include "machine/timing/bank_conflicts.h"
 
-#include "machine/bench.h"
+#include "support/machine_bench.h"
 
 namespace aicsim::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "machine/bench.h"
+#include "support/machine_bench.h"
 
 namespace aicsim::test {
 namespace {
@@ -175,8 +175,8 @@ constexpr Cycles kCutting{64 * 32 / 16};
 const Transfer kReadOfL1{
     .dst = {.space = Space::BiasTable}, .src = {.space = Space::L1, .offset = 65536}, .burst = {512}};
 
-Bench with_slow_cutting() {
-  return Bench({"cube.nd_to_nz_bytes_per_cycle=16", "cube.shared_l1_write_slowdown=2"});
+Bench with_slow_cutting(bool in_step = false) {
+  return Bench({"cube.nd_to_nz_bytes_per_cycle=16", "cube.shared_l1_write_slowdown=2"}, {}, in_step);
 }
 
 NdToNz cut_into_l1() {
@@ -203,8 +203,7 @@ TEST_CASE("cutting into fractals has its own rate, which falls only if MTE1 can 
 
 TEST_CASE(
     "MTE1 cannot read meanwhile if it waits for one flag twice, and the second set follows the cutting") {
-  Bench bench = with_slow_cutting();
-  if (GENERATE(false, true)) bench.device().keep_kernels_in_step();
+  Bench bench = with_slow_cutting(/*in_step=*/GENERATE(false, true));
   bench.run(
       [] {
         constexpr Flag kLate{Pipe::Cube, Pipe::Mte1, 0};

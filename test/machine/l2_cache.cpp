@@ -1,4 +1,4 @@
-#include "machine/l2_cache.h"
+#include "machine/gm/l2_cache.h"
 
 #include <map>
 #include <random>

@@ -1,6 +1,6 @@
-#include "ascendc/poll_loop.h"
-#include "machine/bench.h"
-#include "machine/shared_link.h"
+#include "ascendc/sync/poll_loop.h"
+#include "machine/gm/shared_link.h"
+#include "support/machine_bench.h"
 
 namespace aicsim::test {
 namespace {
@@ -157,14 +157,14 @@ TEST_CASE("a barrier over more blocks than cores is a deadlock that says so") {
 
 enum class PollBy : uint8_t { Accessor, RawPointer, Dma };
 
-uint8_t poll_once(PollBy way) {
+uint8_t poll_once(Device& device, PollBy way) {
   if (way == PollBy::Accessor) return read_byte(Bench::gm(64));
   if (way == PollBy::Dma) {
     port().issue(Bench::load(1, 0, 64));
     return read_byte(ub(0));
   }
   const std::byte* pointer = port().pointer_to(Bench::gm(64));
-  Device::current().raw_access(pointer, 1, AccessKind::Read);
+  device.raw_access(pointer, 1, AccessKind::Read);
   return static_cast<uint8_t>(*pointer);
 }
 
@@ -175,7 +175,7 @@ TEST_CASE("a poll ends when another core stores, however long that core works, a
     bench.run(
         [&] {
           if (port().role().block == 0) {
-            for (api::PollLoop loop; poll_once(way) == 0;) loop.begin_pass();
+            for (api::PollLoop loop; poll_once(bench.device(), way) == 0;) loop.begin_pass();
             return;
           }
           for (int i = 0; i < 1000; ++i) port().issue(vector_copy(0, 65536, 256));

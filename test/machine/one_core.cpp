@@ -1,9 +1,23 @@
-#include "machine/bench.h"
+#include "support/machine_bench.h"
 
 namespace aicsim::test {
 namespace {
 
 constexpr Flag kLoaded{Pipe::Mte2, Pipe::Vector, 0};
+
+TEST_CASE("the worked example of pipes.h and of the manual has the times that they give") {
+  Bench bench;
+  const Flag flag{Pipe::Mte2, Pipe::Vector};
+  bench.run([&] { issue({Bench::load(10), SetFlag{flag}, WaitFlag{flag}, vector_copy(32768, 0, 4)}); });
+  const auto times_of = [&](uint64_t sequence) {
+    const Bench::Times& times = bench.of(sequence);
+    return std::vector{times.issued.count, times.start.count, times.busy_until.count, times.end.count};
+  };
+  CHECK(times_of(1) == std::vector<int64_t>{2, 2, 12, 112});
+  CHECK(times_of(2) == std::vector<int64_t>{4, 12, 13, 112});
+  CHECK(times_of(3) == std::vector<int64_t>{6, 119, 120, 120});
+  CHECK(times_of(4) == std::vector<int64_t>{8, 120, 124, 144});
+}
 
 TEST_CASE("the next instruction of a pipe starts in the previous one's latency") {
   Bench bench;

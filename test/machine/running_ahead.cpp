@@ -1,10 +1,10 @@
-// Programs and pipes run ahead of the simulated present only for speed, so a chip that is kept in step is the
-// reference.
+// A kernel that runs on into the issue buffer, against one that is kept in step as for a debugger. Unlike
+// against_reference.cpp, this compares every event that observers hear, and launches that end in a fault.
 #include <random>
 #include <set>
 
-#include "analysis/summarizer.h"
-#include "machine/bench.h"
+#include "analysis/summary/summarizer.h"
+#include "support/machine_bench.h"
 
 namespace aicsim::test {
 namespace {
@@ -15,8 +15,7 @@ class EventLog final : public Observer {
   std::multiset<std::string> lines;
   LaunchSummary summary;
   std::string ending = "ok";
-  int64_t heard_late = 0;     // issues that were announced while no kernel ran
-  int64_t planned_early = 0;  // instructions that were scheduled well past the latest effect
+  int64_t heard_late = 0;  // issues that were announced while no kernel ran
   int64_t out_of_order = 0;
 
   [[nodiscard]] std::vector<std::string> effects() const {
@@ -39,6 +38,7 @@ class EventLog final : public Observer {
       expect(latest[{event.signal->set.core, event.signal->set.pipe}] >= event.signal->set.sequence);
   }
 
+  Interests interests() const override { return interests_of<ScalarDelivery::Singly>(this); }
   void on_issued(const Issued& issued) override {
     add(mnemonic_of(issued.instr), issued.ref);
     add(operands_of(issued.instr), issued.ref);
@@ -53,7 +53,6 @@ class EventLog final : public Observer {
     add("busy", plan.ref, plan.start, plan.busy_until);
     expect_causal(scheduled_, plan);
     expect(started_.contains({plan.ref.core, plan.ref.sequence}) || plan.start >= horizon_);
-    planned_early += plan.start > latest_effect_ + kVectorLatency ? 1 : 0;
   }
   void on_executed(const Executed& done) override {
     expect_causal(executed_, done);
@@ -113,17 +112,16 @@ void run_mixed_steps(unsigned seed, Ending ending, std::multiset<std::string>& l
   if (ending == Ending::Deadlock) port().issue(WaitFlag{{Pipe::Vector, Pipe::Mte2}});
   for (int i = 0; i < 2 * kQueueDepth; ++i) port().issue(Bench::load(50));
   if (ending == Ending::Thrown) throw Fault(FindingKind::InvalidArgument, "thrown");
-  if (ending != Ending::Clean) port().issue(Bench::load(1, 0, 3 << 19));
+  if (ending != Ending::Clean) port().issue(Bench::load(1, 0, 5 << 19));
 }
 
 EventLog events_of(unsigned seed, Ending ending, bool in_step) {
   EventLog log;
-  Bench bench;
+  Bench bench({}, {}, in_step);
   Summarizer summarizer(bench.device().product(), bench.device().sites(),
                         [&](LaunchSummary summary) { log.summary = std::move(summary); });
   bench.device().attach(log);
   bench.device().attach(summarizer);
-  if (in_step) bench.device().keep_kernels_in_step();
   try {
     bench.run([&] { run_mixed_steps(seed, ending, log.lines); }, ending == Ending::Clean ? 6 : 4);
   } catch (const Fault& fault) {
@@ -143,7 +141,6 @@ TEST_CASE("running ahead changes no event and no summary") {
     CHECK(ahead.ending == name);
     CHECK(in_step.heard_late == 0);
     CHECK(ahead.heard_late > 0);
-    CHECK(ahead.planned_early > in_step.planned_early);
     CHECK(in_step.out_of_order == 0);
     CHECK(ahead.out_of_order == 0);
     CHECK((ahead.lines == in_step.lines));

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "analysis/checks.h"
-#include "analysis/summarizer.h"
-#include "machine/bench.h"
+#include "analysis/summary/summarizer.h"
+#include "support/machine_bench.h"
 
 namespace aicsim::test {
 namespace {
@@ -24,8 +24,10 @@ class AccessCounter final : public Observer {
   AccessCounter(int64_t& count, bool allows_runs) : count_(count), allows_runs_(allows_runs) {}
 
  private:
+  Interests interests() const override { return interests_of<ScalarDelivery::InRuns>(this); }
   void on_scalar_access(const ScalarAccess& /*access*/) override { ++count_; }
-  bool allows_run(const ScalarAccess& /*accesses*/) override { return allows_runs_; }
+  void on_scalar_run(const ScalarAccess& /*accesses*/) override {}
+  bool accepts_run(const ScalarAccess& /*accesses*/) override { return allows_runs_; }
 
   int64_t& count_;
   bool allows_runs_;
@@ -69,7 +71,7 @@ LoopOutcome outcome_of(unsigned seed, bool auto_sync, bool allows_runs) {
   Bench bench;
   bench.auto_sync = auto_sync;
   Findings findings;
-  CheckContext context{bench.device().product(), bench.device().memory(), sites, findings};
+  CheckContext context{bench.device().product(), bench.device().data_path(), sites, findings};
   const std::vector<std::unique_ptr<Observer>> checkers = make_checkers(context);
   Summarizer summarizer(context.product, sites,
                         [&](LaunchSummary summary) { outcome.summary = std::move(summary); });
@@ -102,7 +104,7 @@ TEST_CASE("runs of scalar accesses change no value, cycle or finding") {
   if (!auto_sync) CHECK_THAT(all_findings, contains("race"));
 }
 
-TEST_CASE("a steady loop that leaves its buffer is stopped at the first element outside") {
+TEST_CASE("a steady loop that leaves its buffer is reported at each element outside") {
   constexpr int64_t kSize = 1000;
   Bench bench;
   int64_t stored = 0;
@@ -112,8 +114,9 @@ TEST_CASE("a steady loop that leaves its buffer is stopped at the first element 
     for (; stored < 2 * kSize; ++stored) write_byte(at + Bytes{stored}, 1);
   };
   CHECK(fault_of([&] { bench.run(overrun); }).kind == FindingKind::OutOfBounds);
-  CHECK(stored == kSize);
-  CHECK(bench.end.cycles == kAccess * kSize);
+  CHECK_THAT(bench.findings().at(0).message, contains("bytes 1000 to 1000"));
+  CHECK(std::ssize(bench.findings()) == kSize);
+  CHECK(bench.end.cycles == kAccess * 2 * kSize);
 }
 
 }  // namespace

@@ -34,11 +34,12 @@ TEST_CASE("reading an allocation's slack is a note, writing it a warning and pas
   const auto [product, capacity] = GENERATE(std::pair("a2", 128 + 32), std::pair("950pr", 128));
   Card card(product);
   const Address x = *card.gm.allocate(Bytes{100}, "x", {});
-  CHECK_FALSE(card.gm.admit(writing(x, 100), "copy"));
-  CHECK(card.gm.admit(reading(x, 101), "copy").value().severity == Severity::Note);
-  CHECK(card.gm.admit(writing(x, capacity), "copy").value().severity == Severity::Warning);
+  CHECK_FALSE(card.gm.check_bounds(writing(x, 100), "copy"));
+  CHECK(card.gm.check_bounds(reading(x, 101), "copy").value().severity == Severity::Note);
+  CHECK(card.gm.check_bounds(writing(x, capacity), "copy").value().severity == Severity::Warning);
   const Access past = reading(x + Bytes{1}, capacity);
-  const Finding error = fault_of([&] { card.gm.admit(past, "copy"); });
+  const Finding error = card.gm.check_bounds(past, "copy").value();
+  CHECK(error.severity == Severity::Error);
   CHECK(error.kind == FindingKind::OutOfBounds);
   CHECK_THAT(error.message,
              contains(fmt::format("copy reads bytes 1 to {}", capacity)) && contains("'x' of 100 bytes"));
@@ -48,16 +49,16 @@ TEST_CASE("an access before, far behind or after the life of an allocation is re
   Card card;
   const Address x = *card.gm.allocate(Bytes{4096}, "", {.where = {"k.asc", 9}});
   (void)card.gm.allocate(Bytes{4096}, "", {});
-  CHECK_THAT(fault_of([&] { card.gm.admit(reading(x + Bytes{-32}, 64), "copy"); }).message,
+  CHECK_THAT(card.gm.check_bounds(reading(x + Bytes{-32}, 64), "copy").value().message,
              contains("bytes -32 to 31"));
-  const Access strided{AccessKind::Write, x, Bytes{32}, 2, Bytes{8192}};
-  CHECK(fault_of([&] { card.gm.admit(strided, "copy"); }).sites.at(0).where.line == 9);
+  const Access strided{AccessKind::Write, x, Bytes{32}, 2, Bytes{2 * GlobalMemory::kStray}};
+  CHECK(fault_of([&] { card.gm.check_bounds(strided, "copy"); }).sites.at(0).where.line == 9);
   const int host = 0;
-  CHECK_THAT(fault_of([&] { card.gm.admit(reading(card.gm.address_of(&host), 4), "copy"); }).message,
+  CHECK_THAT(fault_of([&] { card.gm.check_bounds(reading(card.gm.address_of(&host), 4), "copy"); }).message,
              contains("host pointer"));
   CHECK(card.gm.free(x));
   CHECK_FALSE(card.gm.free(x));
-  CHECK_THAT(fault_of([&] { card.gm.admit(reading(x, 4), "copy"); }).message, contains("freed"));
+  CHECK_THAT(fault_of([&] { card.gm.check_bounds(reading(x, 4), "copy"); }).message, contains("freed"));
 }
 
 TEST_CASE("GM runs out at the product's size, and its addresses last through any number of allocations") {
@@ -81,7 +82,7 @@ TEST_CASE("a large allocation that is touched sparsely stays cheap") {
   const Address x = *card.gm.allocate(Bytes{int64_t{8} << 30}, "", {});
   const Bytes piece{GENERATE(32, 256 << 10)};
   const int64_t before = resident_bytes();
-  card.gm.admit({AccessKind::Write, x, piece, 100, Bytes{16 << 20}}, "copy");
+  card.gm.check_bounds({AccessKind::Write, x, piece, 100, Bytes{16 << 20}}, "copy");
   // A huge page for each would be 200 MB.
   CHECK(resident_bytes() - before < 100 * piece.count + 20'000'000);
 }
@@ -89,10 +90,10 @@ TEST_CASE("a large allocation that is touched sparsely stays cheap") {
 TEST_CASE("fresh memory holds junk, which a later access does not put back") {
   Card card;
   for (const Address start : {*card.gm.allocate(Bytes{1 << 20}, "", {}) + Bytes{5000}, ub(5000)}) {
-    card.core.admit(reading(start, 8), "test");
+    card.core.check_bounds(reading(start, 8), "test");
     CHECK(*card.core.pointer_to(start) == kJunk);
     *card.core.pointer_to(start) = std::byte{1};
-    card.core.admit(reading(start + Bytes{-5000}, 20000), "test");
+    card.core.check_bounds(reading(start + Bytes{-5000}, 20000), "test");
     CHECK(*card.core.pointer_to(start) == std::byte{1});
     CHECK(*card.core.pointer_to(start + Bytes{14999}) == kJunk);
   }
@@ -108,16 +109,16 @@ TEST_CASE("an on-chip pointer's low bits are its offset") {
 TEST_CASE("an on-chip access stays within its buffer and its space") {
   Card card;
   const BufferId buffer = card.core.buffers().declare(ub(64), Bytes{64}, "buffer", card.sites.intern({5}));
-  CHECK_FALSE(card.core.admit(writing(ub(64, buffer), 64), "VADD"));
-  const Finding spill = fault_of([&] { card.core.admit(writing(ub(96, buffer), 64), "VADD"); });
+  CHECK_FALSE(card.core.check_bounds(writing(ub(64, buffer), 64), "VADD"));
+  const Finding spill = card.core.check_bounds(writing(ub(96, buffer), 64), "VADD").value();
   CHECK(spill.message == "VADD writes bytes 32 to 95 of a buffer of 64 bytes in UB");
   CHECK(spill.sites.at(0).where.line == 5);
-  CHECK_FALSE(card.core.admit(reading(ub(192 * 1024 - 1), 1), "VADD"));
-  CHECK(fault_of([&] { card.core.admit(reading(ub(192 * 1024 - 1), 2), "VADD"); }).kind ==
+  CHECK_FALSE(card.core.check_bounds(reading(ub(192 * 1024 - 1), 1), "VADD"));
+  CHECK(fault_of([&] { card.core.check_bounds(reading(ub(192 * 1024 - 1), 2), "VADD"); }).kind ==
         FindingKind::OutOfBounds);
 }
 
-TEST_CASE("a buffer that does not fit is refused with the map of the live ones") {
+TEST_CASE("a buffer that does not fit is a warning with the map of the live ones") {
   Card card;
   BufferMap& map = card.core.buffers();
   map.declare(ub(0), Bytes{32}, "old", card.sites.intern({1}));
@@ -125,7 +126,8 @@ TEST_CASE("a buffer that does not fit is refused with the map of the live ones")
   map.declare(ub(0), Bytes{192 * 1024 - 32}, "VECIN queue", card.sites.intern({2}));
   map.declare(ub(192 * 1024 - 32), Bytes{32}, "last", card.sites.intern({3}));
   const Finding finding =
-      fault_of([&] { map.declare(ub(192 * 1024), Bytes{32}, "extra", card.sites.intern({4})); });
+      map.check_fit(map.declare(ub(192 * 1024), Bytes{32}, "extra", card.sites.intern({4}))).value();
+  CHECK(finding.severity == Severity::Warning);
   CHECK(finding.kind == FindingKind::Capacity);
   REQUIRE(finding.sites.size() == 2);
   CHECK(finding.sites[0].note == "VECIN queue: 196576 bytes at UB+0x0");

@@ -19,7 +19,7 @@ TEST_CASE("a program's new memory holds zeros, and reused or other memory junk, 
   constexpr Bytes kSize{10000};
   std::string contents;
   const auto look_at = [&](std::optional<Address> start) {
-    global.admit({AccessKind::Read, start.value(), kSize}, "a test");
+    global.check_bounds({AccessKind::Read, start.value(), kSize}, "a test");
     const std::span bytes(global.pointer_to(*start), kSize.count);
     if (std::ranges::count(bytes, std::byte{0}) == kSize.count) contents += 'z';
     if (std::ranges::count(bytes, kJunk) == kSize.count) contents += 'j';

@@ -70,6 +70,27 @@ TEST_CASE("an override replaces a figure or an API's types") {
   CHECK_FALSE(load_product("a2", {"api.Abs="}).apis.has("Abs"));
 }
 
+TEST_CASE("a feature follows its row of the support tables, and an override of that row") {
+  CHECK(load_product("a2").features.sum_accumulates);
+  CHECK_FALSE(load_product("950pr").features.sum_accumulates);
+  CHECK_FALSE(load_product("a2", {"api.ReduceSum.accumulates="}).features.sum_accumulates);
+  CHECK(load_product("a2", {"api.Brcb.uses reserved UB=*"}).features.reserved_ub_calls.contains("Brcb"));
+  CHECK_FALSE(load_product("a2").features.reserved_ub_calls.contains("Brcb"));
+}
+
+TEST_CASE("a file takes the figures that it leaves out from defaults_from, as assumed") {
+  test::Scratch scratch;
+  const Product product =
+      load_product(scratch
+                       .write("p.json", R"({"soc": "x", "apis": "310b", "defaults_from": "Ascend910B3",
+                                  "figures": {"cores.ai_cores": 2}})")
+                       .string());
+  CHECK(product.cores.ai_cores == 2);
+  CHECK(product.clock_mhz == load_product("Ascend910B3").clock_mhz);
+  const FigureOrigin& clock = *std::ranges::find(product.origins, "clock_mhz", &FigureOrigin::key);
+  CHECK(clock.basis + ", " + clock.source == "assumed, as on Ascend910B3");
+}
+
 TEST_CASE("a user's file extends a SoC or another file") {
   test::Scratch scratch;
   scratch.write("base.json", R"({"extends": "Ascend910B3", "figures": {"clock_mhz": 1234}})");
@@ -128,6 +149,7 @@ TEST_CASE("a bad product file is refused with the file, the key and the cause") 
       {R"({"extends": "a2", "figures": {"cores.ai_cores": "many"}})", "expected a whole number"},
       {R"({"extends": "950rp"})", "extends: unknown product '950rp'"},
       {R"({"extends": "p.json"})", "in a circle"},
+      {R"({"defaults_from": "p.json"})", "in a circle"},
       {R"({"soc": "x", "apis": "a2", "figures": {}})", "the key 'clock_mhz' is missing"},
       {"[]", "expected an object"}};
   for (const auto& each : cases) {

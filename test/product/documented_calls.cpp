@@ -61,7 +61,7 @@ void read_page(const std::filesystem::path& page, Manual& manual) {
 TEST_CASE("the manual lists only calls that the headers declare, and every call that a product has") {
   const Names declared = names_in_headers();
   Manual manual;
-  for (const auto& entry : std::filesystem::directory_iterator(test::repository_file("docs"))) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(test::repository_file("docs"))) {
     if (entry.path().extension() == ".md") read_page(entry.path(), manual);
   }
   REQUIRE(manual.offered.contains("DataCopy"));
@@ -74,8 +74,7 @@ TEST_CASE("the manual lists only calls that the headers declare, and every call 
 
   const Names row_groups{"Library", "Vector"};  // of capabilities that many calls share
   Names called;
-  for (const std::string& row : load_product(kDefaultProduct).apis.names())
-    add_words(row.substr(0, row.find('.')), called);
+  for (const std::string_view row : kApiRowNames) add_words(row.substr(0, row.find('.')), called);
   std::string unlisted;
   for (const std::string& name : called) {
     if (!manual.mentioned.contains(name) && !row_groups.contains(name)) unlisted += name + " ";

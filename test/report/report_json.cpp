@@ -1,6 +1,5 @@
-#include "report/report_json.h"
+#include "report/json/report_json.h"
 
-#include "report/comparison.h"
 #include "sample_report.h"
 #include "support/faults.h"
 
@@ -117,7 +116,7 @@ TEST_CASE("a report is told from a launch file by its content") {
 }
 
 TEST_CASE("a comparison is stored as its points, with numbers as numbers where they are exactly that") {
-  const Point point{"abs.asc", "a2", {{"COLS", "11"}, {"T", "half"}, {"MODE", "010"}}, faulty_report()};
+  const BatchPoint point{"abs.asc", "a2", {{"COLS", "11"}, {"T", "half"}, {"MODE", "010"}}, faulty_report()};
   const std::vector<JsonNode> stored = JsonNode::parse(comparison_document({point, point}), "").list();
   REQUIRE(stored.size() == 2);
   CHECK(stored[1].at("target").string() == "abs.asc");

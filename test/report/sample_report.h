@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/report.h"
+#include "report/model/report.h"
 
 namespace aicsim::test {
 

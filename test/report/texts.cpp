@@ -1,14 +1,13 @@
 #include <algorithm>
 
 #include "io/lines.h"
-#include "report/advice_text.h"
-#include "report/comparison.h"
-#include "report/finding_text.h"
-#include "report/stall_text.h"
-#include "report/summary_text.h"
-#include "report/sweep_summary.h"
-#include "report/table.h"
-#include "report/text.h"
+#include "report/text/advice_text.h"
+#include "report/text/finding_text.h"
+#include "report/text/ranking_text.h"
+#include "report/text/stall_text.h"
+#include "report/text/summary_text.h"
+#include "report/text/table.h"
+#include "report/text/text.h"
 #include "sample_report.h"
 #include "support/catch.h"
 #include "support/scratch.h"
@@ -61,7 +60,7 @@ TEST_CASE("a finding reads like a compiler's, however its source was saved") {
   for (const std::string_view source : {"  Load(x);\n\tAbs(x);\n", "\xef\xbb\xbf  Load(x);\r\n\tAbs(x);"}) {
     Scratch scratch;
     const std::string file = scratch.write("k.asc", source);
-    CHECK(finding_text(sample_race(file)) ==
+    CHECK(findings_text({sample_race(file)}) ==
           fmt::format("{0}:2: error: VECTOR reads what MTE2 writes [race]\n"
                       "    2 | Abs(x);\n"
                       "      = on core0.veccore0 VECTOR, in launch 0, 3 times\n"
@@ -76,7 +75,7 @@ TEST_CASE("callers follow their line, but a note leaves out the outer ones that 
   Finding finding = sample_race("k.asc");
   finding.sites[0].callers = {{"k.asc", 11}, {"main.asc", 30}};
   finding.sites[1].callers = {{"k.asc", 10}, {"main.asc", 30}};
-  CHECK(finding_text(finding) ==
+  CHECK(findings_text({finding}) ==
         "k.asc:2: error: VECTOR reads what MTE2 writes [race]\n"
         "      = called from k.asc:11\n"
         "      = called from main.asc:30\n"
@@ -91,18 +90,18 @@ TEST_CASE("recursion and deep chains of callers stay short") {
   std::vector<SourceLine>& callers = finding.sites[0].callers;
   callers.assign(100, {"k.asc", 7});
   for (int line = 10; line < 30; ++line) callers.push_back({"k.asc", line});
-  CHECK_THAT(finding_text(finding), contains("      = called from k.asc:7 (100 times)\n"
-                                             "      = called from k.asc:10\n"
-                                             "      = called from k.asc:11\n"
-                                             "      = called from k.asc:12\n"
-                                             "      = through 16 more lines\n"
-                                             "      = called from k.asc:29\n"));
+  CHECK_THAT(findings_text({finding}), contains("      = called from k.asc:7 (100 times)\n"
+                                                "      = called from k.asc:10\n"
+                                                "      = called from k.asc:11\n"
+                                                "      = called from k.asc:12\n"
+                                                "      = through 16 more lines\n"
+                                                "      = called from k.asc:29\n"));
 }
 
 TEST_CASE("a source that cannot be read is not quoted") {
   Scratch scratch;
   for (const auto& file : {scratch / "missing.asc", scratch.path(), scratch.write("empty.asc", "")}) {
-    CHECK_THAT(finding_text(sample_race(file)), contains(":2: error: ") && !contains(" | "));
+    CHECK_THAT(findings_text({sample_race(file)}), contains(":2: error: ") && !contains(" | "));
   }
 }
 
@@ -114,7 +113,7 @@ TEST_CASE("a finding without a site is one line, and is all that is said of a ru
 TEST_CASE("a compiler's output is passed on as it is") {
   const std::string output = "k.asc: In function 'f':\nk.asc:3:5: error: 'x' was not declared\n    3 |  x;\n";
   const Finding finding{.kind = FindingKind::BadInput, .message = output};
-  CHECK(finding_text(finding) == output + "aicsim: error: the build failed [bad_input]\n");
+  CHECK(findings_text({finding}) == output + "aicsim: error: the build failed [bad_input]\n");
   CHECK(finding_reason(finding) == "k.asc:3:5: error: 'x' was not declared");
 }
 
@@ -181,7 +180,7 @@ TEST_CASE("a comparison ranks by summed task time within each product and choice
                       {.kind = FindingKind::NotOnProduct, .message = "no DataCopyPad here\nand more"}};
   Report failed = sample_report({sample_launch("k", 1)});
   failed.program_exit = 2;
-  const Point::Values narrow{{"COLS", "7"}};
+  const PointValues narrow{{"COLS", "7"}};
 
   check_in_order(
       comparison_text({{"refused", "a2", narrow, refused},
@@ -198,8 +197,8 @@ TEST_CASE("a comparison ranks by summed task time within each product and choice
 }
 
 // From the fastest to the slowest.
-std::vector<Point> warned_points() {
-  std::vector<Point> points;
+std::vector<BatchPoint> warned_points() {
+  std::vector<BatchPoint> points;
   const auto add = [&](const std::string& target, Severity severity, FindingKind kind) {
     Report report = sample_report({sample_launch("k", static_cast<double>(points.size() + 1))});
     report.findings = {{severity, kind, "mind " + target, "", {{{"k.asc", 5}}}}};
@@ -222,8 +221,8 @@ TEST_CASE("a comparison shows warnings, and ranks races and undefined data below
 }
 
 TEST_CASE("a sweep shows warnings past its top points and in its CSV, and ranks as a comparison does") {
-  const std::vector<Point> points = warned_points();
-  const std::vector<SweepRow> rows(points.begin(), points.end());
+  const std::vector<BatchPoint> points = warned_points();
+  const std::vector<RankingRow> rows(points.begin(), points.end());
   check_in_order(sweep_text(rows, 1),
                  {"5 points: 4 ok, 1 fault; 4 with warnings\n", "1 untidy", "leftover_state\n",
                   "2 racy a2 race: k.asc:5: mind racy\n", "1 junk a2 uninitialized: k.asc:5: mind junk\n"});

@@ -1,11 +1,12 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/summarizer.h"
-#include "report/report_json.h"
-#include "report/stall_text.h"
-#include "report/text_timeline.h"
-#include "report/trace_writer.h"
+#include "analysis/summary/summarizer.h"
+#include "report/json/report_json.h"
+#include "report/text/stall_text.h"
+#include "report/text/timeline_text.h"
+#include "report/trace/read_stalls.h"
+#include "report/trace/trace_writer.h"
 #include "support/event_script.h"
 #include "support/faults.h"
 #include "support/scratch.h"
@@ -226,9 +227,9 @@ TEST_CASE_METHOD(Traced, "a filter keeps the stalls of its cores, pipes, causes,
 TEST_CASE_METHOD(Traced, "the terminal's timeline draws each cycle's state") {
   run();
   const auto drawn = [&](const StallFilter& filter, const TerminalStyle& style) {
-    TextTimeline timeline;
+    PipeTimeline timeline;
     read_stalls(file, filter, &timeline);
-    return timeline.text(filter, style);
+    return timeline_text(timeline, filter, style);
   };
   const auto letters = [](size_t count, char letter) { return std::string(count, letter); };
   const std::string text = drawn({}, {.width = 300});  // room for a column to a cycle
@@ -243,22 +244,22 @@ TEST_CASE_METHOD(Traced, "the terminal's timeline draws each cycle's state") {
 }
 
 TEST_CASE("a state that fills no column of the timeline still gets its share of them") {
-  TextTimeline timeline;
+  PipeTimeline timeline;
   for (int64_t at = 0; at < 4000; at += 4) {
     timeline.add(0, "core0", Pipe::Cube, {{at}, {at + 1}});
     timeline.add(0, "core0", Pipe::Cube, {{at + 1}, {at + 4}, StallCause::UnitFlag});
   }
-  const std::string text = timeline.text({}, {.width = 69});  // 40 columns
+  const std::string text = timeline_text(timeline, {}, {.width = 69});  // 40 columns
   const std::string row = text.substr(text.find("CUBE    |") + 9, 41);
   CHECK(std::ranges::count(row, '#') == 10);
   CHECK(std::ranges::count(row, 'u') == 30);
 }
 
 TEST_CASE("a timeline of many cores shows the first few and the last to end") {
-  TextTimeline timeline;
+  PipeTimeline timeline;
   for (const int core : {10, 11, 2, 1, 0})
     timeline.add(0, fmt::format("core{}", core), Pipe::Cube, {{0}, {core == 10 ? 9 : 5}});
-  const std::string text = timeline.text({}, {});
+  const std::string text = timeline_text(timeline, {}, {});
   CHECK_THAT(text,
              contains("4 of its 5 cores") && contains("core10, the last to end") && !contains("core11"));
   CHECK(text.find("core2") < text.find("core10"));

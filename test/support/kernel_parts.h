@@ -35,6 +35,7 @@ class InstrLog : public Observer {
  public:
   explicit InstrLog(KernelRig& rig) { rig.device().attach(*this); }
 
+  Interests interests() const override { return interests_of(this); }
   void on_executed(const Executed& executed) override { instrs.push_back(executed.instr); }
   void on_launch_end(const LaunchEnd& launch) override { cycles = launch.cycles.count; }
 

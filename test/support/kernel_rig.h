@@ -5,15 +5,21 @@
 #include <span>
 #include <vector>
 
+#include "ascendc/core/host_context.h"
 #include "product/catalog.h"
 #include "runtime/device.h"
+#include "support/faults.h"
 
 namespace aicsim::test {
 
 class KernelRig {
  public:
-  explicit KernelRig(std::string_view product = "a2", const std::vector<std::string>& overrides = {})
-      : product_(load_product(product, overrides)), device_(product_, sites_, findings_) {}
+  explicit KernelRig(std::string_view product = "a2", const std::vector<std::string>& overrides = {},
+                     const DataPathOptions& data_path = {}, bool in_step = false)
+      : product_(load_product(product, overrides)),
+        device_(product_, sites_, findings_, {data_path, in_step}) {
+    watch_for_errors(findings_);
+  }
 
   // GM that nothing has written.
   template <class T>
@@ -56,6 +62,8 @@ class KernelRig {
   SiteTable sites_;
   Findings findings_;
   Device device_;
+  api::HostContext host_{product_};  // The tests call host-side functions too, such as those for tiling.
+  api::HostScope host_scope_{host_};
 };
 
 }  // namespace aicsim::test

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "report/report_json.h"
+#include "report/json/report_json.h"
 
 namespace aicsim::test {
 namespace fs = std::filesystem;
@@ -52,9 +52,9 @@ Outcome Workspace::run(Words words) const {
 Comparison Workspace::compare(Words words) const {
   Comparison comparison{run_with_report(*this, "compare", std::move(words))};
   for (const JsonNode& node : JsonNode::read(path() / kReportFile).list()) {
-    Point point{.target = node.at("target").string(),
-                .product = node.at("product").string(),
-                .report = parse_report(node.at("report"))};
+    BatchPoint point{.target = node.at("target").string(),
+                     .product = node.at("product").string(),
+                     .report = parse_report(node.at("report"))};
     for (const auto& [name, value] : node.at("values").members()) {
       point.values.emplace_back(name, value.is_string() ? value.string() : value.text());
     }

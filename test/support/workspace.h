@@ -12,8 +12,7 @@
 #include <vector>
 
 #include "io/process.h"
-#include "report/comparison.h"
-#include "report/report.h"
+#include "report/model/batch_point.h"
 #include "support/repository.h"
 #include "support/scratch.h"
 
@@ -29,7 +28,7 @@ struct Outcome : CommandResult {
 };
 
 struct Comparison : CommandResult {
-  std::vector<Point> points;
+  std::vector<BatchPoint> points;
 };
 
 class Workspace : public Scratch {

@@ -1,8 +1,7 @@
 #include <array>
 #include <thread>
 
-#include "runtime/acl_session.h"
-#include "runtime/host_program.h"
+#include "runtime/host_thread.h"
 #include "support/catch.h"
 #include "support/kernel_rig.h"
 #include "threads/small_chip.h"
@@ -28,7 +27,8 @@ int round_trip(KernelRig& rig, int number, int& blocks_run) {
 TEST_CASE("a host program's threads allocate, copy and launch at the same time") {
   constexpr int kTrips = 20;
   KernelRig rig("a2", kSmallChip);
-  AclSession::open(rig.device());
+  HostRuntime host{rig.device()};
+  Module program(host);
   int blocks_run = 0;  // guarded only by the device, which serves one thread at a time
   std::array<int, 3> sums{};
   {
@@ -36,6 +36,7 @@ TEST_CASE("a host program's threads allocate, copy and launch at the same time")
     threads.reserve(sums.size());
     for (int& sum : sums) {
       threads.emplace_back([&, number = static_cast<int>(threads.size()) + 1] {
+        const HostThread thread(program);
         for (int trip = 0; trip < kTrips; ++trip) sum += round_trip(rig, number, blocks_run);
       });
     }

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 #include <random>
+#include <thread>
 
-#include "ascendc/core_context.h"
-#include "checks/checked_rig.h"
-
+#include "analysis/checks/checked_rig.h"
+#include "ascendc/core/core_context.h"
 #include "numeric/element.h"
 #include "support/faults.h"
 #include "threads/follow.h"
@@ -15,15 +15,15 @@ namespace aicsim::test {
 namespace {
 
 constexpr int64_t kCubeCores = 3;
-constexpr int64_t kSide = 64;  // large enough to be handed over
+constexpr int64_t kSide = 64;  // Products of this size are batched.
 constexpr int64_t kSquare = kSide * kSide;
 constexpr int64_t kFactors = 5;
-constexpr int64_t kProducts = 120;  // on all cores together, more than may wait
+constexpr int64_t kProducts = 120;
 
 int64_t living_threads() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
 
 // Sums products of changing factors, whose rounding depends on their order.
-class ProductChain : public FullyCheckedRig, private Observer {
+class ProductChain : public FullyCheckedRig, public Observer {
  public:
   struct Outcome {
     std::vector<uint32_t> sums;
@@ -33,9 +33,7 @@ class ProductChain : public FullyCheckedRig, private Observer {
     bool operator==(const Outcome&) const = default;
   };
 
-  // Barriers end each batch early, so other threads get only its products. Without them they get whole cores.
-  explicit ProductChain(bool has_barriers = true)
-      : FullyCheckedRig("a2", kSmallChip), has_barriers_(has_barriers) {
+  explicit ProductChain(const DataPathOptions& data_path) : FullyCheckedRig("a2", kSmallChip, data_path) {
     std::vector<uint16_t> halves(kFactors * kSquare);
     std::mt19937 random;
     for (uint16_t& each : halves) each = from_double(DType::Half, static_cast<double>(random()) / 0x1p31 - 1);
@@ -43,10 +41,9 @@ class ProductChain : public FullyCheckedRig, private Observer {
     device().attach(*this);
   }
 
-  Outcome outcome_on(int threads, bool fails = false) {
+  Outcome outcome(bool fails = false) {
     auto* sums = allocate<uint32_t>(kCubeCores * kSquare);
     outcome_.peeked.resize(kCubeCores);
-    device().set_threads(threads);
     run([&] { sum_products(device().memory().global().address_of(sums), fails); }, kCubeCores,
         KernelKind::Cube);
     outcome_.sums = download(sums, kCubeCores * kSquare);
@@ -70,15 +67,13 @@ class ProductChain : public FullyCheckedRig, private Observer {
                                 .element_bits = 16});
       }
       follow(Pipe::Mte2, Pipe::Cube);
-      // The shallow one is computed at once, and so must wait for the others.
-      const int64_t depth = i == 50 ? 16 : kSide;
       core.issue(CubeMultiply{c,
                               {Space::L0a},
                               {Space::L0b},
                               {},
                               kSide,
                               kSide,
-                              depth,
+                              kSide,
                               fractals(kSide / 16),
                               fractals(1),
                               DType::Half,
@@ -87,7 +82,7 @@ class ProductChain : public FullyCheckedRig, private Observer {
                               i == 0 ? Seed::Zero : Seed::Result});
       if (i == 115) store(sums, block);  // a race, to have a finding
       follow(Pipe::Cube, Pipe::Mte2);
-      if (has_barriers_ || i == 5 || i >= 110) core.issue(Barrier{});
+      if (i == 5 || i >= 110) core.issue(Barrier{});
       if (i == 110) core.load(c, std::as_writable_bytes(std::span(&outcome_.peeked[block], 1)), {});
     }
     most_threads = std::max(most_threads, living_threads());
@@ -104,39 +99,41 @@ class ProductChain : public FullyCheckedRig, private Observer {
                                      .to = DType::Float});
   }
 
+  Interests interests() const override { return interests_of(this); }
   void on_launch_end(const LaunchEnd& launch) override { outcome_.cycles = launch.cycles.count; }
 
-  bool has_barriers_;
   Address factors_;
   Outcome outcome_;
 };
 
 TEST_CASE("results, cycles and findings are the same on any number of threads") {
-  const bool has_barriers = GENERATE(false, true);
-  const ProductChain::Outcome alone = ProductChain(has_barriers).outcome_on(1);
+  const ProductChain::Outcome alone = ProductChain({DataPathOptions::Form::Immediate}).outcome();
   CHECK_THAT(alone.findings, contains("race"));
   CHECK(std::ranges::count(alone.sums, 0U) == 0);
-  for (const int threads : {2, 5}) {
-    ProductChain chain(has_barriers);
-    CHECK(chain.outcome_on(threads) == alone);
+  for (const int threads : {1, 2, 3}) {
+    ProductChain chain({.threads = threads});
+    CHECK(chain.outcome() == alone);
     CHECK(chain.most_threads >= threads);
   }
 }
 
 TEST_CASE("results, cycles and findings are the same on every SIMD target of this host") {
-  const ProductChain::Outcome best = ProductChain().outcome_on(1);
+  const ProductChain::Outcome best = ProductChain({.threads = 1}).outcome();
   for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
     CAPTURE(hwy::TargetName(targets & -targets));
     hwy::SetSupportedTargetsForTest(targets & -targets);
-    CHECK(ProductChain().outcome_on(2) == best);
+    CHECK(ProductChain({.threads = 2}).outcome() == best);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
 
-TEST_CASE("a fault ends a launch that has products waiting") {
-  ProductChain chain;
-  CHECK(fault_of([&] { chain.outcome_on(3, /*fails=*/true); }).kind == FindingKind::OutOfBounds);
-  for (const CoreMemory& core : chain.device().memory().cores()) CHECK(core.l0c_writer() == nullptr);
+TEST_CASE("a launch that ends in a fault leaves no thread behind") {
+  ProductChain chain({.threads = 3});
+  CHECK(fault_of([&] { chain.outcome(/*fails=*/true); }).kind == FindingKind::OutOfBounds);
+  // A thread stays in /proc for a moment after it has been joined.
+  for (int wait = 0; wait < 1000 && living_threads() > chain.most_threads - 2; ++wait)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  CHECK(living_threads() == chain.most_threads - 2);
 }
 
 }  // namespace

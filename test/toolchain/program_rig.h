@@ -1,51 +1,42 @@
-// Builds programs and runs them in this process, on a device of their own.
+// Builds programs and runs them in this process, each in a Session of its own.
 #pragma once
 
 #include "product/catalog.h"
-#include "runtime/plugin.h"
-#include "support/scratch.h"
-#include "toolchain/toolchain.h"
+#include "session/session.h"
+#include "support/workplace.h"
 
 namespace aicsim::test {
 
-// A scratch folder that is the current one while it lives.
-class Workplace : public Scratch {
+inline BuildRequest request_for(std::vector<std::filesystem::path> inputs, const std::string& compiler = "") {
+  return {.inputs = std::move(inputs),
+          .architecture = load_product(kDefaultProduct).architecture,
+          .compiler = compiler};
+}
+
+class ProgramRig final : public Observer {
  public:
-  Workplace();
-  ~Workplace();
+  explicit ProgramRig(const BuildRequest& request) : module_(session_.load(build_plugin(request))) {
+    device().attach(*this);
+  }
 
- private:
-  std::filesystem::path outer_ = std::filesystem::current_path();
-};
+  // Throws the Fault that ends the program, if one does.
+  int run(std::vector<std::string> arguments = {}) {
+    arguments.insert(arguments.begin(), "program");
+    return module_.run_main(arguments);
+  }
 
-BuildRequest request_for(std::vector<std::filesystem::path> inputs, const std::string& compiler = "");
-
-class ProgramRig final : Observer {
- public:
-  explicit ProgramRig(const BuildRequest& request);
-
-  int run(std::vector<std::string> arguments = {});
-
-  [[nodiscard]] Plugin& plugin() { return *plugin_; }
-  [[nodiscard]] Device& device() { return device_; }
-  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_.all(); }
+  [[nodiscard]] Module& module() { return module_; }
+  [[nodiscard]] Device& device() { return session_.device(); }
+  [[nodiscard]] const std::vector<Finding>& findings() { return device().findings().all(); }
   [[nodiscard]] const std::vector<LaunchBegin>& launches() const { return launches_; }
 
- private:
+  [[nodiscard]] Interests interests() const override { return interests_of(this); }
   void on_launch_begin(const LaunchBegin& launch) override { launches_.push_back(launch); }
-  [[nodiscard]] std::vector<SourceLine> lines_of(CallStack stack) const;
 
-  BuiltPlugin built_;
-  Symbolizer symbolizer_{built_.file, built_.user_files};
-  Product product_ = load_product(kDefaultProduct);
-  SiteTable sites_{[this](const CallStack& stack) { return lines_of(stack); }};
-  Findings findings_;
-  Device device_{product_, sites_, findings_};
+ private:
+  Session session_{load_product(kDefaultProduct), {.check = false}};
+  Module& module_;
   std::vector<LaunchBegin> launches_;
-  std::optional<Plugin> plugin_;
 };
-
-// The number of the first line that holds `marker`.
-int line_with(std::string_view text, std::string_view marker);
 
 }  // namespace aicsim::test

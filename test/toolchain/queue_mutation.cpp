@@ -14,7 +14,7 @@ namespace {
 class DeafChecker final : public Observer {
  public:
   DeafChecker(Device& device, SourceLine line)
-      : line_(std::move(line)), context_{device.product(), device.memory(), device.sites(), findings_} {
+      : line_(std::move(line)), context_{device.product(), device.data_path(), device.sites(), findings_} {
     device.attach(*this);
   }
 
@@ -23,6 +23,7 @@ class DeafChecker final : public Observer {
   [[nodiscard]] bool found_a_race() const { return !findings_.all().empty(); }
 
  private:
+  Interests interests() const override { return interests_of<ScalarDelivery::Singly>(this); }
   void on_ending(const Executed& executed) override {
     if (!std::holds_alternative<WaitFlag>(executed.instr) ||
         context_.sites.line(executed.ref.site) != line_) {

@@ -33,9 +33,9 @@ def _parser() -> argparse.ArgumentParser:
         "--plot",
         type=Path,
         nargs="?",
-        const=ROOT / "docs" / "accuracy.svg",
+        const=ROOT / "docs" / "reference" / "accuracy.svg",
         metavar="FILE",
-        help="draw the scatter plot, by default as docs/accuracy.svg",
+        help="draw the scatter plot, by default as docs/reference/accuracy.svg",
     )
     return parser
 

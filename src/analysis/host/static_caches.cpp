@@ -1,7 +1,5 @@
 #include "analysis/host/static_caches.h"
 
-#include <algorithm>
-
 namespace aicsim {
 
 const StaticVariable* StaticCaches::find_variable(int64_t address) const {
@@ -13,14 +11,14 @@ const StaticVariable& StaticCaches::variable_at(int64_t address) const {
   return variables_.upper_bound(address)->second;
 }
 
-std::pair<int64_t, int64_t> StaticCaches::line_at(int64_t address) const {
+ByteRange StaticCaches::line_at(int64_t address) const {
   const StaticVariable& variable = variable_at(address);
   const int64_t begin = address - (address - variable.begin) % line_bytes_;
   return {begin, std::min(begin + line_bytes_, variable.end)};
 }
 
-uint64_t StaticCaches::bits_in_line(int64_t begin, int64_t end) const {
-  return ~uint64_t{0} >> (64 - (end - begin)) << (begin - line_at(begin).first);
+uint64_t StaticCaches::bits_in_line(ByteRange bytes) const {
+  return ~uint64_t{0} >> (64 - (bytes.to - bytes.from)) << (bytes.from - line_at(bytes.from).from);
 }
 
 size_t StaticCaches::begin_use(const StaticAccess& access) {
@@ -35,33 +33,33 @@ size_t StaticCaches::begin_use(const StaticAccess& access) {
   return own.recorded.size();
 }
 
-const StaticCaches::Line& StaticCaches::use_line(const StaticUse& use, int64_t begin, int64_t end) {
-  Line& line = lines_[line_at(begin).first];
+const StaticCaches::Line& StaticCaches::use_line(const StaticUse& use, ByteRange bytes) {
+  Line& line = lines_[line_at(bytes.from).from];
   Copy& own = line[use.ref.core];
-  if (own.outdated != 0 && next_flush(use.ref.core, own.flushes, begin)) own.outdated = 0;
+  if (own.outdated != 0 && next_flush(use.ref.core, own.flushes, bytes.from)) own.outdated = 0;
   own.flushes = use.flushes;
   if (!use.stores) return line;
-  const uint64_t stored = bits_in_line(begin, end);
+  const uint64_t stored = bits_in_line(bytes);
   for (auto& [core, copy] : line) copy.outdated |= stored;
   own.outdated &= ~stored;
   own.store = use;
   return line;
 }
 
-bool StaticCaches::is_outdated(CoreId core, int64_t begin, int64_t end) const {
-  return (lines_.at(line_at(begin).first).at(core).outdated & bits_in_line(begin, end)) != 0;
+bool StaticCaches::is_outdated(CoreId core, ByteRange bytes) const {
+  return (lines_.at(line_at(bytes.from).from).at(core).outdated & bits_in_line(bytes)) != 0;
 }
 
-// Only a flush that can meet a static variable is recorded, as a poll of GM makes very many.
+// A flush is recorded only if it can affect a static variable, because a loop that polls GM makes very many.
 void StaticCaches::flush(const InstrRef& ref, std::optional<int64_t> address) {
   CoreFlushes& own = flushes_[ref.core];
   if (!own.holds_lines || (address && find_variable(*address) == nullptr)) return;
-  own.recorded.push_back({ref.sequence, address ? std::optional(line_at(*address).first) : std::nullopt});
+  own.recorded.push_back({ref.sequence, address ? std::optional(line_at(*address).from) : std::nullopt});
   own.holds_lines = address.has_value();
 }
 
 std::optional<uint64_t> StaticCaches::next_flush(CoreId core, size_t skipped, int64_t address) const {
-  const int64_t line = line_at(address).first;
+  const int64_t line = line_at(address).from;
   for (const Flush& flush : std::span(flushes_.at(core).recorded).subspan(skipped)) {
     if (flush.line.value_or(line) == line) return flush.sequence;
   }

@@ -1,12 +1,12 @@
-// Static variables that several cores use while one of them stores to them. There is one copy, which each
-// core reaches through its own data cache. The verdict waits for the launch's end, because sharing does no
-// harm if every store has the same value and no core can read what was there before.
+// Finds static variables that several cores use while one of them stores to them. A chip has one copy of such
+// a variable, which each core reaches through its own data cache. The severity is decided at the launch's
+// end, because sharing does no harm if every store has the same value and no core can read the old value.
 #pragma once
 
 #include "analysis/check_context.h"
 #include "analysis/host/static_caches.h"
-#include "analysis/races/happens_before.h"
-#include "analysis/stretch_map.h"
+#include "analysis/interval_map.h"
+#include "analysis/races/order/happens_before.h"
 #include "machine/host_events.h"
 #include "memory/byte_ranges.h"
 
@@ -17,6 +17,7 @@ class StaticChecker final : public Observer {
   StaticChecker(CheckContext& context, const HappensBefore& order)
       : context_(context), order_(order), caches_(context.product.scalar.cache_line) {}
 
+  Interests interests() const override { return interests_of(this); }
   void on_static_access(const StaticAccess& access) override;
   void on_cache_flush(const CacheFlush& flush) override;
   void on_launch_end(const LaunchEnd& launch) override;
@@ -25,15 +26,15 @@ class StaticChecker final : public Observer {
   using Use = StaticUse;
 
   enum class Hazard : uint8_t {
-    Race,
-    Unflushed,   // the earlier store may still be in its core's cache
-    Stale,       // the later load may hit a line that was fetched before that store
-    SharedLine,  // two cores write back one line, each with bytes that the other did not store
+    Race,        // Nothing orders the two uses.
+    Unflushed,   // The earlier store may still be in its core's cache.
+    Stale,       // The later load may hit a line that was fetched before that store.
+    SharedLine,  // Two cores write back one line, each with bytes that the other did not store.
   };
 
-  // Of some bytes, in this launch.
+  // Says what has happened to some bytes in this launch.
   struct History {
-    std::vector<Use> uses;  // each core's newest load and newest store
+    std::vector<Use> uses;  // The list holds each core's newest load and newest store.
     bool is_stored = false;
     bool first_store_changed = false;
     bool later_store_changed = false;
@@ -42,7 +43,7 @@ class StaticChecker final : public Observer {
     bool operator==(const History&) const = default;
   };
 
-  struct Sharing {
+  struct Conflict {
     Use earlier;
     Use later;
     Hazard hazard = Hazard::Race;
@@ -50,30 +51,27 @@ class StaticChecker final : public Observer {
     ByteRanges bytes;
   };
 
-  // A store is announced before it is made, so its value is looked at later.
-  struct OpenStore {
+  // A store is announced before it is made, so its new value is examined at the next store or launch end.
+  struct PendingStore {
     std::span<const std::byte> bytes;
     std::vector<std::byte> before;
   };
 
   [[nodiscard]] bool repeats_load(const StaticAccess& access) const;
-  void note(const Use& later, int64_t begin, int64_t end);
-  [[nodiscard]] std::optional<Hazard> hazard_of(const Use& earlier, const Use& later, int64_t begin,
-                                                int64_t end) const;
+  void note(const Use& later, ByteRange bytes);
+  [[nodiscard]] std::optional<Hazard> hazard_of(const Use& earlier, const Use& later, ByteRange bytes) const;
   [[nodiscard]] bool is_flushed_for(const Use& store, CoreId core, int64_t address) const;
-  void share(Hazard hazard, const Use& earlier, const Use& later, int64_t begin, int64_t end);
-  void close_store();
-  [[nodiscard]] bool any_history(int64_t begin, int64_t end,
-                                 const std::function<bool(const History&)>& holds) const;
-  [[nodiscard]] bool is_harmless(const Sharing& sharing) const;
-  void report(const Sharing& sharing);
+  void add_conflict(Hazard hazard, const Use& earlier, const Use& later, ByteRange bytes);
+  void finish_store();
+  [[nodiscard]] bool is_harmless(const Conflict& conflict) const;
+  void report(const Conflict& conflict);
 
   CheckContext& context_;
   const HappensBefore& order_;
-  StretchMap<History> histories_;
-  std::map<std::tuple<Hazard, SiteId, SiteId, std::string>, Sharing> sharings_;
+  IntervalMap<History> histories_;
+  std::map<std::tuple<Hazard, SiteId, SiteId, std::string>, Conflict> conflicts_;
   StaticCaches caches_;
-  OpenStore open_store_;
+  PendingStore pending_store_;
 };
 
 }  // namespace aicsim

@@ -1,8 +1,6 @@
 #include "analysis/host/stream_checker.h"
 
-#include "analysis/races/race.h"
-
-#include "analysis/atomic_op.h"
+#include "analysis/races/findings/race.h"
 
 namespace aicsim {
 namespace {
@@ -33,6 +31,8 @@ void StreamChecker::find_rivals(const HostAction& action) {
 }
 
 void StreamChecker::on_host_action(const HostAction& action) {
+  // Session::take_report() empties the findings. The races in them may then appear in the next report too.
+  if (context_.findings.all().empty()) reported_.clear();
   stream_ = action.task && !action.blocks ? std::optional(action.task->stream) : std::nullopt;
   find_rivals(action);
   statics_used_.clear();
@@ -49,16 +49,16 @@ void StreamChecker::on_host_action(const HostAction& action) {
 }
 
 void StreamChecker::on_executed(const Executed& executed) {
-  if (own_ == nullptr) return Observer::on_executed(executed);
+  if (own_ == nullptr) return;
   for (const Access& access : executed.accesses) {
     if (access.start.space != Space::Gm) continue;
     check(access, executed.ref,
-          access.kind == AccessKind::Atomic ? atomic_op_of(executed.instr) : AtomicOp::None);
+          access.kind == AccessKind::Atomic ? traits_of(executed.instr).atomic : AtomicOp::None);
   }
 }
 
 void StreamChecker::on_scalar_access(const ScalarAccess& scalar) {
-  if (own_ == nullptr) return Observer::on_scalar_access(scalar);
+  if (own_ == nullptr) return;
   if (scalar.access.start.space == Space::Gm) check(scalar.access, scalar.ref);
 }
 
@@ -76,7 +76,7 @@ void StreamChecker::on_static_access(const StaticAccess& access) {
   use_.atomic = atomic;
   for (Rival& rival : rivals_) {
     rival.history->find_conflicts(access, atomic, rival.ended, [&](const StreamHistory::Conflict& conflict) {
-      if (conflict.use.number > rival.ended) judge(access, by, rival, conflict);
+      if (conflict.use.number > rival.ended) report_conflict(access, by, rival, conflict);
     });
   }
   if (own_ != nullptr) own_->add(access, use_, by.core);
@@ -108,7 +108,7 @@ std::string StreamChecker::describe_race(const Access& access, const StreamHisto
                      both_atomic ? " in another mode" : "", where);
 }
 
-// The wait goes behind the rival's newest task, where it also serves the tasks after `earlier`.
+// `rival` is the stream of `earlier`. The fix puts the wait after its newest task, to cover later tasks too.
 std::string StreamChecker::fix_for(const TaskOrigin& earlier, const Rival& rival) const {
   const TaskOrigin& later = *use_.origin;
   const SiteId newest = rival.history->newest_origin().site;
@@ -127,14 +127,16 @@ std::string StreamChecker::fix_for(const TaskOrigin& earlier, const Rival& rival
                      after, before);
 }
 
-void StreamChecker::judge(const Access& access, const InstrRef& by, Rival& rival,
-                          const StreamHistory::Conflict& conflict) {
-  // Only the system workspace has a name here. A card gives each stream its own.
+void StreamChecker::report_conflict(const Access& access, const InstrRef& by, Rival& rival,
+                                    const StreamHistory::Conflict& conflict) {
+  // Conflicts in the system workspace, the only allocation that has a name, are not the program's fault.
+  // aicsim shares that workspace between streams, whereas a card gives each stream a separate one.
   const Allocation* allocation = context_.memory.global().find(conflict.start);
   if (allocation != nullptr && !allocation->name.empty()) return;
   const TaskOrigin& later = *use_.origin;
   const TaskOrigin& earlier = *conflict.use.origin;
-  // The manual does not say whether a free waits for the device, or a blocking copy for the default stream.
+  // The vendor's manual does not say whether a free waits for the device, or whether a blocking copy waits
+  // for the default stream.
   const bool may_work = later.kind == ActionKind::Free || later.kind == ActionKind::Exit ||
                         (!stream_ && later.kind == ActionKind::Copy && earlier.is_on_default_stream &&
                          later.thread == earlier.thread);

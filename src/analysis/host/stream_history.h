@@ -1,32 +1,36 @@
-// The newest task of one stream to read, write or atomically update each byte. Most programs wait for a
-// stream before anyone asks, so accesses are only noted, with those of a loop merged, and sorted on demand.
+// Remembers the newest task (launch or copy) of one stream to read, write or atomically update each byte.
+//
+// Most programs wait for a stream before any question is asked of its history, so accesses are indexed by
+// byte only on demand. Until then an access is "open" while a loop's next accesses may still be merged into
+// it, and "closed" afterwards. Without the merging, the `instructions` row of tools/bench takes 1.5 times as
+// long. Indexing each access as it closes makes that tool's strided copy take twice as long.
 #pragma once
 
 #include <unordered_map>
 
-#include "analysis/stretch_map.h"
+#include "analysis/interval_map.h"
 #include "machine/host_events.h"
 
 namespace aicsim {
 
-// The call that queued a task.
+// Describes the host's call that queued a task.
 struct TaskOrigin {
   HostAction::Kind kind = HostAction::Kind::Copy;
   std::string actor;
   SiteId site = SiteId::Unknown;
   int thread = 0;
-  bool blocks = false;
+  bool blocks = false;  // The call returns only when the task has ended.
   bool is_on_default_stream = false;
 
   auto operator<=>(const TaskOrigin&) const = default;
 };
 
-// A task's part in an access.
+// Says which task made an access, and from where.
 struct TaskUse {
-  uint64_t number = 0;  // of the task
+  uint64_t number = 0;  // Tasks are numbered from 1, in the order in which they were queued.
   const TaskOrigin* origin = nullptr;
-  SiteId site = SiteId::Unknown;     // in its kernel
-  AtomicOp atomic = AtomicOp::None;  // unless it is a store in an atomic mode
+  SiteId site = SiteId::Unknown;  // For a launch, this is where the kernel's source makes the access.
+  AtomicOp atomic = AtomicOp::None;
 
   bool operator==(const TaskUse&) const = default;
 };
@@ -40,22 +44,21 @@ class StreamHistory {
     Bytes length;
   };
 
-  // Accesses of one core and site often continue one another.
   void add(const Access& access, const TaskUse& use, CoreId core = {});
 
-  // Calls `visit` once for each site of a task after number `ended` whose use does not commute with the
-  // access, which is made in that atomic mode.
+  // Calls `visit` once for each source location that conflicts with the access, in the tasks after number
+  // `ended`. Two reads do not conflict, and neither do two atomics in the same mode.
   void find_conflicts(const Access& access, AtomicOp atomic, uint64_t ended,
                       const std::function<void(const Conflict&)>& visit);
 
-  // For memory that is freed, whose addresses another allocation may get.
+  // Drops the history of freed memory, because another allocation may get its addresses.
   void forget(const Access& freed);
 
   [[nodiscard]] uint64_t newest_task() const { return newest_.number; }
   [[nodiscard]] const TaskOrigin& newest_origin() const { return *newest_.origin; }
 
  private:
-  struct Noted {
+  struct OpenAccess {
     Access access;
     TaskUse use;
   };
@@ -64,14 +67,14 @@ class StreamHistory {
     size_t operator()(const ModalAccess& key) const;
   };
 
-  void close(Noted& open);
-  void sort_closed();
-  void sort_all();
+  void close(OpenAccess& open);
+  void index_closed();
+  void index_all();
 
-  std::vector<Noted> open_;  // a few for each core
+  std::vector<OpenAccess> open_;  // Each core has slots for eight open accesses.
   bool has_open_ = false;
   std::unordered_map<ModalAccess, TaskUse, AccessHash> closed_;
-  std::map<std::pair<AccessKind, AtomicOp>, StretchMap<TaskUse>> sorted_;
+  std::map<std::pair<AccessKind, AtomicOp>, IntervalMap<TaskUse>> indexed_;
   TaskUse newest_;
 };
 

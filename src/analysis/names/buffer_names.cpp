@@ -7,21 +7,21 @@
 namespace aicsim {
 namespace {
 
-using TokenRange = SourceCode::Range;
+using CodeRange = SourceCode::Range;
 
 // A variable, or a part of one: `queues` and `[1].in`.
 struct NamedObject {
-  int variable = 0;  // its token
+  int variable = 0;  // the index of the variable's token
   std::string parts;
 };
 
-// The bracket that opens the arguments, if `name` is called or constructed there.
+// Returns the bracket that opens the arguments, if the token at `name` is called or constructed.
 std::optional<int> arguments_after(const SourceCode& code, int name) {
   const int open = code.is_any(name + 1, {"<"}) ? code.partner(name + 1) + 1 : name + 1;
   return code.is_any(open, {"(", "{"}) && code.partner(open) > name ? std::optional(open) : std::nullopt;
 }
 
-// Where an expression such as `a.b[i]->c<T>` starts, given its last token.
+// Returns where an expression such as `a.b[i]->c<T>` starts, given its last token.
 int postfix_start(const SourceCode& code, int last) {
   while (true) {
     while (code.is_any(last, {"]", ">", ")"}) && code.partner(last) > 0) last = code.partner(last) - 1;
@@ -36,8 +36,8 @@ bool is_pointer_cast(const SourceCode& code, int name) {
   return code.is_any(name, {"static_cast", "reinterpret_cast", "const_cast", "move"});
 }
 
-// The object in an argument such as `(void**)&this->x[0]`.
-std::optional<NamedObject> object_in(const SourceCode& code, TokenRange range) {
+// Returns the object in an argument such as `(void**)&this->x[0]`.
+std::optional<NamedObject> object_in(const SourceCode& code, CodeRange range) {
   auto& [at, end] = range;
   while (at < end) {
     if (code.is_any(at, {"&", "*", "."})) {
@@ -45,8 +45,7 @@ std::optional<NamedObject> object_in(const SourceCode& code, TokenRange range) {
     } else if (code.is_any(at, {"this"}) || code.is_any(at + 1, {"::"})) {
       at += 2;
     } else if (code.is_any(at, {"("}) && code.partner(at) > at) {
-      range =
-          code.partner(at) == end - 1 ? TokenRange{at + 1, end - 1} : TokenRange{code.partner(at) + 1, end};
+      range = code.partner(at) == end - 1 ? CodeRange{at + 1, end - 1} : CodeRange{code.partner(at) + 1, end};
     } else if (const auto open = arguments_after(code, at); open && is_pointer_cast(code, at)) {
       at = *open;
     } else {
@@ -72,8 +71,8 @@ std::optional<NamedObject> object_in(const SourceCode& code, TokenRange range) {
   return object;
 }
 
-// Takes in what leaves a value the same buffer: casts, brackets and a TBuf's Get.
-TokenRange with_casts(const SourceCode& code, TokenRange value) {
+// Widens an expression over what still gives the same buffer: casts, brackets and a TBuf's Get.
+CodeRange with_casts(const SourceCode& code, CodeRange value) {
   while (true) {
     const int before = value.begin - 1;
     const int member = code.is_any(value.end + 1, {"template"}) ? value.end + 2 : value.end + 1;
@@ -95,7 +94,7 @@ TokenRange with_casts(const SourceCode& code, TokenRange value) {
   }
 }
 
-// Whether a type stands before the name.
+// Returns whether a type stands before the token at `name`.
 bool is_declared_at(const SourceCode& code, int name) {
   int before = name - 1;
   while (code.is_any(before, {"*", "&"})) --before;
@@ -103,8 +102,8 @@ bool is_declared_at(const SourceCode& code, int name) {
   return code.is_name(before) || (code.is_any(before, {">"}) && code.partner(before) > 0);
 }
 
-// The object that is given a value: `x = value`, `T x(value)` or `x.push_back(value)`.
-std::optional<NamedObject> receiver_of(const SourceCode& code, TokenRange value) {
+// Returns the `x` that is given `value` in `x = value`, `T x(value)` or `x.push_back(value)`.
+std::optional<NamedObject> receiver_of(const SourceCode& code, CodeRange value) {
   const int before = value.begin - 1;
   if (code.is_any(before, {"="}) && code.is_any(value.end, {";", ",", ")", "}"}))
     return object_in(code, {postfix_start(code, before - 1), before});
@@ -115,12 +114,13 @@ std::optional<NamedObject> receiver_of(const SourceCode& code, TokenRange value)
   return std::nullopt;
 }
 
-bool is_returned(const SourceCode& code, TokenRange value) {
+bool is_returned(const SourceCode& code, CodeRange value) {
   return code.is_any(value.begin - 1, {"return"}) && code.is_any(value.end, {";"});
 }
 
-// Follows one buffer outwards. Each step reads the line `level` frames above the call that made it, and
-// `parts` is what has been found to lie within the object so far.
+// Follows one buffer outwards through the calls that led to its creation. Each of_...() function reads the
+// line `level` frames above the creating call, and returns the name, or "". `parts` is the suffix found so
+// far, such as ".queues[1]".
 class OwnerSearch {
  public:
   using Files = std::function<const SourceCode&(const std::string&)>;
@@ -150,15 +150,15 @@ class OwnerSearch {
     return code.is_any(name - 1, {">"}) ? code.partner(name - 1) - 1 : name - 1;
   }
 
-  // The name of the one such call on the line. A macro's arguments count for its first line, so the search
-  // may have to take in the whole statement.
+  // Returns the callee's token if the line has exactly one wanted call. Debug information puts a call in a
+  // macro's arguments on the macro's first line, so if the line has no such call, its statement is searched.
   [[nodiscard]] std::optional<int> only_call(size_t level,
                                              const std::function<bool(int name, int open)>& is_wanted) const {
     if (level >= origin_.chain.size()) return std::nullopt;
     const SourceCode& code = code_at(level);
-    const TokenRange line = code.on_line(origin_.chain[level].line);
+    const CodeRange line = code.on_line(origin_.chain[level].line);
     if (line.begin == line.end) return std::nullopt;
-    for (const TokenRange& range : {line, code.statements_around(line)}) {
+    for (const CodeRange& range : {line, code.statements_around(line)}) {
       std::vector<int> calls;
       for (int at = range.begin; at < range.end; ++at) {
         const std::optional<int> open = code.is_name(at) ? arguments_after(code, at) : std::nullopt;
@@ -182,13 +182,13 @@ class OwnerSearch {
   [[nodiscard]] std::string of_argument(size_t level, int call, size_t index,
                                         const std::string& parts) const {
     const SourceCode& code = code_at(level);
-    const std::vector<TokenRange> arguments = code.items_in(*arguments_after(code, call));
+    const std::vector<CodeRange> arguments = code.items_in(*arguments_after(code, call));
     return index < arguments.size() ? of_object(level, object_in(code, arguments[index]), parts) : "";
   }
 
   [[nodiscard]] std::string of_result(size_t level, int call, const std::string& parts) const {
     const SourceCode& code = code_at(level);
-    const TokenRange value =
+    const CodeRange value =
         with_casts(code, {postfix_start(code, call), code.partner(*arguments_after(code, call)) + 1});
     if (!is_returned(code, value)) return of_object(level, receiver_of(code, value), parts);
     const auto function = code.function_around(call);
@@ -201,7 +201,7 @@ class OwnerSearch {
     return call ? of_result(level + 1, *call, parts) : "";
   }
 
-  // `T x(...)`, a member's initialiser `x(...)`, or a value `T(...)`.
+  // Names a buffer made by `T x(...)`, by a member's initialiser `x(...)`, or as a value `T(...)`.
   [[nodiscard]] std::string of_construction(size_t level, int name, const std::string& parts) const {
     const SourceCode& code = code_at(level);
     const bool is_initialiser = code.is_any(name - 1, {":", ","}) && !code.function_around(name);
@@ -240,7 +240,7 @@ class OwnerSearch {
     return std::nullopt;
   }
 
-  // A parameter pack has no one argument, so its index is past them all.
+  // Returns which parameter the token at `use` names. A pack has no one argument, so it gives SIZE_MAX.
   static std::optional<size_t> parameter_index(const SourceCode& code, int use,
                                                const SourceCode::Function& function) {
     for (size_t index = 0; index < function.parameters.size(); ++index) {
@@ -265,13 +265,13 @@ class OwnerSearch {
     std::string name = std::string(code[declared]) + parts;
     if (level + 1 == origin_.chain.size()) return name;
 
-    // The helper may hand its variable on: as its result, or else to something that outlives it.
+    // The function may return its local variable, or else assign it to something that outlives the call.
     std::vector<std::string_view> aliases{code[declared]};
     std::optional<NamedObject> keeper;
     bool is_in_result = false;
     for (int at = declared + 1; at < function.body.end; ++at) {
       if (std::ranges::count(aliases, code[at]) == 0 || code.is_any(at - 1, {".", "->"})) continue;
-      const TokenRange value = with_casts(code, {at, at + 1});
+      const CodeRange value = with_casts(code, {at, at + 1});
       if (is_returned(code, value)) return of_return(level, function, parts);
       int start = at;
       while (start > function.body.begin && !code.is_any(start, {";", "return"})) --start;
@@ -289,8 +289,8 @@ class OwnerSearch {
     return origin_.is_host_code && is_shared(level) ? "" : name;
   }
 
-  // A kernel's members go by their own names, unless several objects have them. Host code's classes, such as
-  // a DeviceBuffer, are rather known by the object.
+  // A member of a kernel's class goes by its own name, unless several objects have it. A member of a host
+  // class, such as a DeviceBuffer, gets its object's name in front.
   [[nodiscard]] std::string of_member(size_t level, const std::string& name,
                                       const SourceCode::Function& function) const {
     if (!is_shared(level) && !origin_.is_host_code) return name;
@@ -299,7 +299,7 @@ class OwnerSearch {
     return origin_.is_host_code && is_shared(level) ? "" : name;
   }
 
-  // The object that a member function or a constructor is called for.
+  // Names the object for which a member function or a constructor is called.
   [[nodiscard]] std::string of_this(size_t level, const std::string& function,
                                     const std::string& parts) const {
     const std::optional<int> call = only_call(level, [&](int at, int /*open*/) {
@@ -313,7 +313,7 @@ class OwnerSearch {
     return of_object(level, object_in(code, {postfix_start(code, *call - 2), *call - 1}), parts);
   }
 
-  // Whether the function at this level has made another live buffer in the same way, for another caller.
+  // Returns whether the function at `level` has made another live buffer in the same way, for another caller.
   [[nodiscard]] bool is_shared(size_t level) const {
     const CallChain& own = origin_.chain;
     return std::ranges::any_of(origin_.others, [&](const CallChain& other) {

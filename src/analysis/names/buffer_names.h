@@ -2,7 +2,7 @@
 // up through a parameter, or returns, has the name that the helper's caller gives it:
 //   void Init(TBuf<>& b) { pipe.InitBuffer(b, 256); }   Init(sums);           'sums'
 //   void* raw(size_t n) { void* p; ...; return p; }      auto x = raw(1024);   'x'
-// Where the text does not settle it, there is no name.
+// If the text leaves the name in doubt, the buffer gets none.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ class BufferNames {
  public:
   struct Origin {
     CallChain chain;
-    std::vector<CallChain> others;  // of the live buffers that the same line has made
+    std::vector<CallChain> others;  // the call chains of other live buffers from the same line
     bool is_host_code = false;
   };
 

@@ -1,60 +1,33 @@
 #include "analysis/names/source_code.h"
 
 #include <algorithm>
-#include <cctype>
+
+#include "io/tokens.h"
 
 namespace aicsim {
-namespace {
-
-bool is_word_letter(unsigned char letter) {
-  return std::isalnum(letter) != 0 || letter == '_' || letter > 127;
-}
-
-size_t token_length(std::string_view text) {
-  if (is_word_letter(text[0])) {
-    const bool is_number = std::isdigit(static_cast<unsigned char>(text[0])) != 0;
-    const auto goes_on = [&](char letter) { return is_word_letter(letter) || (is_number && letter == '\''); };
-    return std::ranges::find_if_not(text, goes_on) - text.begin();
-  }
-  if (text[0] == '"' || text[0] == '\'') {
-    size_t end = 1;
-    while (end < text.size() && text[end] != text[0]) end += text[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, text.size());
-  }
-  const bool ends_in_equals = text.size() > 1 && text[1] == '=' && text.find_first_of("=!<>+-|&") == 0;
-  return ends_in_equals || text.starts_with("->") || text.starts_with("::") ? 2 : 1;
-}
-
-}  // namespace
 
 SourceCode::SourceCode(std::span<const std::string> lines) {
-  bool is_in_comment = false;
-  bool is_in_directive = false;
-  int line = 0;
-  for (const std::string& text : lines) {
-    ++line;
-    const size_t first = text.find_first_not_of(" \t");
-    is_in_directive |= !is_in_comment && first != std::string::npos && text[first] == '#';
-    if (!is_in_directive) add_tokens(text, line, is_in_comment);
-    is_in_directive &= text.ends_with('\\');
+  std::string text;
+  for (const std::string& line : lines) text.append(line) += '\n';
+  std::ranges::replace(text, '#', '@');  // The tokeniser would skip only the first line of a directive.
+  int directive_end = 0;
+  const char* previous_end = nullptr;
+  for (const Token& token : tokenize(text).tokens) {
+    if (token.text == "@") {
+      directive_end = token.line;
+      while (directive_end < std::ssize(lines) && lines[directive_end - 1].ends_with('\\')) ++directive_end;
+    }
+    if (token.line <= directive_end) continue;
+    // An operator such as == or += becomes one token, so that a lone = is always an assignment.
+    if (token.text == "=" && token.text.data() == previous_end &&
+        is_one_of(tokens_.back().text, {"=", "!", "<", "<<", ">", "+", "-", "|", "&"})) {
+      tokens_.back().text += '=';
+    } else {
+      tokens_.push_back({std::string(token.text), token.is_word, token.line});
+    }
+    previous_end = token.text.data() + token.text.size();
   }
   pair_brackets();
-}
-
-void SourceCode::add_tokens(std::string_view text, int line, bool& is_in_comment) {
-  while (!text.empty()) {
-    size_t length = 1;
-    if (text.starts_with(is_in_comment ? "*/" : "/*")) {
-      is_in_comment = !is_in_comment;
-      length = 2;
-    } else if (!is_in_comment && text.starts_with("//")) {
-      return;
-    } else if (!is_in_comment && std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-      length = token_length(text);
-      tokens_.push_back({std::string(text.substr(0, length)), line});
-    }
-    text.remove_prefix(length);
-  }
 }
 
 void SourceCode::pair_brackets() {
@@ -81,18 +54,16 @@ std::string_view SourceCode::operator[](int at) const {
 }
 
 bool SourceCode::is_any(int at, std::initializer_list<std::string_view> texts) const {
-  return std::ranges::find(texts, (*this)[at]) != texts.end();
+  return is_one_of((*this)[at], texts);
 }
 
 bool SourceCode::is_name(int at) const {
-  if (!holds(at)) return false;
-  const unsigned char first = tokens_[at].text[0];
-  return is_word_letter(first) && std::isdigit(first) == 0 &&
+  return holds(at) && tokens_[at].is_word &&
          !is_any(at, {"return", "if", "else", "for", "while", "do", "switch", "catch", "new", "sizeof"});
 }
 
 SourceCode::Range SourceCode::on_line(int line) const {
-  const auto found = std::ranges::equal_range(tokens_, line, {}, &Token::line);
+  const auto found = std::ranges::equal_range(tokens_, line, {}, &PairedToken::line);
   return {static_cast<int>(found.begin() - tokens_.begin()), static_cast<int>(found.end() - tokens_.begin())};
 }
 
@@ -124,7 +95,7 @@ std::optional<SourceCode::Function> SourceCode::function_around(int at) const {
 std::optional<SourceCode::Function> SourceCode::function_opened_by(int brace) const {
   const Range body{brace + 1, partner(brace)};
   std::optional<Function> function;
-  // Backwards through what heads the brace, so that a constructor's name wins over its initialisers.
+  // The tokens before the brace are read backwards, so that a constructor's name wins over its initialisers.
   for (int at = brace - 1; at > parent(brace) && !is_any(at, {";", "}"}); --at) {
     if (is_any(at, {"if", "for", "while", "switch", "catch", "=", "return"})) return function;
     if (!is_any(at, {")", "]", ">"}) || partner(at) == kNone) continue;

@@ -18,7 +18,7 @@ class SourceCode {
   };
 
   struct Function {
-    std::string name;  // a lambda has that of its variable, if any
+    std::string name;  // A lambda has the name of the variable that holds it, if any.
     std::vector<Range> parameters;
     Range body;
   };
@@ -27,39 +27,40 @@ class SourceCode {
 
   explicit SourceCode(std::span<const std::string> lines);
 
-  // Empty outside the file.
+  // Returns the text of a token, or "" for an index outside the file.
   [[nodiscard]] std::string_view operator[](int at) const;
   [[nodiscard]] bool is_any(int at, std::initializer_list<std::string_view> texts) const;
-  // An identifier, or a keyword that may be part of a type.
+  // Tells whether the token is an identifier, or a keyword that may be part of a type.
   [[nodiscard]] bool is_name(int at) const;
   [[nodiscard]] int line_of(int at) const { return holds(at) ? tokens_[at].line : 0; }
 
-  // The other bracket of a pair, or kNone. A '<' pairs with a '>' if they could hold a template's arguments.
+  // Returns the other bracket of a pair, or kNone. '<' and '>' pair if they could hold a template's
+  // arguments.
   [[nodiscard]] int partner(int at) const { return holds(at) ? tokens_[at].partner : kNone; }
-  // The innermost '(', '[' or '{' that is open there, or kNone.
+  // Returns the innermost '(', '[' or '{' that is open at the token `at`, or kNone.
   [[nodiscard]] int parent(int at) const { return holds(at) ? tokens_[at].parent : kNone; }
 
   [[nodiscard]] Range on_line(int line) const;
-  // Widened to whole statements.
+  // Widens a range to whole statements.
   [[nodiscard]] Range statements_around(Range range) const;
-  // What the commas part between a bracket and its partner.
+  // Returns the comma-separated items between the bracket at `open` and its partner.
   [[nodiscard]] std::vector<Range> items_in(int open) const;
   [[nodiscard]] std::optional<Function> function_around(int at) const;
 
  private:
-  struct Token {
+  struct PairedToken {
     std::string text;
+    bool is_word = false;
     int line = 0;
     int partner = kNone;
     int parent = kNone;
   };
 
   [[nodiscard]] bool holds(int at) const { return at >= 0 && at < std::ssize(tokens_); }
-  void add_tokens(std::string_view text, int line, bool& is_in_comment);
   void pair_brackets();
   [[nodiscard]] std::optional<Function> function_opened_by(int brace) const;
 
-  std::vector<Token> tokens_;
+  std::vector<PairedToken> tokens_;
 };
 
 }  // namespace aicsim

@@ -1,32 +1,23 @@
 #include "analysis/races/polls.h"
 
-#include "analysis/races/access_record.h"
-
 namespace aicsim {
-namespace {
 
-// A poll's value takes a few steps to its look. Older copies are forgotten.
-constexpr size_t kMostPollCopies = 64;
-
-bool share_bytes(const Access& one, const Access& other) {
-  return one.start.space == other.start.space && first_overlap(one, other);
-}
-
-}  // namespace
-
-[[gnu::noinline]] void Polls::follow(const Executed& executed) {
+void Polls::follow_copies(const Executed& executed) {
+  // In a polling loop, a "fetch" copies GM on chip and a "look" reads the value that ends the loop. The value
+  // reaches its look within a few instructions, so older copies are forgotten.
+  constexpr size_t kMostCopies = 64;
   std::vector<Copy>& copies = copies_[index_of(executed.ref.core)];
   const SiteId site = executed.ref.site;
-  std::set<SiteId> fetches;  // whose data the instruction reads
+  std::set<SiteId> fetches;  // The instruction reads data that came from these fetches.
   for (const Access& access : executed.accesses) {
     if (access.kind == AccessKind::Write) continue;
     if (executed.ref.pipe == Pipe::Scalar || access.start.space != Space::Gm) {
-      look(executed.ref, access);  // a vector instruction may hand scalar code a count, as GatherMask does
-    } else if (sites_.poll_role(site) != PollRole::None && !polls_.contains(site)) {
+      check_for_look(executed.ref, access);  // GatherMask can be a look, since it gives scalar code a count.
+    } else if (sites_.poll_role(site) != PollRole::None && !is_poll(site)) {
       fetches.insert(site);
     }
     for (const Copy& copy : copies) {
-      if (share_bytes(copy.bytes, access)) fetches.insert(copy.fetch);
+      if (copy.is_read_by(access)) fetches.insert(copy.fetch);
     }
   }
   for (const Access& access : executed.accesses) {
@@ -36,17 +27,17 @@ bool share_bytes(const Access& one, const Access& other) {
     });
     for (const SiteId fetch : fetches) copies.push_back({fetch, access});
   }
-  if (copies.size() > kMostPollCopies) copies.erase(copies.begin(), copies.end() - kMostPollCopies);
+  if (copies.size() > kMostCopies) copies.erase(copies.begin(), copies.end() - kMostCopies);
 }
 
-[[gnu::noinline]] void Polls::look(const InstrRef& ref, const Access& access) {
+void Polls::check_for_look(const InstrRef& ref, const Access& access) {
   if (sites_.poll_role(ref.site) != PollRole::Look) return;
   if (access.start.space == Space::Gm) polls_.insert(ref.site);
   std::vector<Copy>& copies = copies_[index_of(ref.core)];
   for (const Copy& copy : copies) {
-    if (share_bytes(copy.bytes, access)) polls_.insert(copy.fetch);
+    if (copy.is_read_by(access)) polls_.insert(copy.fetch);
   }
-  std::erase_if(copies, [&](const Copy& copy) { return polls_.contains(copy.fetch); });
+  std::erase_if(copies, [&](const Copy& copy) { return is_poll(copy.fetch); });
 }
 
 }  // namespace aicsim

@@ -1,82 +1,80 @@
-// Finds accesses to the same bytes, one of them a write, that nothing orders. It judges by happens-before, so
-// a race is found even when this run's timing hid it.
+// Finds races: two accesses to the same bytes, at least one of them a write, that nothing orders. It judges
+// by order and not by time, so it finds a race even when this run's timing hid it. For each access:
 //
-// A poll races by design. A small read of GM that sees another block's small store is ordered after all that
-// was complete before that store. It is excused if one of our own calls made it, or if Polls says so.
+//   1. AccessIndex (history/) gives the earlier accesses that conflict with it.
+//   2. AccessOrder (order/) says which of those are not ordered before it.
+//   3. Polls says which of those may be a loop waiting for a flag in GM.
+//   4. HarmJudge and RaceLog (findings/) turn the races into findings, each with its severity and its fix.
 #pragma once
 
-#include "analysis/races/access_history.h"
-#include "analysis/races/harm_judge.h"
+#include "analysis/races/findings/harm_judge.h"
+#include "analysis/races/history/access_index.h"
 #include "analysis/races/polls.h"
-#include "analysis/races/scalar_trails.h"
+#include "analysis/races/scalar_batch.h"
 
 namespace aicsim {
 
 class RaceChecker final : public Observer {
  public:
-  explicit RaceChecker(CheckContext& context);
+  // Without `is_defined`, all of GM counts as undefined at first, so fewer races are found harmless.
+  explicit RaceChecker(CheckContext& context, HarmJudge::IsDefined is_defined = nullptr);
 
-  [[nodiscard]] const HappensBefore& order() const { return order_; }
-  // The earlier writes to these bytes of GM that nothing orders before a scalar access that is about to be
-  // made.
+  [[nodiscard]] const HappensBefore& clocks() const { return order_.clocks(); }
+  // Returns the writes to these bytes of GM that nothing orders before the scalar access about to be made.
   std::vector<AccessRecord> unordered_writes(const Access& bytes, const InstrRef& scalar);
 
+  Interests interests() const override { return interests_of<ScalarDelivery::InRuns>(this); }
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_block_begin(const BlockEvent& block) override;
   void on_issued(const Issued& issued) override;
   void on_ending(const Executed& executed) override;
   void on_executed(const Executed& executed) override;
-  void on_signals_met(const SignalsMet& signals) override { order_.on_signals_met(signals); }
+  void on_signals_met(const SignalsMet& signals) override { order_.clocks().on_signals_met(signals); }
   void on_scalar_access(const ScalarAccess& scalar) override;
-  bool allows_run(const ScalarAccess& accesses) override;
-  void on_scalar_run(const ScalarAccess& accesses) override;
+  bool accepts_run(const ScalarAccess& run) override;
+  void on_scalar_run(const ScalarAccess& run) override;
   void on_cache_flush(const CacheFlush& flush) override;
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
 
  private:
-  struct Histories {
-    AccessHistory reads;
-    AccessHistory writes;
+  struct History {
+    AccessIndex accesses;
     ValueHistory values;
   };
 
   struct CoreState {
     int32_t block = 0;
-    PerSpace<std::unique_ptr<Histories>> on_chip;
-    ScalarTrails trails;
+    PerSpace<std::unique_ptr<History>> on_chip;
+    ScalarBatch scalar_batch;
   };
 
-  // A scalar loop's accesses may be checked after they have been made, when their old bytes are gone.
-  enum class Timing : bool { Ahead, Afterwards };
+  // Most accesses are checked before they take effect, but a scalar loop may be checked whole afterwards.
+  // A store that is checked afterwards cannot be compared with the bytes that it replaced, as they are gone.
+  enum class Checking : bool { Before, Afterwards };
 
-  void check_accesses(const Executed& executed);
-  void check(AccessRecord&& record, Timing timing = Timing::Ahead);
-  void take_scalar(const ScalarAccess& scalar, Timing timing);
-  void check_scalar(const ScalarAccess& scalar, Timing timing);
-  bool is_safe(const AccessRecord& record, const Access& bytes);
-  bool opens_trail(const AccessRecord& record);
-  // Must precede the check of any other access by the core to that space.
-  void drain_trails(CoreId core, Space space);
-  bool is_ordered(const AccessRecord& earlier, const AccessRecord& later);
-  [[nodiscard]] bool is_already_ordered(const AccessRecord& earlier, const AccessRecord& later) const;
-  [[nodiscard]] bool pipe_orders(const AccessRecord& earlier, const AccessRecord& later) const;
-  void on_race(const AccessRecord& earlier, const AccessRecord& later, ByteRange bytes);
+  void check(AccessRecord&& record, Checking when = Checking::Before);
+  Keep compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races);
+  void check_instruction(const Executed& executed, const InstrTraits& traits);
+  void take_scalar(const ScalarAccess& scalar, Checking when);
+  void check_scalar(const ScalarAccess& scalar, Checking when);
+  bool follows_all_conflicts(const AccessRecord& record, const Access& bytes);
+  void flush_scalar_batch(CoreId core, Space space);
 
   [[nodiscard]] AccessRecord record_of(const InstrRef& ref, const Access& access,
-                                       std::string_view actor) const;
-  Histories& histories_of(const AccessRecord& record);
+                                       std::string_view actor = kScalarCode) const {
+    return {access, ref, actor, cores_[index_of(ref.core)].block};
+  }
+  History& history_of(const AccessRecord& record);
 
   CheckContext& context_;
-  HappensBefore order_;
-  ProgramLog program_;
+  AccessOrder order_;
   Polls polls_;
+  ProgramLog program_;
   RaceLog log_;
   HarmJudge judge_;
-  bool auto_sync_ = true;
-  Histories gm_;
+  History gm_;
   std::vector<CoreState> cores_;
-  std::vector<Race> races_;  // of the access in hand
 };
 
 }  // namespace aicsim

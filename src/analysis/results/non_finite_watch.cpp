@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "compute/dataflow.h"
 #include "numeric/element.h"
 
 namespace aicsim {
@@ -14,8 +13,8 @@ bool is_watched_type(DType type) {
   return type == DType::Half || type == DType::BFloat16 || type == DType::Float;
 }
 
-// A word at a time: a magnitude of at least an infinity's, or above it for a NaN, carries into the sign's
-// place.
+// Tests eight bytes at a time. Each element's magnitude gets a constant added, chosen so that the sum carries
+// into the sign bit exactly when the element is an infinity or a NaN, or with `only_nan` when it is a NaN.
 bool holds_non_finite(DType type, const std::byte* bytes, int64_t size, bool only_nan) {
   const uint64_t each = bits_of(type) == 16 ? 0x0001'0001'0001'0001 : 0x0000'0001'0000'0001;
   const uint64_t sign = uint64_t{1} << (bits_of(type) - 1);
@@ -47,40 +46,10 @@ const std::byte* first_non_finite(DType type, const Access& access, const CoreMe
   return nullptr;
 }
 
-struct FloatTypes {
-  DType source = DType::None;
-  DType result = DType::None;  // none if the instruction cannot make a NaN or an infinity of its own
-  bool reads_result = false;
-  double scalar = 0;
-};
-
-FloatTypes float_types_of(const Instr& instr) {
-  if (const auto* lanewise = std::get_if<Lanewise>(&instr)) {
-    const DType source = lanewise->src[0].type;
-    if (lanewise->op == LaneOp::Move) return {};
-    const bool has_scalar =
-        std::ranges::count(lanewise->kinds, SourceKind::Immediate) > 0 && is_floating(source);
-    return {source, lanewise->dst.type, lanewise->reads_dst(),
-            has_scalar ? to_double(source, lanewise->scalar) : 0};
-  }
-  if (const auto* reduce = std::get_if<ReduceLanes>(&instr);
-      reduce != nullptr && reduce->op == ReduceOp::Sum) {
-    return {reduce->src.type, reduce->dst_type};
-  }
-  if (const auto* transfer = std::get_if<Transfer>(&instr);
-      transfer != nullptr && transfer->atomic.op == AtomicOp::Add) {
-    return {transfer->atomic.type, transfer->atomic.type};
-  }
-  if (const auto* product = std::get_if<CubeMultiply>(&instr))
-    return {product->a_type, product->c_type, true};
-  if (const auto* store = std::get_if<CubeStore>(&instr)) return {store->from, store->to};
-  return {};
-}
-
 }  // namespace
 
 DType watched_result_of(const Instr& instr) {
-  const DType result = float_types_of(instr).result;
+  const DType result = traits_of(instr).floats.result;
   return is_watched_type(result) ? result : DType::None;
 }
 
@@ -88,7 +57,7 @@ const std::byte* first_nan(DType type, const Access& access, const CoreMemory& m
   return first_non_finite(type, access, memory, /*only_nan=*/true);
 }
 
-std::string NonFiniteWatch::Birth::description() const {
+std::string NonFiniteWatch::Culprit::description() const {
   if (inputs == Inputs::NanScalar)
     return fmt::format("the first NaN arose here: {} was given a NaN as its scalar", mnemonic);
   if (inputs == Inputs::Infinity)
@@ -100,12 +69,11 @@ std::string NonFiniteWatch::Birth::description() const {
 void NonFiniteWatch::on_ending(const Executed& executed) {
   watched_ = DType::None;
   if (first_) return;
-  const FloatTypes types = float_types_of(executed.instr);
+  const FloatMath types = traits_of(executed.instr).floats;
   if (!is_watched_type(types.result)) return;
-  inputs_ = std::isnan(types.scalar)   ? Inputs::NanScalar
-            : std::isinf(types.scalar) ? Inputs::Infinity
-                                       : Inputs::Finite;
-  const CoreMemory& memory = memory_.core(executed.ref.core);
+  const double scalar = types.scalar == 0 ? 0 : to_double(types.source, types.scalar);
+  inputs_ = std::isnan(scalar) ? Inputs::NanScalar : std::isinf(scalar) ? Inputs::Infinity : Inputs::Finite;
+  const CoreMemory& memory = data_.up_to_date(executed.ref.core);
   // A multiply-add also reads its destination, which may be wider than its sources.
   const auto is_destination = [&](const Access& read) {
     return std::ranges::any_of(executed.accesses, [&](const Access& other) {
@@ -128,8 +96,8 @@ void NonFiniteWatch::on_executed(const Executed& executed) {
   if (watched_ == DType::None) return;
   for (const Access& access : executed.accesses) {
     if (access.kind == AccessKind::Read) continue;
-    if (const std::byte* value =
-            first_non_finite(watched_, access, memory_.core(executed.ref.core), inputs_ != Inputs::Finite)) {
+    if (const std::byte* value = first_non_finite(watched_, access, data_.up_to_date(executed.ref.core),
+                                                  inputs_ != Inputs::Finite)) {
       first_ = {executed.ref, mnemonic_of(executed.instr), std::isnan(read_double(watched_, value, 0)),
                 inputs_};
       return;

@@ -1,24 +1,23 @@
-// Finds the first instruction whose float result holds a NaN or an infinity although its inputs were finite,
-// or a NaN although its tensors held none. It watches vector arithmetic, sums, atomic adds and the cube, in
-// half, bfloat16 and float.
+// Finds the first instruction that makes a NaN or an infinity from finite inputs, or a NaN from inputs that
+// hold none. It watches vector arithmetic, sums, atomic adds and the cube, in half, bfloat16 and float.
 #pragma once
 
-#include "machine/events.h"
-#include "memory/device_memory.h"
+#include "execution/data_path.h"
+#include "machine/observer.h"
 
 namespace aicsim {
 
-// The type of the results that it would look at, or none.
+// Returns the type of the instruction's results if NonFiniteWatch looks at them, and otherwise DType::None.
 DType watched_result_of(const Instr& instr);
-// Null if the access holds none.
+// Returns the first NaN among the access's elements, or null.
 const std::byte* first_nan(DType type, const Access& access, const CoreMemory& memory);
 
 class NonFiniteWatch final : public Observer {
  public:
-  // The worst that an instruction was given, from the mildest.
+  // Says what the worst of an instruction's inputs was. The mildest case comes first.
   enum class Inputs : uint8_t { Finite, Infinity, NanScalar };
 
-  struct Birth {
+  struct Culprit {
     InstrRef ref;
     std::string_view mnemonic;
     bool is_nan = false;
@@ -27,18 +26,20 @@ class NonFiniteWatch final : public Observer {
     [[nodiscard]] std::string description() const;
   };
 
-  explicit NonFiniteWatch(const DeviceMemory& memory) : memory_(memory) {}
+  explicit NonFiniteWatch(DataPath& data) : data_(data) {}
 
+  Interests interests() const override { return interests_of(this); }
   void on_ending(const Executed& executed) override;
   void on_executed(const Executed& executed) override;
 
-  [[nodiscard]] const std::optional<Birth>& first() const { return first_; }
+  [[nodiscard]] const std::optional<Culprit>& first() const { return first_; }
 
  private:
-  const DeviceMemory& memory_;
-  DType watched_ = DType::None;  // the result of the instruction that is ending, unless it reads a NaN
+  DataPath& data_;
+  // The next two members describe the instruction that is taking effect. It is not watched if it reads a NaN.
+  DType watched_ = DType::None;
   Inputs inputs_ = Inputs::Finite;
-  std::optional<Birth> first_;
+  std::optional<Culprit> first_;
 };
 
 }  // namespace aicsim

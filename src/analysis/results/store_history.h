@@ -1,38 +1,47 @@
-// Which store last wrote each byte of GM, as runs. Neighbours from one line on one core merge, so it grows
-// with the pieces that memory is in, not with the length of the run.
+// Remembers which store last wrote each byte of GM, so that a wrong result can be traced to a line.
 #pragma once
 
-#include <map>
-
-#include "machine/events.h"
+#include "analysis/access_bytes.h"
+#include "analysis/interval_map.h"
+#include "machine/observer.h"
 
 namespace aicsim {
 
 class StoreHistory final : public Observer {
  public:
   struct Store {
-    InstrRef ref;  // of merged stores, the newest
+    InstrRef ref;
     std::string_view actor;
+
+    // Neighbouring stores of one line and core count as equal, so that a loop's stores merge into its newest.
+    bool operator==(const Store& other) const {
+      return ref.core == other.ref.core && ref.site == other.ref.site && actor == other.actor;
+    }
   };
 
-  void on_executed(const Executed& executed) override;
-  void on_scalar_access(const ScalarAccess& scalar) override;
-  bool allows_run(const ScalarAccess& /*accesses*/) override { return true; }
+  Interests interests() const override { return interests_of<ScalarDelivery::GmOnly>(this); }
 
-  [[nodiscard]] std::optional<Store> last_store(Address address) const;
+  void on_executed(const Executed& executed) override {
+    for (const Access& access : executed.accesses) add(access, {executed.ref, mnemonic_of(executed.instr)});
+  }
+
+  void on_scalar_access(const ScalarAccess& scalar) override {
+    add(scalar.access, {scalar.ref, "scalar code"});
+  }
+
+  [[nodiscard]] std::optional<Store> last_store(Address address) const {
+    const auto* interval = stores_.at(address.offset);
+    return interval != nullptr ? std::optional(interval->state) : std::nullopt;
+  }
 
  private:
-  struct Run {
-    int64_t end = 0;
-    Store store;
-  };
+  void add(const Access& access, const Store& store) {
+    if (access.start.space != Space::Gm || access.kind == AccessKind::Read) return;
+    for_each_range(access,
+                   [&](ByteRange bytes) { stores_.update(bytes, [&](Store& last) { last = store; }); });
+  }
 
-  void add(const Access& access, const Store& store);
-  void assign(int64_t from, int64_t to, const Store& store);
-  // Returns the first run that starts at or after the offset, having split the one across it.
-  std::map<int64_t, Run>::iterator split(int64_t offset);
-
-  std::map<int64_t, Run> runs_;  // by their start
+  IntervalMap<Store> stores_;
 };
 
 }  // namespace aicsim

@@ -5,11 +5,11 @@
 namespace aicsim {
 namespace {
 
-constexpr Mark kUntold{2};
+constexpr Mark kUnknownOrigin{2};
 constexpr std::string_view kWriteItFirst =
     "write those bytes first, or leave them out with a count or a mask";
 
-// A story serves every core that runs its line.
+// An origin, which says why bytes are undefined, serves every core that runs its line, so it names no core.
 Place on_any_core(Place place) {
   return {
       .where = std::move(place.where), .note = std::move(place.note), .callers = std::move(place.callers)};
@@ -19,31 +19,32 @@ Place on_any_core(Place place) {
 
 Origins::Origins(CheckContext& context)
     : context_(context),
-      stories_(static_cast<size_t>(kUntold) + 1,
-               {.source = "memory that nothing had written", .root = kUntold, .whole = kUntold}) {
-  stories_[static_cast<size_t>(Mark::Defined)].bits = 0;
+      origins_(
+          static_cast<size_t>(kUnknownOrigin) + 1,
+          {.source = "memory that nothing had written", .root = kUnknownOrigin, .whole = kUnknownOrigin}) {
+  origins_[static_cast<size_t>(Mark::Defined)].bits = 0;
 }
 
-Mark Origins::add(Story story) {
-  if (stories_.size() > std::numeric_limits<std::underlying_type_t<Mark>>::max()) return kUntold;
-  const auto mark = static_cast<Mark>(stories_.size());
-  if (story.bits == kWholeByte) {
-    story.whole = mark;
-    if (!story.store) story.root = mark;
+Mark Origins::add(Origin origin) {
+  if (origins_.size() > std::numeric_limits<std::underlying_type_t<Mark>>::max()) return kUnknownOrigin;
+  const auto mark = static_cast<Mark>(origins_.size());
+  if (origin.bits == kWholeByte) {
+    origin.whole = mark;
+    if (!origin.store) origin.root = mark;
   }
-  stories_.push_back(std::move(story));
+  origins_.push_back(std::move(origin));
   return mark;
 }
 
 Mark Origins::variant(Mark mark, uint8_t bits) {
   if (bits == 0) return Mark::Defined;
-  const Mark whole = stories_[static_cast<size_t>(mark)].whole;
+  const Mark whole = origins_[static_cast<size_t>(mark)].whole;
   if (bits == kWholeByte) return whole;
   const auto [entry, is_new] = partial_.try_emplace({whole, bits});
   if (!is_new) return entry->second;
-  Story story = stories_[static_cast<size_t>(whole)];
-  story.bits = bits;
-  return entry->second = add(std::move(story));
+  Origin origin = origins_[static_cast<size_t>(whole)];
+  origin.bits = bits;
+  return entry->second = add(std::move(origin));
 }
 
 Mark Origins::unwritten(CoreId core, Address address, const std::optional<InstrRef>& reader) {
@@ -52,7 +53,7 @@ Mark Origins::unwritten(CoreId core, Address address, const std::optional<InstrR
   if (address.space == Space::Gm) {
     if (const Allocation* allocation = context_.memory.global().find(address))
       holder_offset = allocation->offset;
-  } else if (const BufferMap::Buffer* buffer = context_.memory.core(core).buffers().find(address.buffer)) {
+  } else if (const BufferMap::Buffer* buffer = context_.memory.buffers(core).find(address.buffer)) {
     holder_offset = buffer->start.offset;
     holder_site = buffer->site;
   }
@@ -61,51 +62,48 @@ Mark Origins::unwritten(CoreId core, Address address, const std::optional<InstrR
   if (!is_new) return entry->second;
 
   const CheckContext::Holder holder = context_.holder_of(core, address);
-  Story story{.source = fmt::format("bytes of {}{} that nothing had written",
-                                    holder.name.empty() ? "" : fmt::format("'{}' in ", holder.name),
-                                    name_of(address.space)),
-              .fix = std::string(reader ? kWriteItFirst
-                                        : "store every element, or clear the memory before the launch")};
-  if (address.space == Space::Gm) story.fix += ": aclrtMalloc does not give zeros, but aclrtMemset does";
+  Origin origin{.source = fmt::format("bytes of {}{} that nothing had written",
+                                      holder.name.empty() ? "" : fmt::format("'{}' in ", holder.name),
+                                      name_of(address.space)),
+                .fix = std::string(reader ? kWriteItFirst
+                                          : "store every element, or clear the memory before the launch")};
+  if (address.space == Space::Gm) origin.fix += ": aclrtMalloc does not give zeros, but aclrtMemset does";
   if (reader)
-    story.places.push_back(on_any_core(context_.place_of(*reader, "the unwritten bytes are read here")));
+    origin.places.push_back(on_any_core(context_.place_of(*reader, "the unwritten bytes are read here")));
   if (holder.declared.where.line > 0)
-    story.places.emplace_back(holder.declared).note = "their memory is allocated here";
-  return entry->second = add(std::move(story));
+    origin.places.emplace_back(holder.declared).note = "their memory is allocated here";
+  return entry->second = add(std::move(origin));
 }
 
-Mark Origins::filler(const InstrRef& writer) {
-  const auto [entry, is_new] = fillers_.try_emplace(writer.site);
+Mark Origins::made_by(const InstrRef& writer, Cause cause) {
+  struct Wording {
+    const char* source;
+    const char* fix;
+    const char* note;
+    bool is_predictable = false;
+  };
+  static constexpr EnumArray<Cause, Wording, 4> kWordings{{{
+      {"the filler that a copy adds to a row when it has no value to pad with",
+       "give the copy a pad value, or leave the filler out with a count or a mask",
+       "the filler is added here"},
+      {"the 15 rows of filler below the result of an Mmad whose m is 1", "take only the first row out of L0C",
+       "the filler is added here"},
+      {"filler that repeats the row's first element, because paddingValue has no effect while leftPadding "
+       "and "
+       "rightPadding are both 0",
+       "set rightPadding to the number of elements that round the row up to 32 bytes",
+       "paddingValue is ignored here", true},
+      {"an input that a high-level call may overwrite with its temporaries",
+       "set the call's isReuseSource or isReuseMask to false, or give it a copy",
+       "this call may overwrite it", true},
+  }}};
+  const auto [entry, is_new] = made_.try_emplace({writer.site, cause});
   if (!is_new) return entry->second;
-  Story story{.source = "the filler that a copy adds to a row when it has no value to pad with",
-              .fix = "give the copy a pad value, or leave the filler out with a count or a mask",
-              .places = {on_any_core(context_.place_of(writer, "the filler is added here"))}};
-  if (writer.pipe == Pipe::Cube) {
-    story.source = "the 15 rows of filler below the result of an Mmad whose m is 1";
-    story.fix = "take only the first row out of L0C";
-  }
-  return entry->second = add(std::move(story));
-}
-
-Mark Origins::dropped_value(const InstrRef& copy) {
-  const auto [entry, is_new] = dropped_values_.try_emplace(copy.site);
-  if (!is_new) return entry->second;
-  return entry->second =
-             add({.source = "filler that repeats the row's first element, because paddingValue has no effect "
-                            "while leftPadding and rightPadding are both 0",
-                  .fix = "set rightPadding to the number of elements that round the row up to 32 bytes",
-                  .places = {on_any_core(context_.place_of(copy, "paddingValue is ignored here"))},
-                  .is_predictable = true});
-}
-
-Mark Origins::spoilt(const InstrRef& call) {
-  const auto [entry, is_new] = spoilt_.try_emplace(call.site);
-  if (!is_new) return entry->second;
-  return entry->second =
-             add({.source = "an input that a high-level call may overwrite with its temporaries",
-                  .fix = "set the call's isReuseSource or isReuseMask to false, or give it a copy",
-                  .places = {on_any_core(context_.place_of(call, "this call may overwrite it"))},
-                  .is_predictable = true});
+  const Wording& wording = kWordings[cause];
+  return entry->second = add({.source = wording.source,
+                              .fix = wording.fix,
+                              .places = {on_any_core(context_.place_of(writer, wording.note))},
+                              .is_predictable = wording.is_predictable});
 }
 
 Mark Origins::invalid(SiteId call, const Finding& complaint) {
@@ -119,29 +117,29 @@ Mark Origins::invalid(SiteId call, const Finding& complaint) {
 }
 
 Mark Origins::carried(Mark mark, const InstrRef& store) {
-  const Mark root = stories_[static_cast<size_t>(mark)].root;
+  const Mark root = origins_[static_cast<size_t>(mark)].root;
   const auto [entry, is_new] = carried_.try_emplace({root, store.site, store.core});
   if (is_new) {
-    Story story = stories_[static_cast<size_t>(root)];
-    story.store = context_.place_of(store, "this store carries it to GM");
-    entry->second = add(std::move(story));
+    Origin origin = origins_[static_cast<size_t>(root)];
+    origin.store = context_.place_of(store, "this store carries it to GM");
+    entry->second = add(std::move(origin));
   }
   return with_bits(entry->second, undefined_bits(mark));
 }
 
 void Origins::explain(Mark mark, Finding& finding) const {
-  const Story& story = stories_[static_cast<size_t>(mark)];
-  finding.fix = story.fix;
-  if (story.is_complaint) {
+  const Origin& origin = origins_[static_cast<size_t>(mark)];
+  finding.fix = origin.fix;
+  if (origin.is_complaint) {
     finding.kind = FindingKind::InvalidArgument;
-    finding.message = story.source;
+    finding.message = origin.source;
     for (Place& use : finding.sites) use.note = "the result is used here";
-    finding.sites.insert(finding.sites.begin(), story.places.front());
+    finding.sites.insert(finding.sites.begin(), origin.places.front());
     return;
   }
-  finding.message += "; it comes from " + story.source;
-  if (story.store) finding.sites.push_back(*story.store);
-  for (const Place& place : story.places) {
+  finding.message += "; it comes from " + origin.source;
+  if (origin.store) finding.sites.push_back(*origin.store);
+  for (const Place& place : origin.places) {
     const bool repeats_line = !finding.sites.empty() && chain_of(finding.sites.back()) == chain_of(place);
     if (!repeats_line) finding.sites.push_back(place);
   }

@@ -1,6 +1,6 @@
-// The story behind each mark: where undefined bytes came from, and which store last carried them to GM. A
-// byte of selection bits or of 4-bit elements may be undefined only in part, so a mark also says in which
-// bits.
+// The table that says why bytes are undefined. Each mark in the shadow memory is an index into it, and gives
+// where the bytes came from and which store last carried them to GM. A byte of selection bits or of 4-bit
+// elements may be undefined only in part, so a mark also says in which bits.
 #pragma once
 
 #include <map>
@@ -16,53 +16,56 @@ class Origins {
  public:
   explicit Origins(CheckContext& context);
 
-  // For bytes that `reader` finds unwritten at `address`. The host has no InstrRef.
+  // An instruction can make its results undefined in these ways.
+  enum class Cause : uint8_t { CopyFiller, MmadFiller, IgnoredPadValue, UsedAsScratch };
+
+  // Returns the mark for bytes that `reader` finds unwritten at `address`. `reader` is empty for the host.
   Mark unwritten(CoreId core, Address address, const std::optional<InstrRef>& reader);
-  Mark filler(const InstrRef& writer);
-  Mark dropped_value(const InstrRef& copy);
-  Mark spoilt(const InstrRef& call);
-  // For the results of values outside a call's range. `complaint` is reported if they are used.
+  Mark made_by(const InstrRef& writer, Cause cause);
+  // Returns the mark for results that a call, such as Acosh, computed from inputs outside its valid range.
+  // `complaint` is reported if such a result is used.
   Mark invalid(SiteId call, const Finding& complaint);
+  // Returns a mark with the same origin, which also names the store that took the bytes to GM.
   Mark carried(Mark mark, const InstrRef& store);
 
-  [[nodiscard]] uint8_t undefined_bits(Mark mark) const { return stories_[static_cast<size_t>(mark)].bits; }
-  // The same story, for a byte that is undefined in these bits.
+  [[nodiscard]] uint8_t undefined_bits(Mark mark) const { return origins_[static_cast<size_t>(mark)].bits; }
+  // Returns a mark with the same origin, for a byte that is undefined in just these bits.
   Mark with_bits(Mark mark, uint8_t bits) {
     return bits == undefined_bits(mark) ? mark : variant(mark, bits);
   }
 
-  // Whether aicsim has computed these bytes from defined ones, so that only their meaning is in doubt.
+  // Predictable bytes come from defined data but may not be what the user meant. Using them is a warning.
   [[nodiscard]] bool is_predictable(Mark mark) const {
-    return stories_[static_cast<size_t>(mark)].is_predictable;
+    return origins_[static_cast<size_t>(mark)].is_predictable;
   }
 
-  // Ends the finding's message with the story, and adds its places. A story with a complaint replaces it.
+  // Appends the origin to the finding's message and adds its places. For a mark from `invalid`, the call's
+  // complaint replaces the message.
   void explain(Mark mark, Finding& finding) const;
 
  private:
-  struct Story {
+  struct Origin {
     std::string source;
     std::string fix;
     std::vector<Place> places;
     std::optional<Place> store;
-    Mark root = Mark::Unwritten;   // the same story with no store
-    Mark whole = Mark::Unwritten;  // the same story for all eight bits
+    Mark root = Mark::Unwritten;   // This mark has the same origin, but names no store.
+    Mark whole = Mark::Unwritten;  // This mark has the same origin, for all eight bits.
     uint8_t bits = kWholeByte;
     bool is_predictable = false;
-    bool is_complaint = false;  // then `source` is the whole message
+    bool is_complaint = false;  // If so, `source` is the finding's whole message.
   };
 
-  // When the marks run out, it is the one whose story says nothing.
-  Mark add(Story story);
+  // Once all 65,536 marks are taken, this returns one whose origin names no place.
+  Mark add(Origin origin);
   Mark variant(Mark mark, uint8_t bits);
 
   CheckContext& context_;
-  std::vector<Story> stories_;  // by mark
-  // By space, the holder's offset and site, and the reader's site.
+  std::vector<Origin> origins_;
+  // These maps ensure that each mark is made only once. The key of `unwritten_` is the space, the offset and
+  // source location of the buffer that holds the bytes, and the reader's source location.
   std::map<std::tuple<Space, int64_t, SiteId, std::optional<SiteId>>, Mark> unwritten_;
-  std::map<SiteId, Mark> fillers_;
-  std::map<SiteId, Mark> dropped_values_;
-  std::map<SiteId, Mark> spoilt_;
+  std::map<std::pair<SiteId, Cause>, Mark> made_;
   std::map<SiteId, Mark> invalid_;
   std::map<std::tuple<Mark, SiteId, CoreId>, Mark> carried_;
   std::map<std::pair<Mark, uint8_t>, Mark> partial_;

@@ -1,9 +1,6 @@
 #include "analysis/undefined/shadow.h"
 
-#include <algorithm>
 #include <bit>
-
-#include "diag/scramble.h"
 
 namespace aicsim {
 
@@ -73,43 +70,23 @@ bool Shadow::for_each_part(Range range, Visit visit) {
   return true;
 }
 
-inline Shadow::Found& Shadow::recent(int64_t number) const {
-  return recent_[scramble(number) % recent_.size()];
-}
-
-inline Shadow::Chunk* Shadow::find_chunk(int64_t number) const {
-  return recent(number).number == number ? recent(number).chunk : look_up(number);
-}
-
-[[gnu::noinline]] Shadow::Chunk* Shadow::look_up(int64_t number) const {
-  const auto chunk = chunks_.find(number);
-  if (chunk == chunks_.end()) return nullptr;
-  recent(number) = {number, &chunk->second};
-  return &chunk->second;
-}
-
 inline const Shadow::Page& Shadow::page_at(uint64_t offset) const {
-  const Chunk* chunk = find_chunk(static_cast<int64_t>(offset / kChunkBytes));
+  const auto chunk = chunks_.find(static_cast<int64_t>(offset / kChunkBytes));
   const size_t index = offset % kChunkBytes / kPageBytes;
-  return chunk != nullptr && index < chunk->pages.size() ? chunk->pages[index] : untouched_;
+  return chunk != chunks_.end() && index < chunk->second.pages.size() ? chunk->second.pages[index]
+                                                                      : untouched_;
 }
 
 Mark Shadow::at(int64_t offset) const { return page_at(offset).at(offset % kPageBytes); }
 
-[[gnu::flatten]] bool Shadow::is_surely_defined_element(Range range) const {
-  const auto from = static_cast<uint64_t>(range.from);
-  const uint64_t undefined = page_at(from).undefined_around(from % kPageBytes) >> from % kWordBits;
-  return from % kWordBits + range.size <= kWordBits && std::countr_zero(undefined) >= range.size;
-}
-
 bool Shadow::is_surely_defined(Range range) const {
   const int64_t end = range.from + range.size;
   for (int64_t start = range.from / kChunkBytes * kChunkBytes; start < end; start += kChunkBytes) {
-    const Chunk* chunk = find_chunk(start / kChunkBytes);
-    if (chunk == nullptr || chunk->defined_pages < chunk->pages.size() ||
-        std::ssize(chunk->pages) * kPageBytes < std::min(end - start, kChunkBytes)) {
+    const auto chunk = chunks_.find(start / kChunkBytes);
+    if (chunk == chunks_.end()) return false;
+    const auto& [pages, defined_pages] = chunk->second;
+    if (defined_pages < pages.size() || std::ssize(pages) * kPageBytes < std::min(end - start, kChunkBytes))
       return false;
-    }
   }
   return true;
 }
@@ -122,7 +99,7 @@ std::optional<Mark> Shadow::common_mark(Range range) const {
   const Mark mark = at(range.from);
   const bool is_common = for_each_part(range, [&](int64_t start, Range part) {
     const Page& page = page_at(start);
-    return page.at(part.from) == mark && page.has_one_story() &&
+    return page.at(part.from) == mark && page.has_one_origin() &&
            page.count_undefined(part) == (mark == Mark::Defined ? 0 : part.size);
   });
   return is_common ? std::optional(mark) : std::nullopt;
@@ -171,8 +148,7 @@ void Shadow::read(int64_t from, std::span<Mark> into) const {
 void Shadow::fill(Range range, Mark mark) {
   for_each_part(range, [&](int64_t at, Range part) {
     if (const Page& page = page_at(at); page.is_uniform() && page.at(0) == mark) return true;
-    Chunk* found = find_chunk(at / kChunkBytes);
-    Chunk& chunk = found != nullptr ? *found : chunks_[at / kChunkBytes];
+    Chunk& chunk = chunks_[at / kChunkBytes];
     const size_t index = at % kChunkBytes / kPageBytes;
     if (index >= chunk.pages.size()) chunk.pages.resize(index + 1);
     Page& page = chunk.pages[index];
@@ -184,18 +160,12 @@ void Shadow::fill(Range range, Mark mark) {
 }
 
 void Shadow::write(int64_t from, std::span<const Mark> marks) {
-  for (auto run = marks.begin(); run != marks.end();) {
-    const auto end = std::find_if(run, marks.end(), [&](Mark mark) { return mark != *run; });
-    fill({from + (run - marks.begin()), end - run}, *run);
-    run = end;
-  }
+  for_each_equal_run(marks, [&](Range run, Mark mark) { fill({from + run.from, run.size}, mark); });
 }
 
 void Shadow::forget(Range range) {
-  for (int64_t chunk = range.from / kChunkBytes; chunk * kChunkBytes < range.from + range.size; ++chunk) {
-    recent(chunk) = {};
+  for (int64_t chunk = range.from / kChunkBytes; chunk * kChunkBytes < range.from + range.size; ++chunk)
     chunks_.erase(chunk);
-  }
 }
 
 }  // namespace aicsim

@@ -1,8 +1,9 @@
-// A mark for every byte of device memory. A page that nothing has touched keeps nothing, one whose bytes
-// agree keeps a mark, and one that is partly defined a bit for each byte. Only a page with several stories
-// keeps a mark for each byte.
+// Shadow memory: a mark for every byte of device memory, which says whether the byte is defined and, if it is
+// not, where it came from. Marks are kept by pages of 4 KiB. A page whose bytes agree takes one mark, and a
+// partly defined page also a bit for each byte. Only a page with several origins takes a mark for each byte.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -13,25 +14,25 @@
 
 namespace aicsim {
 
-// Any other value numbers the story of an undefined byte.
+// Any value above these two is an index into a table that says why a byte is undefined.
 enum class Mark : uint16_t { Defined, Unwritten };
 
 class Shadow {
  public:
-  // Bytes by their offset in the arena.
+  // Offsets count from the start of the host mapping that holds all of the device's memories.
   struct Range {
     int64_t from = 0;
     int64_t size = 0;
   };
 
   [[nodiscard]] bool is_defined(Range range) const;
-  // Quick for any size, but may say no when a neighbour is undefined.
+  // Takes one step for each 2 MiB, but may return false because a byte near the range is undefined. Without
+  // this shortcut, the `instructions` row of tools/bench takes 9% longer, and its strided copy 12%.
   [[nodiscard]] bool is_surely_defined(Range range) const;
-  // Quick, but may say no for bytes that cross a multiple of 64.
-  [[nodiscard]] bool is_surely_defined_element(Range range) const;
-  // The mark that all the bytes have. May be empty even if they do.
+  // Returns the mark that all the bytes share. Returns nothing if their marks differ, or if any of them lies
+  // in a page that keeps a mark for each byte.
   [[nodiscard]] std::optional<Mark> common_mark(Range range) const;
-  // The first bytes that are undefined, as far as they have the same mark.
+  // Returns the first undefined byte in the range, together with the bytes after it that have the same mark.
   [[nodiscard]] std::optional<Range> first_undefined(Range range) const;
   [[nodiscard]] int64_t count_undefined(Range range) const;
   [[nodiscard]] Mark at(int64_t offset) const;
@@ -39,13 +40,12 @@ class Shadow {
 
   void fill(Range range, Mark mark);
   void write(int64_t from, std::span<const Mark> marks);
-  // Makes the bytes unwritten again. Memories and allocations never share a chunk, so whole ones go.
+  // Makes the bytes unwritten again, in whole chunks of 2 MiB. No two memories or allocations share a chunk.
   void forget(Range range);
 
  private:
   static constexpr int64_t kPageBytes = 4096;
   static constexpr int64_t kChunkBytes = int64_t{2} << 20;
-
   static constexpr int64_t kWordBits = 64;
 
   class Page {
@@ -54,22 +54,17 @@ class Shadow {
     [[nodiscard]] int64_t count_undefined(Range part) const;
     [[nodiscard]] bool is_defined() const { return undefined_ == 0; }
     [[nodiscard]] bool is_defined(Range part) const;
-    // A bit for each of the 64 aligned bytes around this one.
-    [[nodiscard]] uint64_t undefined_around(uint64_t index) const {
-      if (mixed_) return mixed_->is_undefined[index / kWordBits];
-      return is_defined() ? 0 : UINT64_MAX;
-    }
     [[nodiscard]] bool is_uniform() const { return !mixed_; }
-    [[nodiscard]] bool has_one_story() const { return !mixed_ || mixed_->marks.empty(); }
+    [[nodiscard]] bool has_one_origin() const { return !mixed_ || mixed_->marks.empty(); }
     void fill(Range part, Mark mark);
 
    private:
     struct Mixed {
       std::array<uint64_t, kPageBytes / kWordBits> is_undefined;
-      std::vector<Mark> marks;  // empty while all the undefined bytes have `mark_`
+      std::vector<Mark> marks;  // The vector stays empty while all the undefined bytes have `mark_`.
     };
 
-    // Calls visit(word of `is_undefined`, its bits that are in the part), which is not empty.
+    // Calls `visit(word, mask)` for each word of `is_undefined` that holds bits of the part.
     template <class Visit>
     void for_each_word(Range part, Visit visit) const;
 
@@ -78,27 +73,29 @@ class Shadow {
     Mark mark_ = Mark::Unwritten;
   };
   struct Chunk {
-    std::vector<Page> pages;  // as far as the last that was touched
+    std::vector<Page> pages;  // The vector ends at the last page that was touched.
     size_t defined_pages = 0;
   };
 
-  struct Found {
-    int64_t number = -1;
-    Chunk* chunk = nullptr;
-  };
-
-  // Calls visit(offset of the first byte, range within its page) for each page, until it returns false.
+  // Calls `visit` for each page in the range until it returns false. The arguments are the offset of the
+  // range's first byte in that page, and the range's part relative to the page's start.
   template <class Visit>
   static bool for_each_part(Range range, Visit visit);
 
   [[nodiscard]] const Page& page_at(uint64_t offset) const;
-  [[nodiscard]] Chunk* find_chunk(int64_t number) const;
-  [[nodiscard]] Found& recent(int64_t number) const;
-  [[nodiscard]] Chunk* look_up(int64_t number) const;
 
-  mutable std::unordered_map<int64_t, Chunk> chunks_;  // so that `recent_` can serve writes too
-  mutable std::array<Found, 512> recent_{};            // by a hash of the number
+  std::unordered_map<int64_t, Chunk> chunks_;
   Page untouched_;
 };
+
+// Calls `visit(indices, mark)` for each unbroken run of equal marks.
+template <class Visit>
+void for_each_equal_run(std::span<const Mark> marks, Visit visit) {
+  for (auto run = marks.begin(); run != marks.end();) {
+    const auto end = std::find_if(run, marks.end(), [&](Mark mark) { return mark != *run; });
+    visit(Shadow::Range{run - marks.begin(), end - run}, *run);
+    run = end;
+  }
+}
 
 }  // namespace aicsim

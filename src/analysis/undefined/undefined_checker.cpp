@@ -1,15 +1,14 @@
 #include "analysis/undefined/undefined_checker.h"
 
-#include <algorithm>
+#include "analysis/access_bytes.h"
 
 namespace aicsim {
 namespace {
 
-constexpr int64_t kNearStride = 4096;
+bool is_undefined_mark(Mark mark) { return mark != Mark::Defined; }
 
-bool is_marked(Mark mark) { return mark != Mark::Defined; }
-
-// An exchange may only mean to store.
+// Returns whether a scalar access past the cache uses the value that it finds. An exchange does not count,
+// because the kernel may only mean to store.
 bool uses_old_value(const Instr& instr) {
   const auto* access = std::get_if<UncachedAccess>(&instr);
   return access != nullptr && access->op != UncachedOp::Store && access->op != UncachedOp::Exchange;
@@ -20,18 +19,19 @@ bool uses_old_value(const Instr& instr) {
 UndefinedChecker::UndefinedChecker(CheckContext& context)
     : context_(context),
       origins_(context),
-      relayed_(context.topology.size()),
+      loaded_(context.topology.size()),
       starts_(context.topology.size()) {
   for (size_t core = 0; core < starts_.size(); ++core) {
     for (size_t space = 0; space < starts_[core].size(); ++space) {
-      const std::byte* start =
-          context.memory.core(static_cast<CoreId>(core)).place_of({static_cast<Space>(space)});
-      if (start != nullptr) starts_[core].at(space) = start - context.memory.arena().base();
+      starts_[core].at(space) =
+          context.memory.arena_offset(static_cast<CoreId>(core), static_cast<Space>(space));
     }
   }
 }
 
 bool UndefinedChecker::is_defined(const Access& access) const {
+  // If the bursts are at most a page apart, testing them together with their gaps is quicker than one by one.
+  constexpr int64_t kNearStride = 4096;
   const Shadow::Range span = range_of(access.start, access.span());
   if (access.count == 1 && span.size <= kNearStride) return shadow_.is_defined(span);
   if (shadow_.is_surely_defined(span)) return true;
@@ -42,13 +42,18 @@ bool UndefinedChecker::is_defined(const Access& access) const {
   return true;
 }
 
-Mark UndefinedChecker::told(Mark mark, Address address) {
+Mark UndefinedChecker::with_origin(Mark mark, Address address) {
   return mark == Mark::Unwritten ? origins_.unwritten(acting_core(), address, actor_) : mark;
+}
+
+void UndefinedChecker::give_origins(std::span<Mark> marks, Address address) {
+  if (std::ranges::find(marks, Mark::Unwritten) != marks.end())
+    std::ranges::replace(marks, Mark::Unwritten, with_origin(Mark::Unwritten, address));
 }
 
 void UndefinedChecker::on_block_begin(const BlockEvent& block) {
   actor_ = {.core = block.core};
-  relayed_[index_of(block.core)].reset();
+  loaded_[index_of(block.core)].reset();
   ranges_.forget(block.core);
   for (const Space space : kOnChipSpaces) {
     if (context_.topology.has(block.core, space))
@@ -65,11 +70,10 @@ void UndefinedChecker::on_freed(const Freed& freed) { shadow_.forget(range_of(fr
 
 void UndefinedChecker::on_ending(const Executed& executed) {
   if (executed.accesses.empty()) return;
-  if (!ranges_.watches(executed.ref)) [[likely]]
-    return follow(executed);
-  ranges_.check_inputs(executed.ref, starts_[index_of(executed.ref.core)][Space::Ub]);
+  const bool is_watched = ranges_.watches(executed.ref);
+  if (is_watched) ranges_.check_inputs(executed.ref, starts_[index_of(executed.ref.core)][Space::Ub]);
   follow(executed);
-  ranges_.mark_results(executed.ref);
+  if (is_watched) ranges_.mark_results(executed.ref);
 }
 
 [[gnu::noinline]] void UndefinedChecker::follow(const Executed& executed) {
@@ -82,18 +86,19 @@ void UndefinedChecker::on_ending(const Executed& executed) {
   const auto reads_undefined = [&](const Access& access) {
     return (access.kind == AccessKind::Read || accumulates(access)) && !is_defined(access);
   };
-  if (!accesses_tell_all(executed.instr) || std::ranges::any_of(executed.accesses, reads_undefined)) {
+  if (traits_of(executed.instr).dataflow != Dataflow::Plain ||
+      std::ranges::any_of(executed.accesses, reads_undefined)) {
     mnemonic_ = mnemonic_of(executed.instr);
     index_reported_ = false;
-    return trace_flows(executed.instr, executed.accesses, context_.memory.core(executed.ref.core), *this);
+    return trace_flows(executed.instr, executed.accesses, *this);
   }
+  // The instruction read only defined bytes, so all that it writes is defined.
   for (const Access& access : executed.accesses) {
     if (access.kind == AccessKind::Read || is_defined(access)) continue;
-    const bool is_dense = access.stride <= access.length;
-    for (int64_t run = 0; run < (is_dense ? 1 : access.count); ++run) {
-      shadow_.fill(range_of(access.start + access.stride * run, is_dense ? access.span() : access.length),
-                   Mark::Defined);
-    }
+    const int64_t base = starts_[index_of(acting_core())][access.start.space];
+    for_each_range(access, [&](ByteRange run) {
+      shadow_.fill({base + run.from, run.to - run.from}, Mark::Defined);
+    });
   }
 }
 
@@ -119,22 +124,21 @@ void UndefinedChecker::on_flow(const Flow& flow) {
     const std::optional<Mark> common = shadow_.common_mark(from);
     if (common == Mark::Defined) continue;
     if (common && items_.empty() && origins_.undefined_bits(*common) == kWholeByte)
-      return fill_results(flow, told(*common, source.start));
+      return fill_results(flow, with_origin(*common, source.start));
     merge_source(flow, source, from);
   }
   if (items_.size() <= 1) return fill_results(flow, items_.empty() ? Mark::Defined : items_[0]);
-  const Shadow::Range to = range_of(flow.to.start, flow.to.width * flow.items);
-  for (auto run = items_.begin(); run != items_.end();) {
-    const auto end = std::find_if(run, items_.end(), [&](Mark mark) { return mark != *run; });
-    shadow_.fill({to.from + (run - items_.begin()) * flow.to.width.count, (end - run) * flow.to.width.count},
-                 passed_on(flow, *run));
-    run = end;
-  }
+  const int64_t to = range_of(flow.to.start, {}).from;
+  const int64_t width = flow.to.width.count;
+  for_each_equal_run(items_, [&](Shadow::Range run, Mark mark) {
+    shadow_.fill({to + run.from * width, run.size * width}, passed_on(flow, mark));
+  });
 }
 
-// The mark of a result whose source has this one.
+// A mark says whether and why a byte is undefined. Returns the mark that a result gets from a source's
+// `mark`.
 Mark UndefinedChecker::passed_on(const Flow& flow, Mark mark) {
-  if (!is_marked(mark)) return mark;
+  if (!is_undefined_mark(mark)) return mark;
   if (!flow.is_bitwise) mark = origins_.with_bits(mark, kWholeByte);
   return actor_ && flow.to.start.space == Space::Gm ? origins_.carried(mark, *actor_) : mark;
 }
@@ -144,26 +148,25 @@ void UndefinedChecker::fill_results(const Flow& flow, Mark mark) {
   if (flow.to.bits == kWholeByte) return shadow_.fill(to, passed_on(flow, mark));
   const Mark old = shadow_.at(to.from);
   const uint8_t kept = origins_.undefined_bits(old) & ~flow.to.bits;
-  shadow_.fill(to, is_marked(mark) ? origins_.with_bits(mark, kept | flow.to.bits)
-                                   : origins_.with_bits(told(old, flow.to.start), kept));
+  shadow_.fill(to, is_undefined_mark(mark) ? origins_.with_bits(mark, kept | flow.to.bits)
+                                           : origins_.with_bits(with_origin(old, flow.to.start), kept));
 }
 
-// Gives each item that has no mark yet that of its part of the source. Leaves `items_` empty if it can.
+// Adds the source's undefined bits to `items_`, which has a mark for each item of the result. An item keeps
+// the origin of its first undefined source. `items_` stays empty for as long as every source is defined.
 void UndefinedChecker::merge_source(const Flow& flow, const Strip& source, Shadow::Range range) {
   if (shadow_.is_defined(range)) return;
   items_.resize(flow.items, Mark::Defined);
   bytes_.resize(range.size);
   shadow_.read(range.from, bytes_);
-  if (std::ranges::find(bytes_, Mark::Unwritten) != bytes_.end()) {
-    std::ranges::replace(bytes_, Mark::Unwritten, told(Mark::Unwritten, source.start));
-  }
+  give_origins(bytes_, source.start);
   for (int64_t item = 0; item < flow.items; ++item) {
     const std::span part =
         std::span(bytes_).subspan(source.repeats ? 0 : item * source.width.count, source.width.count);
-    const auto found = std::ranges::find_if(part, is_marked);
+    const auto found = std::ranges::find_if(part, is_undefined_mark);
     if (found == part.end()) continue;
     Mark& mark = items_[item];
-    mark = is_marked(mark)
+    mark = is_undefined_mark(mark)
                ? origins_.with_bits(mark, origins_.undefined_bits(mark) | origins_.undefined_bits(*found))
                : *found;
   }
@@ -175,8 +178,7 @@ void UndefinedChecker::on_moves(const Moves& moves) {
     bytes_.resize(bytes_.size() + each.size.count);
     const std::span marks = std::span(bytes_).last(each.size.count);
     shadow_.read(range_of(each.from, each.size).from, marks);
-    if (std::ranges::count(marks, Mark::Unwritten) > 0)
-      std::ranges::replace(marks, Mark::Unwritten, told(Mark::Unwritten, each.from));
+    give_origins(marks, each.from);
   }
   std::span<const Mark> left = bytes_;
   for (const Moved& each : moves) {
@@ -186,15 +188,7 @@ void UndefinedChecker::on_moves(const Moves& moves) {
 }
 
 void UndefinedChecker::on_filler(Address start, Bytes size) {
-  shadow_.fill(range_of(start, size), origins_.filler(actor_.value()));
-}
-
-void UndefinedChecker::on_dropped_value(Address start, Bytes size) {
-  shadow_.fill(range_of(start, size), origins_.dropped_value(actor_.value()));
-}
-
-void UndefinedChecker::on_spoilt(Address start, Bytes size) {
-  shadow_.fill(range_of(start, size), origins_.spoilt(actor_.value()));
+  make_undefined(start, size, actor_.value().pipe == Pipe::Cube ? Cause::MmadFiller : Cause::CopyFiller);
 }
 
 void UndefinedChecker::on_index(Address start, Bytes size) {
@@ -204,33 +198,28 @@ void UndefinedChecker::on_index(Address start, Bytes size) {
          {context_.place_of(actor_.value())});
 }
 
-[[gnu::flatten]] void UndefinedChecker::on_scalar_access(const ScalarAccess& scalar) {
-  const Access& access = scalar.access;
-  const int64_t from = starts_[index_of(scalar.ref.core)][access.start.space] + access.start.offset;
-  if (scalar.user == ScalarUser::Kernel && shadow_.is_surely_defined_element({from, access.length.count}))
+void UndefinedChecker::on_scalar_access(const ScalarAccess& scalar) {
+  if (scalar.user == ScalarUser::None) return;
+  actor_ = scalar.ref;
+  if (scalar.user == ScalarUser::Kernel &&
+      shadow_.is_defined(range_of(scalar.access.start, scalar.access.length)))
     return;
-  follow(scalar);
+  scalar.access.kind == AccessKind::Read ? on_scalar_load(scalar) : on_scalar_store(scalar);
 }
 
-bool UndefinedChecker::allows_run(const ScalarAccess& accesses) {
+bool UndefinedChecker::accepts_run(const ScalarAccess& accesses) {
   actor_ = accesses.ref;
   return is_defined(accesses.access);
 }
 
-[[gnu::noinline]] void UndefinedChecker::follow(const ScalarAccess& scalar) {
-  if (scalar.user == ScalarUser::None) return;
-  actor_ = scalar.ref;
-  scalar.access.kind == AccessKind::Read ? on_scalar_load(scalar) : on_scalar_store(scalar);
-}
-
-// A load that is partly defined may be of a struct with padding, or of a word of selection bits.
-void UndefinedChecker::on_scalar_load(const ScalarAccess& scalar) {
+// A partly defined load is not reported, because it may be a struct with padding or a word of selection bits.
+[[gnu::noinline]] void UndefinedChecker::on_scalar_load(const ScalarAccess& scalar) {
   const Access& access = scalar.access;
   const Shadow::Range range = range_of(access.start, access.length);
   if (!is_wholly_undefined(access)) return;
   if (scalar.user == ScalarUser::Kernel) {
     const auto [entry, is_new] =
-        repeats_.try_emplace({scalar.ref.site, told(shadow_.at(range.from), access.start)});
+        repeats_.try_emplace({scalar.ref.site, with_origin(shadow_.at(range.from), access.start)});
     if (!is_new) {
       ++entry->second.count;
       return;
@@ -240,20 +229,21 @@ void UndefinedChecker::on_scalar_load(const ScalarAccess& scalar) {
     entry->second.count = 0;
     return;
   }
-  std::optional<Relayed>& relayed = relayed_[index_of(scalar.ref.core)];
-  if (relayed && relayed->site == scalar.ref.site) return;
-  const std::byte* value = context_.memory.arena().base() + range.from;
-  relayed = {scalar.ref.site, {value, value + range.size}, told(shadow_.at(range.from), access.start)};
+  std::optional<LoadedResult>& loaded = loaded_[index_of(scalar.ref.core)];
+  if (loaded && loaded->site == scalar.ref.site) return;
+  const std::byte* value = context_.data.up_to_date(scalar.ref.core).pointer_to(access.start);
+  loaded = {scalar.ref.site, {value, value + range.size}, with_origin(shadow_.at(range.from), access.start)};
 }
 
-// A reduction hands its result over through a scalar, which it may narrow.
+// What scalar code stores counts as defined. But a call such as ReduceSum moves its result through a scalar,
+// so if an Ascend C call stores the undefined value that it loaded, or its low bytes, the mark is kept.
 void UndefinedChecker::on_scalar_store(const ScalarAccess& scalar) {
-  std::optional<Relayed>& relayed = relayed_[index_of(scalar.ref.core)];
+  std::optional<LoadedResult>& loaded = loaded_[index_of(scalar.ref.core)];
   Mark mark = Mark::Defined;
-  if (scalar.user == ScalarUser::Library && relayed && relayed->site == scalar.ref.site &&
-      std::ranges::mismatch(scalar.stored, relayed->value).in1 == scalar.stored.end()) {
-    mark = relayed->mark;
-    relayed.reset();
+  if (scalar.user == ScalarUser::Library && loaded && loaded->site == scalar.ref.site &&
+      std::ranges::mismatch(scalar.stored, loaded->value).in1 == scalar.stored.end()) {
+    mark = loaded->mark;
+    loaded.reset();
   }
   shadow_.fill(range_of(scalar.access.start, scalar.access.length), mark);
 }
@@ -262,7 +252,7 @@ void UndefinedChecker::on_host_access(const HostAccess& host) {
   actor_.reset();
   const Shadow::Range range = range_of(host.start, host.size);
   if (host.copied_from) {
-    // Piece by piece, so that the marks in hand stay few.
+    // The copy goes in pieces of 1 MiB, because each piece may need a mark for every byte.
     constexpr int64_t kPiece = int64_t{1} << 20;
     for (Bytes done; done < host.size; done += {kPiece}) {
       copy(host.start + done, *host.copied_from + done, std::min(Bytes{kPiece}, host.size - done));
@@ -274,7 +264,7 @@ void UndefinedChecker::on_host_access(const HostAccess& host) {
   }
 }
 
-// An output may have gaps that nothing writes, so saving one is an error only if that is all of it.
+// An output may have gaps that nothing writes, so saving it is an error only if none of it was written.
 void UndefinedChecker::on_host_read(const HostAccess& host) {
   std::vector<Place> sites;
   if (Place place = place_at(context_.sites, host.site()); !place.where.file.empty())
@@ -288,7 +278,7 @@ void UndefinedChecker::on_host_read(const HostAccess& host) {
          host.start, host.size, std::move(sites));
 }
 
-// The first undefined bytes that a chip would not give a certain value, or else the first of all.
+// Picks the undefined bytes that a finding names: the first whose value is unpredictable, or else the first.
 Shadow::Range UndefinedChecker::worst_run(Shadow::Range range) const {
   const Shadow::Range first = shadow_.first_undefined(range).value();
   for (std::optional<Shadow::Range> run = first; run;) {
@@ -312,7 +302,7 @@ Finding UndefinedChecker::report(Severity severity, std::string_view use, Addres
   if (const int64_t more = shadow_.count_undefined(range) - run.size; more > 0) {
     finding.message += fmt::format(", and {} more bytes", more);
   }
-  origins_.explain(told(shadow_.at(run.from), first), finding);
+  origins_.explain(with_origin(shadow_.at(run.from), first), finding);
   context_.findings.add(finding);
   return finding;
 }

@@ -5,14 +5,16 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "aicsim/host/log.h"
+#include "aicsim/host/system_log.h"
+#include "ascendc/core/host_context.h"
 #include "diag/finding.h"
 
 namespace aicsim::api {
 
 OperatorRegistry& operator_registry() {
-  static OperatorRegistry registry;
-  return registry;
+  std::shared_ptr<OperatorRegistry>& registry = HostScope::current().operators;
+  if (!registry) registry = std::make_shared<OperatorRegistry>();
+  return *registry;
 }
 
 OperatorFunctions& functions_of(const char* type) { return operator_registry().operators[type].functions; }
@@ -33,7 +35,11 @@ bool register_tiling_class(const char* operator_type, const std::type_info& type
 }
 
 void note_tiling_type(const std::type_info& type, const void* buffer) {
-  operator_registry().tiling_types[buffer] = boost::core::demangle(type.name());
+  OperatorRegistry& registry = operator_registry();
+  registry.tiling_types[buffer] = boost::core::demangle(type.name());
+  const auto bound = registry.bound_tilings.find(buffer);
+  if (bound != registry.bound_tilings.end() && *bound->second.type != type)
+    registry.bound_tilings.erase(bound);
 }
 
 KernelTemplate& declare_template(KernelTemplate declared) {
@@ -41,24 +47,36 @@ KernelTemplate& declare_template(KernelTemplate declared) {
 }
 
 extern "C" void aicsim_undefined_function(const char* symbol) {
-  throw Fault({.kind = FindingKind::BadInput,
-               .message = fmt::format("the operator's host code calls {}, which none of its sources defines",
-                                      boost::core::demangle(symbol)),
-               .fix = "list every source that it needs in the launch file's 'host_sources'"});
+  // The toolkit's library defines these cube tilers, and operators declare them in headers of their own.
+  const std::string name = boost::core::demangle(symbol);
+  for (const char* tiler :
+       {"optiling::GenTiling", "optiling::GetTbeTiling", "optiling::CheckSupportConditionQbmm"}) {
+    if (name.starts_with(std::string(tiler) + '(')) lacks_host_call(tiler);
+  }
+  throw Fault(
+      {.kind = FindingKind::BadInput,
+       .message = fmt::format("the operator's host code calls {}, which none of its sources defines", name),
+       .fix = "list every source that it needs in the launch file's 'host_sources'"});
 }
 
-bool operator_logs(OperatorLog level) {
+void lacks_host_call(const char* name) {
+  throw Fault(FindingKind::Unsupported, "the operator's host code calls {}, which aicsim does not have",
+              name);
+}
+
+bool operator_logs(int level) {
   const char* least = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
-  return level == OperatorLog::Error || (least != nullptr && *least - '0' <= static_cast<int>(level));
+  return level == DLOG_ERROR ||
+         (least != nullptr && *least - '0' <= (level == DLOG_EVENT ? DLOG_INFO : level));
 }
 
-void log_operator(OperatorLog level, const char* file, int line, const char* format, ...) {
+void log_operator(int level, const char* file, int line, const char* format, ...) {
   std::array<char, 2048> text{};
   va_list values;
   va_start(values, format);
   std::vsnprintf(text.data(), text.size(), format, values);
   va_end(values);
-  if (level == OperatorLog::Error) {
+  if (level == DLOG_ERROR) {
     operator_registry().errors.push_back({{file, line}, text.data()});
   } else {
     std::fprintf(stderr, "%s:%d: %s\n", file, line, text.data());
@@ -66,9 +84,3 @@ void log_operator(OperatorLog level, const char* file, int line, const char* for
 }
 
 }  // namespace aicsim::api
-
-bool fe::PlatFormInfos::GetPlatformRes(const std::string& table, const std::string& key,
-                                       std::string& /*value*/) const {
-  aicsim::api::operator_registry().platform_entries_missed.insert(table + '.' + key);
-  return false;
-}

@@ -1,4 +1,4 @@
-// What an operator's host code has registered and logged in this process.
+// What an operator's host code has registered and logged. Each loaded program has a registry of its own.
 #pragma once
 
 #include <deque>
@@ -26,17 +26,25 @@ struct LoggedError {
 
 struct OperatorRegistry {
   std::map<std::string, RegisteredOperator> operators;
-  std::multimap<std::string, std::string> tiling_classes;  // by the name that each is registered under
-  std::map<const void*, std::string> tiling_types;         // by buffer
+  // Maps the operator name under which a tiling class was registered to the name of that class.
+  std::multimap<std::string, std::string> tiling_classes;
+  std::map<const void*, std::string> tiling_types;  // The name of the class in each tiling buffer.
+  std::map<void*, TilingObject, std::less<>>
+      bound_tilings;  // The object that SetDataPtr bound to each buffer.
+  std::map<std::pair<const void*, const std::type_info*>, optiling::TilingDef> tiling_views;
   std::deque<KernelTemplate> templates;
   const KernelTemplate* latest_encoded = nullptr;
   std::vector<LoggedError> errors;
-  std::set<std::string> platform_entries_missed;
+  // Messages for the user, about host-code queries that aicsim may have answered unlike the vendor's toolkit.
+  std::set<std::string> notes;
 };
 
 OperatorRegistry& operator_registry();
 
-// The body that the toolchain gives to a function which none of the host sources defines.
+// Copies each tiling object that is still bound by SetDataPtr to its buffer.
+void release_all_tilings();
+
+// The toolchain links this in place of any function that the operator's host sources call but do not define.
 extern "C" [[noreturn]] void aicsim_undefined_function(const char* symbol);
 
 }  // namespace aicsim::api

@@ -12,11 +12,14 @@ namespace {
 
 using ParameterKind = TemplateParameter::Kind;
 
-// By the values of ASCENDC_TPL_AIV_ONLY and its kin.
+// The kind of kernel for each value from ASCENDC_TPL_AIV_ONLY (0) to ASCENDC_TPL_AICORE (6).
 constexpr std::array kTemplateKernelKinds{KernelKind::Vector, KernelKind::Cube,         KernelKind::Vector,
                                           KernelKind::Cube,   KernelKind::MixOneVector, KernelKind::Mix,
                                           KernelKind::Vector};
 
+// Lists the values that a template parameter may take. Those of ASCENDC_TPL_UINT_DECL (the kind Listed) start
+// with a mode. Unless that is UI_LIST, a count of ranges and their bounds come next, and then single values.
+// So {UI_MIX, 1, 2, 4, 9} is one range, 2 to 4, and the value 9.
 std::vector<uint64_t> allowed_values(const TemplateParameter& parameter) {
   constexpr size_t kMostTemplateValues = 1 << 16;
   const std::vector<uint64_t>& words = parameter.values;

@@ -1,5 +1,6 @@
-// A tiling key holds a kernel template's arguments, the first in the lowest bits. A listed integer is stored
-// as its place among the declared values, and anything else as itself.
+// Decodes the tiling key of a templated kernel. The key packs the template's arguments, with the first in the
+// lowest bits. An integer declared with ASCENDC_TPL_UINT_DECL is stored as its index among the declared
+// values, and any other argument as itself.
 #pragma once
 
 #include <optional>
@@ -10,11 +11,11 @@
 namespace aicsim::api {
 
 struct TemplateChoice {
-  std::vector<uint64_t> values;  // one for each parameter
+  std::vector<uint64_t> values;  // There is one value for each parameter.
   std::optional<KernelKind> kind;
 };
 
-// Throws bad input unless the key stands for one of the selected combinations.
+// Throws a Fault unless the key stands for a combination that an ASCENDC_TPL_ARGS_SEL selects.
 TemplateChoice decode_tiling_key(const KernelTemplate& kernel, uint64_t key);
 
 }  // namespace aicsim::api

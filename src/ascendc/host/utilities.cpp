@@ -1,9 +1,12 @@
+// The bodies of the helpers that operators' host code takes from the toolkit: type sizes, shapes and tiling.
 #include "aicsim/host/utilities.h"
 
 #include <fmt/ranges.h>
 
 #include <span>
 
+#include "aicsim/host/functions.h"
+#include "aicsim/host/tiling_base.h"
 #include "isa/units.h"
 
 namespace {
@@ -49,16 +52,36 @@ bool TypeUtils::GetDataTypeLength(DataType type, uint32_t& length) {
 
 std::string TypeUtils::DataTypeToSerialString(DataType type) { return std::string(about_ge_type(type).name); }
 
-std::string TypeUtils::FormatToSerialString(Format format) {
+std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
+
+const char* GetFormatName(Format format) {
 #define AICSIM_ROW(name) #name,
   constexpr std::array kNames{AICSIM_GE_FORMATS(AICSIM_ROW)};
 #undef AICSIM_ROW
-  return kNames[format < FORMAT_END ? format : FORMAT_RESERVED];
+  return kNames[format >= 0 && format < FORMAT_END ? format : FORMAT_RESERVED];
 }
 
 }  // namespace ge
 
+ge::graphStatus aicsim::api::infer_dtype_from_first_input(gert::InferDataTypeContext* context) {
+  for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) {
+    context->SetOutputDataType(i, context->GetInputDataType(0));
+  }
+  return ge::GRAPH_SUCCESS;
+}
+
 namespace Ops::Base {
+
+std::string ToString(const std::vector<int64_t>& values) {
+  return fmt::format("[{}]", fmt::join(values, ", "));
+}
+
+std::string ToString(const std::vector<const gert::Shape*>& shapes) {
+  std::vector<std::string> texts;
+  texts.reserve(shapes.size());
+  for (const gert::Shape* shape : shapes) texts.push_back(ToString(*shape));
+  return fmt::format("[{}]", fmt::join(texts, ", "));
+}
 
 std::string ToString(const gert::Shape& shape) {
   return fmt::format("[{}]", fmt::join(dims_of_gert_shape(shape), ", "));
@@ -94,12 +117,24 @@ bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::S
   return true;
 }
 
-ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs) {
+bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result) {
   gert::Shape merged;
-  for (size_t i = 0; i < inputs; ++i) {
-    const gert::Shape* shape = context->GetInputShape(i);
-    if (shape == nullptr || !BroadcastShape(&merged, shape, &merged)) return ge::GRAPH_FAILED;
+  for (const gert::Shape* shape : shapes) {
+    if (shape == nullptr || !BroadcastShape(&merged, shape, &merged)) return false;
   }
+  *result = merged;
+  return true;
+}
+
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
+  return InferShape4Broadcast(context, 2);
+}
+
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs) {
+  std::vector<const gert::Shape*> shapes(inputs);
+  for (size_t i = 0; i < inputs; ++i) shapes[i] = context->GetInputShape(i);
+  gert::Shape merged;
+  if (!BroadcastShape(shapes, &merged)) return ge::GRAPH_FAILED;
   for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) *context->GetOutputShape(i) = merged;
   return ge::GRAPH_SUCCESS;
 }
@@ -108,14 +143,32 @@ ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {
   return InferShape4Broadcast(context, context->GetComputeNodeInputNum());
 }
 
+ge::graphStatus InferShape4Reduce(gert::InferShapeContext* /*context*/) {
+  aicsim::api::lacks_host_call("Ops::Base::InferShape4Reduce");
+}
+
+ge::graphStatus ReducedShape(const gert::Shape& shape, const std::vector<int64_t>& axes, bool keeps,
+                             gert::Shape& result) {
+  const auto rank = static_cast<int64_t>(shape.GetDimNum());
+  std::vector<bool> is_reduced(std::max<int64_t>(rank, 1));  // A scalar takes the axes 0 and -1.
+  for (const int64_t axis : axes) {
+    const int64_t place = axis < 0 ? axis + std::ssize(is_reduced) : axis;
+    if (place < 0 || place >= std::ssize(is_reduced)) return ge::GRAPH_FAILED;
+    is_reduced[place] = true;
+  }
+  gert::Shape left;
+  for (int64_t i = 0; i < rank; ++i) {
+    if (keeps || !is_reduced[i]) left.AppendDim(is_reduced[i] ? 1 : shape[i]);
+  }
+  result = left;
+  return ge::GRAPH_SUCCESS;
+}
+
 bool GetValuesOf(const gert::Tensor* tensor, gert::Shape& values) {
   if (tensor == nullptr || tensor->GetAddr() == nullptr) return false;
   const bool is_wide = tensor->GetDataType() == ge::DT_INT64;
   if (!is_wide && tensor->GetDataType() != ge::DT_INT32) return false;
-  values.SetScalar();
-  for (int64_t i = 0; i < tensor->GetShapeSize(); ++i) {
-    values.AppendDim(is_wide ? tensor->GetData<int64_t>()[i] : tensor->GetData<int32_t>()[i]);
-  }
+  (is_wide ? GetValueToShape<int64_t> : GetValueToShape<int32_t>)(tensor, values);
   return true;
 }
 

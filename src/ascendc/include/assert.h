@@ -1,5 +1,5 @@
-// Kernels have an assert of their own, which takes a message. The C library's header redefines the macro each
-// time it is included, so this one stands in front of it.
+// Kernels have their own assert, which also takes a message. The C library's <assert.h> redefines the macro
+// each time it is included, so this header wraps it and then defines the kernels' macro again.
 #include_next <assert.h>
 
 #ifdef ascendc_assert

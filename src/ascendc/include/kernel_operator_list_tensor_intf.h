@@ -1,13 +1,13 @@
-// A list of tensors in GM: the offset of their pointers, then each one's rank, index and shape, then the
-// pointers.
+// ListTensorDesc, through which a kernel reads an input that is a list of tensors in GM. The list holds the
+// offset of its data pointers, then each tensor's rank, index and shape, and then the pointers.
 #pragma once
 
-#include "aicsim/global_tensor.h"
+#include "aicsim/memory/global_tensor.h"
 
 namespace aicsim::api {
 
 struct ListedTensor {
-  uint64_t* shape = nullptr;  // the kernel's own array
+  uint64_t* shape = nullptr;  // This is the kernel's own array, from SetShapeAddr.
   uint64_t rank = 0;
   uint64_t index = 0;
   void* data = nullptr;
@@ -29,7 +29,7 @@ class TensorList {
   [[nodiscard]] uint64_t after_description(uint64_t offset) const;
 
   const void* list_ = nullptr;
-  uint64_t pointers_ = 0;  // their offset
+  uint64_t pointers_ = 0;  // The offset of the data pointers within the list.
   uint32_t bytes_ = kNotGiven;
   uint32_t count_ = kNotGiven;
 };

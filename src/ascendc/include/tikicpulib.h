@@ -1,9 +1,11 @@
-// Host programs written for the vendor's CPU debugger. Their kernels are simulated like any other.
+// Support for host programs written for the vendor's CPU debugger, which pass host memory from GmAlloc
+// straight to a kernel. aicsim gives each such allocation a twin in GM, and copies between the two around
+// each launch.
 #pragma once
 
 #include "acl/acl.h"
-#include "aicsim/launch.h"
-#include "aicsim/system.h"
+#include "aicsim/core/launch.h"
+#include "aicsim/core/system.h"
 
 enum class KernelMode { MIX_MODE = 0, AIC_MODE, AIV_MODE };
 
@@ -11,20 +13,20 @@ namespace AscendC {
 
 using ::KernelMode;
 
-// Zeroed host memory, which has a twin on the device.
+// Returns zeroed host memory.
 void* GmAlloc(size_t size);
 void GmFree(void* ptr);
 
-// The kind of kernels that state none.
+// Chooses the cores on which to run kernels that do not state their kind.
 void SetKernelMode(KernelMode mode);
 
 }  // namespace AscendC
 
 namespace aicsim::api {
 
-// Of all that GmAlloc gave.
+// Copies every allocation of GmAlloc to its twin in GM, or back.
 void copy_twins(aclrtMemcpyKind direction);
-// Any other pointer is returned as it is.
+// Translates a pointer into GmAlloc's memory to its twin in GM. Any other pointer is returned as it is.
 void* device_twin(const void* pointer);
 
 template <class T>

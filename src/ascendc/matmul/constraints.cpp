@@ -1,13 +1,12 @@
-#include "ascendc/matmul/constraints.h"
-
-#include "ascendc/library/constraints.h"
+// The rules of the vendor's manual that give a warning when a Matmul breaks them. aicsim still computes the
+// product, but the vendor's Matmul may get it wrong.
+#include "ascendc/matmul/rules.h"
 #include "isa/cube_load.h"
 
 namespace aicsim::api::mm {
 namespace {
 
 using AscendC::TPosition;
-using library::check_constraint;
 
 struct Constraint {
   bool holds;
@@ -19,42 +18,42 @@ void check_each(std::initializer_list<Constraint> constraints) {
   for (const Constraint& each : constraints) check_constraint(each.holds, each.fix, "{}", each.broken);
 }
 
-int64_t fractal_width(DType type) { return kBlockBytes * 8 / bits_of(type); }
-
 bool is_in_gm(const MatrixType& matrix) { return matrix.position == TPosition::GM; }
 
-// Which way a matrix that may be transposed lies is not known yet.
+// Whether a matrix is transposed is not known until SetTensorA or SetTensorB, so either orientation passes if
+// ISTRANS is on.
 bool has_whole_fractals(const MatrixType& matrix, int64_t side, int64_t k) {
   if (matrix.format != CubeFormat::NZ || !is_in_gm(matrix)) return true;
-  const int64_t width = fractal_width(matrix.type);
+  const int64_t width = fractal_columns(bits_of(matrix.type));
   return (side % kFractalRows == 0 && k % width == 0) ||
          (matrix.may_transpose && side % width == 0 && k % kFractalRows == 0);
 }
 
-// Kernels often set the host's stepM or stepN back to 1 and keep its depth, which only leaves L1 to spare.
+// depthA1 or depthB1 should make room for one load into L1, or two. Kernels often set stepM or stepN back to
+// 1 and keep the depth, which is harmless, so with a `step` of 1 any whole number of loads passes.
 bool holds_whole_loads(int64_t depth, int64_t step, int64_t step_k) {
   return depth % (step * step_k) == 0 && (step == 1 || depth <= 2 * step * step_k);
 }
 
-void check_steps(const Job& job) {
-  const TCubeTiling& t = job.tiling;
-  const MatmulConfig& config = job.config();
-  const bool holds_a_k = job.k_steps() <= t.stepKa;
-  const bool holds_b_k = job.k_steps() <= t.stepKb;
-  const int64_t a_loads = divide_up(job.k_steps(), t.stepKa);
-  const int64_t b_loads = divide_up(job.k_steps(), t.stepKb);
-  const bool is_host_made = job.what->constants.stepKa == 0;
+void check_steps(const Gemm& gemm) {
+  const TCubeTiling& t = gemm.tiling;
+  const MatmulConfig& config = gemm.config();
+  const bool holds_a_k = gemm.k_steps() <= t.stepKa;
+  const bool holds_b_k = gemm.k_steps() <= t.stepKb;
+  const int64_t a_loads = divide_up(gemm.k_steps(), t.stepKa);
+  const int64_t b_loads = divide_up(gemm.k_steps(), t.stepKb);
+  const bool is_host_made = gemm.spec->constants.stepKa == 0;
   check_each({
       {holds_whole_loads(t.depthA1, t.stepM, t.stepKa),
        "depthA1 of Matmul's tiling is neither stepM * stepKa nor twice that", "set it to one of the two"},
       {holds_whole_loads(t.depthB1, t.stepN, t.stepKb),
        "depthB1 of Matmul's tiling is neither stepN * stepKb nor twice that", "set it to one of the two"},
-      {!job.loads_steps() || holds_a_k || t.stepM == 1,
+      {!gemm.loads_steps() || holds_a_k || t.stepM == 1,
        "under MDL, stepM of Matmul's tiling must be 1 unless stepKa covers all of K", "set stepM to 1"},
-      {!job.loads_steps() || holds_b_k || t.stepN <= (config.doSpecialMDL ? 2 : 1),
+      {!gemm.loads_steps() || holds_b_k || t.stepN <= (config.doSpecialMDL ? 2 : 1),
        "under MDL, stepN of Matmul's tiling must be 1 unless stepKb covers all of K; SpecialMDL also takes 2",
        "set stepN to 1"},
-      {!job.loads_steps() || !is_host_made || a_loads % b_loads == 0 || b_loads % a_loads == 0,
+      {!gemm.loads_steps() || !is_host_made || a_loads % b_loads == 0 || b_loads % a_loads == 0,
        "under MDL, A and B take numbers of loads along K of which neither is a multiple of the other",
        "make stepKa and stepKb equal"},
       {config.doMTE2Preload != 1 || (holds_a_k && t.depthA1 >= 2 * t.stepM * t.stepKa),
@@ -67,13 +66,13 @@ void check_steps(const Job& job) {
 }
 
 // `side` is M or N, and `row` the length of a row of the whole matrix.
-void check_input(const Job& job, char name, const MatrixType& matrix, const Input& input, int64_t side,
+void check_input(const Gemm& gemm, char name, const MatrixType& matrix, const Input& input, int64_t side,
                  int64_t row) {
   constexpr int64_t kLongestRow = 65535;
   if (input.scalar) return;
-  const int64_t elements = side * job.tiling.singleCoreK;
+  const int64_t elements = side * gemm.tiling.singleCoreK;
   check_constraint(!input.is_whole || matrix.format != CubeFormat::ND || row <= kLongestRow ||
-                       job.config().intrinsicsCheck || core().product.apis.has("Matmul.rows of any length"),
+                       gemm.config().intrinsicsCheck || core().product.features.matmul_long_rows,
                    "turn on intrinsicsCheck in the MatmulConfig",
                    "the rows of Matmul's {} have {} elements, which is more than {}", name, row, kLongestRow);
   check_constraint(input.transposed || !matrix.may_transpose || bits_of(matrix.type) == 16,
@@ -83,7 +82,7 @@ void check_input(const Job& job, char name, const MatrixType& matrix, const Inpu
   check_constraint(input.local_elements >= elements, "pass a tensor that holds the core's whole share",
                    "the tensor of SetTensor{} has {} elements, but must hold {}", name, input.local_elements,
                    elements);
-  check_constraint(!matrix.is_shared || job.shares_both() ||
+  check_constraint(!matrix.is_shared || gemm.shares_both() ||
                        bytes_in(elements, matrix.type) <= core().product.memory.size[Space::L1],
                    "make the share smaller, or turn IBSHARE off",
                    "under IBSHARE all of Matmul's {} must fit in L1, but it has {} bytes", name,
@@ -102,28 +101,28 @@ void check_iterate_mode(const MatmulConfig& config, std::string_view api) {
 }  // namespace
 
 void check_description(const Object& object) {
-  const Description& what = *object.job.what;
-  const MatmulConfig& config = what.constants.cfg;
-  const bool has_inputs_in_gm = is_in_gm(what.a) && is_in_gm(what.b);
+  const Description& spec = *object.gemm.spec;
+  const MatmulConfig& config = spec.constants.cfg;
+  const bool has_inputs_in_gm = is_in_gm(spec.a) && is_in_gm(spec.b);
   const bool is_basic = config.doBasicBlock || config.doSpecialBasicBlock;
   check_each({
       {!config.doIBShareNorm || object.mode != Mode::CubeOnly,
        "the IBShare template does not work in cube-only mode", "use the Norm template"},
       {!config.enableMixDualMaster || has_inputs_in_gm, "dual-master mode takes A and B only from GM",
        "turn enableMixDualMaster off"},
-      {what.policy != Policy::NBuffer33 || has_inputs_in_gm,
+      {spec.policy != Policy::NBuffer33 || has_inputs_in_gm,
        "NBuffer33MatmulPolicy takes A and B only from GM", "use the default policy"},
-      {!is_basic || (what.a.format != CubeFormat::SCALAR && what.a.format != CubeFormat::VECTOR),
+      {!is_basic || (spec.a.format != CubeFormat::SCALAR && spec.a.format != CubeFormat::VECTOR),
        "the BasicBlock template does not take a scalar or a vector for A", "use the Norm template"},
-      {!config.isEnableChannelSplit || is_in_gm(what.c), "isEnableChannelSplit works only for a C in GM",
+      {!config.isEnableChannelSplit || is_in_gm(spec.c), "isEnableChannelSplit works only for a C in GM",
        "turn it off"},
       {!config.enableKdimReorderLoad || config.doMultiDataLoad, "enableKdimReorderLoad works only under MDL",
        "turn it off, or use the MDL template"},
       {config.doMTE2Preload <= 2, "doMTE2Preload of the MatmulConfig must be 0, 1 or 2", "set it to 0"},
       {config.isBiasBatch || config.batchMode != BatchMode::SINGLE_LARGE_THAN_L1,
        "BatchMode::SINGLE_LARGE_THAN_L1 does not take one bias for all matrices", "leave isBiasBatch on"},
-      {!object.job.shares_both() || space_of(what.c.position) != Space::Ub ||
-           (what.c.type == DType::Float && config.doNorm) || what.policy != Policy::Default,
+      {!object.gemm.shares_both() || space_of(spec.c.position) != Space::Ub ||
+           (spec.c.type == DType::Float && config.doNorm) || spec.policy != Policy::Default,
        "with IBSHARE on both A and B, a C in UB must be of float, and the template Norm", "write C to GM"},
   });
 }
@@ -138,85 +137,90 @@ void check_alike(const Description& one, const Description& other) {
   });
 }
 
-void check_given_tiling(const Job& job) {
+void check_given_tiling(const Gemm& gemm) {
   constexpr Bytes kSharedBlock{32 * 1024};
-  const TCubeTiling& t = job.tiling;
-  const Description& what = *job.what;
+  const TCubeTiling& t = gemm.tiling;
+  const Description& spec = *gemm.spec;
   check_each({
       {t.isBias == 0 || t.isBias == 1, "isBias of Matmul's tiling is neither 0 nor 1",
        "fill in the whole TCubeTiling"},
       {t.usedCoreNum <= core().product.cores.vector_cores(),
        "usedCoreNum of Matmul's tiling is more than the product has cores",
        "make the tiling for this product"},
-      {has_whole_fractals(what.a, t.M, t.Ka) && has_whole_fractals(what.a, t.singleCoreM, t.singleCoreK),
+      {has_whole_fractals(spec.a, t.M, t.Ka) && has_whole_fractals(spec.a, t.singleCoreM, t.singleCoreK),
        "for an A in NZ, M, Ka, singleCoreM and singleCoreK of Matmul's tiling must be whole fractals",
        "give the tiling the padded shape"},
-      {has_whole_fractals(what.b, t.N, t.Kb) && has_whole_fractals(what.b, t.singleCoreN, t.singleCoreK),
+      {has_whole_fractals(spec.b, t.N, t.Kb) && has_whole_fractals(spec.b, t.singleCoreN, t.singleCoreK),
        "for a B in NZ, N, Kb, singleCoreN and singleCoreK of Matmul's tiling must be whole fractals",
        "give the tiling the padded shape"},
-      {!job.config().isA2B2Shared ||
-           bytes_in(int64_t{std::max(t.baseM, t.baseN)} * t.baseK, what.a.type) <= kSharedBlock,
+      {!gemm.config().isA2B2Shared ||
+           bytes_in(int64_t{std::max(t.baseM, t.baseN)} * t.baseK, spec.a.type) <= kSharedBlock,
        "under isA2B2Shared, a base block of A or B may have at most 32 KB", "make the base blocks smaller"},
-      {what.policy != Policy::SplitN ||
+      {spec.policy != Policy::SplitN ||
            (t.singleCoreM == t.baseM && t.singleCoreN == t.baseN && t.singleCoreK == t.baseK),
        "SplitNMatmulPolicy takes a share of exactly one base block", "make the two equal in M, N and K"},
   });
 }
 
-void check_job(const Job& job, std::string_view api) {
-  const TCubeTiling& t = job.tiling;
-  const Description& what = *job.what;
-  const bool is_one_product = what.a.layout == LayoutMode::NONE;
-  const int64_t k_unit = !job.a->transposed && job.b->transposed ? fractal_width(what.a.type) : kFractalRows;
-  check_iterate_mode(job.config(), api);
-  check_steps(job);
-  check_input(job, 'A', what.a, *job.a, t.singleCoreM, job.a->transposed ? t.M : t.Ka);
-  check_input(job, 'B', what.b, *job.b, t.singleCoreN, job.b->transposed ? t.Kb : t.N);
+void check_gemm(const Gemm& gemm, std::string_view api) {
+  const TCubeTiling& t = gemm.tiling;
+  const Description& spec = *gemm.spec;
+  const bool is_one_product = spec.a.layout == LayoutMode::NONE;
+  const int64_t k_unit =
+      !gemm.a->transposed && gemm.b->transposed ? aligned_pitch(1, spec.a.type) : kFractalRows;
+  check_iterate_mode(gemm.config(), api);
+  check_steps(gemm);
+  check_input(gemm, 'A', spec.a, *gemm.a, t.singleCoreM, gemm.a->transposed ? t.M : t.Ka);
+  check_input(gemm, 'B', spec.b, *gemm.b, t.singleCoreN, gemm.b->transposed ? t.Kb : t.N);
   check_constraint(t.baseK % k_unit == 0 || t.baseK >= t.singleCoreK, "round it to whole fractals",
                    "baseK of Matmul's tiling is {}, but must be a multiple of {}", t.baseK, k_unit);
   check_each({
       {!is_one_product ||
-           ((!job.a->is_whole || t.singleCoreM <= t.M) && (!job.b->is_whole || t.singleCoreN <= t.N)),
+           ((!gemm.a->is_whole || t.singleCoreM <= t.M) && (!gemm.b->is_whole || t.singleCoreN <= t.N)),
        "Matmul's singleCoreM or singleCoreN is more than the whole matrix's M or N",
        "call SetOrgShape with the whole shape, or SetTail with this core's"},
-      {!job.bias || job.bias->local_elements >= t.singleCoreN,
+      {!is_one_product ||
+           ((!gemm.a->is_whole || t.singleCoreK <= t.Ka) && (!gemm.b->is_whole || t.singleCoreK <= t.Kb)),
+       "Matmul's singleCoreK is more than the whole matrix's Ka or Kb",
+       "call SetOrgShape with the whole shape, or SetTail with this core's"},
+      {!gemm.bias || gemm.bias->local_elements >= t.singleCoreN,
        "the tensor of SetBias has fewer elements than singleCoreN",
        "pass a tensor that holds the core's whole share"},
-      {!job.bias || job.bias->is_whole || !job.config().enableMixDualMaster,
+      {!gemm.bias || gemm.bias->is_whole || !gemm.config().enableMixDualMaster,
        "dual-master mode takes the bias only from GM", "pass a GlobalTensor"},
-      {what.policy != Policy::NBuffer33 || t.stepKa == job.k_steps(),
+      {spec.policy != Policy::NBuffer33 || t.stepKa == gemm.k_steps(),
        "NBuffer33MatmulPolicy needs stepKa and stepKb to be exactly the base blocks along K",
        "make the tiling with ScheduleType::N_BUFFER_33"},
-      {job.scratch || !core().product.apis.has("SetLocalWorkspace.required"),
+      {gemm.scratch || !core().product.features.matmul_needs_local_workspace,
        "Matmul computes before SetLocalWorkspace, so it works in whatever UB is free",
        "give it a tensor as large as MatmulGetTmpBufSize says"},
   });
 }
 
-void check_batch(const Job& job, std::string_view api, const Output& output) {
-  const TCubeTiling& t = job.tiling;
-  const Description& what = *job.what;
-  const bool is_normal = what.a.layout == LayoutMode::NORMAL;
+void check_batch(const Gemm& gemm, std::string_view api, const Output& output) {
+  const TCubeTiling& t = gemm.tiling;
+  const Description& spec = *gemm.spec;
+  const bool is_normal = spec.a.layout == LayoutMode::NORMAL;
   const auto has_input_in = [&](TPosition position) {
-    return what.a.position == position || what.b.position == position;
+    return spec.a.position == position || spec.b.position == position;
   };
-  const bool takes_any_input = core().product.apis.has("IterateBatch.any position and layout");
+  const bool takes_any_input = core().product.features.matmul_batches_any_input;
   check_each({
       {api != "IterateBatch" || t.BatchNum > 0,
        "IterateBatch is called, but BatchNum of Matmul's tiling is not set",
        "call SetBatchNum when making the tiling"},
       {api != "IterateBatch" || output.gm == nullptr || !output.is_sequential,
        "IterateBatch does not take enSequentialWrite for a C in GM", "pass false"},
-      {output.local == nullptr || what.c.format != CubeFormat::ND ||
-           bytes_in(t.singleCoreN, what.c.type).count % kBlockBytes == 0,
+      {output.local == nullptr || spec.c.format != CubeFormat::ND ||
+           bytes_in(t.singleCoreN, spec.c.type).count % kBlockBytes == 0,
        "a batch goes to UB in rows that are not whole 32-byte blocks", "use CubeFormat::ND_ALIGN for C"},
       {takes_any_input || !has_input_in(TPosition::VECOUT),
        "on this product, a batch takes neither A nor B from UB", "take them from GM"},
       {takes_any_input || is_normal || !has_input_in(TPosition::TSCM),
        "on this product, a batch takes inputs in TSCM only in the NORMAL layout", "take them from GM"},
-      {takes_any_input || output.local == nullptr || what.a.layout == LayoutMode::BSNGD,
+      {takes_any_input || output.local == nullptr || spec.a.layout == LayoutMode::BSNGD,
        "on this product, a batch goes to UB only in the BSNGD layout", "write C to GM"},
-      {is_normal || t.ALayoutInfoG * job.batch.b == t.BLayoutInfoG * job.batch.a,
+      {is_normal || t.ALayoutInfoG * gemm.batch.b == t.BLayoutInfoG * gemm.batch.a,
        "batchA and batchB are not in the ratio of the G axes of A and B", "scale both counts by those axes"},
   });
 }
@@ -224,7 +228,7 @@ void check_batch(const Job& job, std::string_view api, const Output& output) {
 void check_bias_place(const LocalView& bias) {
   if (bias.position != TPosition::TSCM) return;
   check_each({
-      {core().product.apis.has("SetBias.in TSCM"), "on this product, Matmul does not take a bias in TSCM",
+      {core().product.features.matmul_bias_in_tscm, "on this product, Matmul does not take a bias in TSCM",
        "pass it in GM or UB"},
       {bias.element_bytes != 4 || bias.offset % 64 == 0,
        "a 32-bit bias in TSCM must start at a multiple of 64 bytes",

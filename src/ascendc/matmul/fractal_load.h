@@ -3,19 +3,19 @@
 
 #include <optional>
 
-#include "aicsim/tensor_view.h"
+#include "aicsim/memory/tensor_view.h"
 
 namespace aicsim::api::mm {
 
-// Sizes count fractals.
+// All sizes count fractals. `outer` and `k` are the sides of the block as it will lie in L0.
 struct FractalLoad {
   LocalView dst;
-  LocalView src;         // at the block's first fractal
-  int64_t src_down = 0;  // the height of the matrix in L1
-  int64_t outer = 0;     // the block's sides as they are in L0, `outer` in whole squares if it is transposed
+  LocalView src;         // This starts at the block's first fractal.
+  int64_t src_down = 0;  // The height of the whole matrix in L1.
+  int64_t outer = 0;     // Along M or N. If `transposes`, it must cover whole square groups of fractals.
   int64_t k = 0;
   bool transposes = false;
-  std::optional<LocalView> indices;  // of a sparse B
+  std::optional<LocalView> indices;  // The index matrix, for a sparse B.
 };
 
 void load_fractals(const FractalLoad& load);

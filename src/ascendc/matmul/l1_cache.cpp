@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ascendc/events.h"
+#include "ascendc/sync/events.h"
 
 namespace aicsim::api::mm {
 
@@ -12,7 +12,7 @@ Bytes L1Cache::lay_out(const LocalView& memory, int64_t slots, Bytes slot_size, 
       slots > 0 && std::ssize(slots_) == slots && slots_.front().memory.offset == memory.offset;
   if (may_keep && stays) return slot_size * slots;
   slots_.clear();
-  // Past this the caller refuses the layout, however many slots a wild tiling asks for.
+  // A bad tiling may ask for millions of slots, so stop at the memory's end. The caller reports the error.
   for (int64_t i = 0; i < slots && (slot_size * i).count < memory.bytes; ++i) {
     slots_.push_back({.memory = part_of(memory, slot_size * i, DType::UInt8), .needed_at = i - slots});
   }

@@ -1,22 +1,24 @@
-// The slots of L1 that hold one input, and the loads that keep them filled ahead of the cube.
+// Caches one of Matmul's inputs in slots of L1, and loads them from GM ahead of the cube.
 //
-// A pass is a known sequence of steps, each of which needs one chunk of the input. A chunk that is in no slot
-// replaces the one least recently needed, as soon as the last step that reads that one has been issued.
+// A pass is a sequence of Mmads (steps) that is known in advance, and each step needs one chunk of the input.
+// A chunk that is in no slot replaces the least recently needed one, as soon as the last step that reads the
+// old chunk has been issued. With two slots and the chunks a, b, c, the loads of a and b start at once, and c
+// replaces a after step 0.
 #pragma once
 
 #include <functional>
 #include <vector>
 
-#include "ascendc/matmul/job.h"
+#include "ascendc/matmul/gemm.h"
 #include "isa/sync.h"
 
 namespace aicsim::api::mm {
 
-// What one load brings, by its first element.
+// Identifies the part of an input that one load brings, by the position of its first element.
 struct Chunk {
-  int64_t outer = 0;  // along M or N
+  int64_t outer = 0;  // Along M for A, and along N for B and the bias.
   int64_t k = 0;
-  int64_t matrix = 0;  // of a batch
+  int64_t matrix = 0;  // Which matrix of a batch.
 
   bool operator==(const Chunk&) const = default;
 };
@@ -27,19 +29,19 @@ class L1Cache {
     int64_t steps = 0;
     std::function<std::optional<Chunk>(int64_t step)> chunk_at;
     std::function<void(const LocalView& slot, Chunk)> load;
-    int loads_in_flight = 1;  // each holds a pair of event ids
+    int loads_in_flight = 1;  // Each load in flight holds a pair of event ids.
   };
 
-  // Returns how much of `memory` it takes. It empties the cache, unless it `may_keep` slots that stay in
-  // place.
+  // Divides `memory` into slots, and returns the bytes that they take. This empties the cache, unless
+  // `may_keep` is set and the slots stay where they are.
   Bytes lay_out(const LocalView& memory, int64_t slots, Bytes slot_size, bool may_keep = false);
 
   void begin(Pass pass);
   // Issues the next load that the pass needs, unless it would overwrite what step `now` or a later one reads.
   bool load_ahead(int64_t now);
-  // The slot that holds the chunk, which MTE1 may read from here on.
+  // Returns the slot that holds the chunk, and makes MTE1 wait until it has arrived.
   LocalView await(Chunk chunk);
-  // Leaves no flag set, given that every step has awaited its chunk.
+  // Ends the pass. No flag stays set, provided that every step has awaited its chunk.
   void end();
 
  private:
@@ -49,7 +51,7 @@ class L1Cache {
     int64_t needed_at = 0;
     std::optional<Flag> arriving;
   };
-  // Each of the two is set again only after a wait for the other, so neither can be set twice.
+  // Each of these flags is set again only after a wait for the other, so neither can be set twice.
   struct Handshake {
     Flag vacated;
     Flag filled;
@@ -58,7 +60,7 @@ class L1Cache {
   std::vector<Slot> slots_;
   Pass pass_;
   std::vector<Handshake> handshakes_;
-  int64_t planned_ = 0;  // steps whose chunks have a slot
+  int64_t planned_ = 0;  // The number of steps whose chunks have been given a slot.
   size_t issued_ = 0;
   size_t awaited_ = 0;
 };

@@ -1,4 +1,4 @@
-// A Matmul object's life: registration, its tiling and its end.
+// Registers a Matmul object, gives it its tiling and destroys it.
 #include "ascendc/matmul/object.h"
 
 #include <algorithm>
@@ -6,22 +6,20 @@
 #include <map>
 #include <utility>
 
-#include "ascendc/checks.h"
-#include "ascendc/cross_core_ids.h"
-#include "ascendc/matmul/constraints.h"
 #include "ascendc/matmul/rules.h"
+#include "ascendc/sync/cross_core.h"
 
 namespace aicsim::api::mm {
 namespace {
 
 struct Objects {
   std::map<const Handle*, Object> by_address;
-  bool is_cube_only = true;  // Init with no registration means that too
+  bool is_cube_only = true;  // A kernel that calls Init and never registers is cube-only too.
   int registered = 0;
-  std::optional<Mode> mode;            // of those registered
-  const Description* first = nullptr;  // of those too
-  uint64_t serials = 0;
-  const Object* unended = nullptr;
+  std::optional<Mode> mode;            // The mode of the registered objects.
+  const Description* first = nullptr;  // The template arguments of the first registered object.
+  uint64_t versions = 0;
+  const Object* unended = nullptr;  // The object that computed last, until it calls End.
 };
 
 Objects& objects() { return core().state<Objects>(); }
@@ -34,13 +32,13 @@ Mode mode_for(const MatmulConfig& config) {
   const bool has_cube = is_for_this_core("Matmul", Space::L0c);
   if (in_mix_kernel() && config.enableMixDualMaster) return Mode::DualMaster;
   if (in_mix_kernel() && !objects().is_cube_only) return Mode::Client;
-  return has_cube ? Mode::CubeOnly : Mode::Bystander;
+  return has_cube ? Mode::CubeOnly : Mode::Idle;
 }
 
-Object& enrol(const Handle& handle) {
+Object& set_up(const Handle& handle) {
   Object& object = object_of(handle);
   require_modelled(*handle.description);
-  object.mode = mode_for(object.job.config());
+  object.mode = mode_for(object.gemm.config());
   object.sub_block = core().role.sub_block;
   check_description(object);
   return object;
@@ -50,17 +48,18 @@ int32_t buffers_in(Space l0, int64_t side, int64_t k, DType type) {
   return bytes_in(side * k, type) * 2 <= core().product.memory.size[l0] ? 2 : 1;
 }
 
-// With no tiling from the host, the share is the whole problem until SetOrgShape says otherwise.
-TCubeTiling tiling_from(const Description& what, const TCubeTiling* given) {
-  const MatmulApiStaticTiling& constants = what.constants;
+// Overrides the host's tiling with the constant one in the template arguments. If the host gave none, the
+// whole matrices are taken to be singleCoreM x singleCoreN x singleCoreK until SetOrgShape is called.
+TCubeTiling tiling_from(const Description& spec, const TCubeTiling* given) {
+  const MatmulApiStaticTiling& constants = spec.constants;
   TCubeTiling tiling = given != nullptr ? *given : TCubeTiling{};
 #define AICSIM_OVERRIDE(field) \
   if (constants.field != 0) tiling.field = constants.field;
   AICSIM_CUBE_TILING_FIELDS(AICSIM_OVERRIDE)
 #undef AICSIM_OVERRIDE
   if (constants.baseK != 0) {
-    if (constants.dbL0A == 0) tiling.dbL0A = buffers_in(Space::L0a, tiling.baseM, tiling.baseK, what.a.type);
-    if (constants.dbL0B == 0) tiling.dbL0B = buffers_in(Space::L0b, tiling.baseN, tiling.baseK, what.b.type);
+    if (constants.dbL0A == 0) tiling.dbL0A = buffers_in(Space::L0a, tiling.baseM, tiling.baseK, spec.a.type);
+    if (constants.dbL0B == 0) tiling.dbL0B = buffers_in(Space::L0b, tiling.baseN, tiling.baseK, spec.b.type);
     tiling.dbL0C =
         std::clamp(tiling.dbL0C, 1, buffers_in(Space::L0c, tiling.baseM, tiling.baseN, DType::Float));
   }
@@ -69,12 +68,11 @@ TCubeTiling tiling_from(const Description& what, const TCubeTiling* given) {
   tiling.N = tiling.singleCoreN;
   tiling.Ka = tiling.Kb = tiling.singleCoreK;
   tiling.isBias = constants.cfg.enableSetBias ? 1 : 0;
-
   return tiling;
 }
 
-// Tilings from before these fields existed leave anything in them, and still work.
-void settle_buffers(TCubeTiling& tiling) {
+// Tilings written before dbL0A, dbL0B and dbL0C existed leave any value in them, and still work.
+void correct_buffer_counts(TCubeTiling& tiling) {
   for (int32_t* buffers : {&tiling.dbL0A, &tiling.dbL0B, &tiling.dbL0C}) {
     if (*buffers == 1 || *buffers == 2) continue;
     *buffers = 1;
@@ -85,12 +83,12 @@ void settle_buffers(TCubeTiling& tiling) {
 }
 
 void give_tiling(Object& object, const TCubeTiling* tiling) {
-  const MatmulApiStaticTiling& constants = object.job.what->constants;
+  const MatmulApiStaticTiling& constants = object.gemm.spec->constants;
   if (tiling == nullptr && constants.singleCoreM == 0) return;
-  object.job.tiling = tiling_from(*object.job.what, tiling);
-  settle_buffers(object.job.tiling);
-  check_given_tiling(object.job);
-  object.job.c_columns = object.job.tiling.N;
+  object.gemm.tiling = tiling_from(*object.gemm.spec, tiling);
+  correct_buffer_counts(object.gemm.tiling);
+  check_given_tiling(object.gemm);
+  object.gemm.c_columns = object.gemm.tiling.N;
   object.has_tiling = true;
   object.next_tile = 0;
 }
@@ -101,7 +99,7 @@ Object& object_of(const Handle& handle) {
   require_api("Matmul");
   core().port.charge_call();
   Object& object = objects().by_address[&handle];
-  object.job.what = handle.description;
+  object.gemm.spec = handle.description;
   return object;
 }
 
@@ -114,8 +112,9 @@ Object& ready_object(const Handle& handle, std::string_view api) {
 
 bool is_client() { return objects().mode == Mode::Client && !core_has(Pipe::Cube); }
 
-void renew_serial(Object& object) {
-  object.job.serial = 2 * ++objects().serials + core().role.sub_block;  // unlike the other vector core's
+void invalidate_l1(Object& object) {
+  // A new version makes the cube reload L1. Its lowest bit tells the block's two vector cores apart.
+  object.gemm.version = 2 * ++objects().versions + core().role.sub_block;
 }
 
 void close_stream(Object& object) {
@@ -125,14 +124,14 @@ void close_stream(Object& object) {
   object.stream.reset();
 }
 
-void take_turn(const Object& object) {
+void begin_computing(const Object& object) {
   const Object* before = std::exchange(objects().unended, &object);
-  if (before == nullptr || before == &object || !before->job.config().enableEnd) return;
+  if (before == nullptr || before == &object || !before->gemm.config().enableEnd) return;
   warn(FindingKind::SyncMisuse, "a Matmul object computes before the one that went before it has called End",
        "call End on each object before turning to another");
 }
 
-void end_turn(const Object& object) {
+void mark_ended(const Object& object) {
   if (objects().unended == &object) objects().unended = nullptr;
 }
 
@@ -151,11 +150,9 @@ void begin_registration(bool cube_only) {
 void register_object(const Handle& handle, const TCubeTiling* tiling) {
   Objects& all = objects();
   require_range("REGIST_MATMUL_OBJ", "the number of objects", all.registered + 1, 1, kMostObjects);
-  Object& object = enrol(handle);
-  if (all.mode && all.mode != object.mode) {
-    fail(FindingKind::InvalidArgument,
-         "enableMixDualMaster must be the same for all of a kernel's Matmul objects");
-  }
+  Object& object = set_up(handle);
+  require_that(!all.mode || all.mode == object.mode,
+               "enableMixDualMaster must be the same for all of a kernel's Matmul objects");
   all.mode = object.mode;
   if (all.registered == 0) all.first = handle.description;
   check_alike(*all.first, *handle.description);
@@ -175,7 +172,8 @@ void end_registration() {
   objects().mode.reset();
   if (core_has(Pipe::Cube)) return;
   submit({.kind = Request::Kind::Leave});
-  for (int number = 0; number < objects().registered; ++number) {  // not by address, which varies
+  // Go in the order of registration, since the order of addresses varies from run to run.
+  for (int number = 0; number < objects().registered; ++number) {
     for (auto& [handle, object] : objects().by_address) {
       if (object.number == number) close_stream(object);
     }
@@ -184,14 +182,14 @@ void end_registration() {
 
 void init(const Handle& handle, const TCubeTiling* tiling) {
   const bool is_registered = object_of(handle).mode.has_value();
-  give_tiling(is_registered ? object_of(handle) : enrol(handle), tiling);
+  give_tiling(is_registered ? object_of(handle) : set_up(handle), tiling);
 }
 
 void destroy(const Handle& handle) {
   if (!is_running()) return;
   const auto entry = objects().by_address.find(&handle);
   if (entry == objects().by_address.end()) return;
-  end_turn(entry->second);
+  mark_ended(entry->second);
   objects().by_address.erase(entry);
 }
 

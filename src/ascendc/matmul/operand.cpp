@@ -3,26 +3,26 @@
 #include <algorithm>
 #include <utility>
 
-#include "ascendc/checks.h"
-#include "ascendc/cube.h"
+#include "ascendc/core/checks.h"
+#include "ascendc/cube/cube.h"
 #include "ascendc/matmul/fractal_load.h"
 #include "isa/cube_load.h"
 
 namespace aicsim::api::mm {
 namespace {
 
-constexpr int64_t kMostRows = 16384;  // of one copy, and of its destination
+constexpr int64_t kMostRows = 16384;  // A copy from ND to NZ takes at most this many rows.
 
-// The copy only moves bytes, so it takes them in pairs where it can: every product has that form.
+// Copies an ND matrix to L1 as NZ. Every chip can do that for 16-bit elements, so bytes are moved in pairs
+// where possible.
 void copy_nd(const LocalView& l1, const GlobalView& source, int64_t rows, Bytes length, Bytes stride,
              int64_t l1_rows) {
-  const ApiSupport& apis = core().product.apis;
+  const Features& features = core().product.features;
   const bool is_odd = length.count % 2 != 0 || stride.count % 2 != 0;
-  const DType type =
-      is_odd && apis.has("DataCopy.ND to NZ, GM to L1", {DType::UInt8}) ? DType::UInt8 : DType::UInt16;
+  const DType type = is_odd && features.copies_bytes_to_nz ? DType::UInt8 : DType::UInt16;
   const int64_t unit = bytes_of(type);
   const bool stride_fits =
-      stride.count % unit == 0 && (stride.count / unit <= UINT16_MAX || apis.has("DataCopy.40-bit strides"));
+      stride.count % unit == 0 && (stride.count / unit <= UINT16_MAX || features.wide_nz_strides);
   const int64_t together = stride_fits ? rows : 1;
   for (int64_t row = 0; row < rows; row += together) {
     copy_nd_to_l1(part_of(l1, blocks(row), type), part_of(source, stride * row, type),
@@ -44,18 +44,18 @@ void copy_nz(const LocalView& l1, const GlobalView& source, int64_t rows, int64_
 
 }  // namespace
 
-Operand::Operand(const Job& job, InputName name) : is_a_(name == InputName::A) {
-  const TCubeTiling& tiling = job.tiling;
-  const MatrixType& matrix = is_a_ ? job.what->a : job.what->b;
-  input_ = (is_a_ ? job.a : job.b).value();
-  spacing_ = is_a_ ? job.batch.of_a : job.batch.of_b;
-  callback_ = is_a_ ? job.what->callbacks.load_a : job.what->callbacks.load_b;
+Operand::Operand(const Gemm& gemm, InputName name) : is_a_(name == InputName::A) {
+  const TCubeTiling& tiling = gemm.tiling;
+  const MatrixType& matrix = is_a_ ? gemm.spec->a : gemm.spec->b;
+  input_ = (is_a_ ? gemm.a : gemm.b).value();
+  spacing_ = is_a_ ? gemm.batch.of_a : gemm.batch.of_b;
+  callback_ = is_a_ ? gemm.spec->callbacks.load_a : gemm.spec->callbacks.load_b;
   type_ = matrix.type;
   is_nz_ = matrix.format == CubeFormat::NZ;
   const bool is_flipped = input_.transposed != (matrix.format == CubeFormat::COLUMN_MAJOR);
   k_runs_down_ = is_a_ == is_flipped && !input_.scalar;
-  if (matrix.is_sparse) indices_ = job.sparse_indices;
-  if (is_a_ && job.what->b.is_sparse) k_unit_ = kSparseStep;
+  if (matrix.is_sparse) indices_ = gemm.sparse_indices;
+  if (is_a_ && gemm.spec->b.is_sparse) k_unit_ = kSparseStep;
   const int64_t thinning = matrix.is_sparse ? 2 : 1;
   share_ = {0, 0, is_a_ ? tiling.singleCoreM : tiling.singleCoreN, tiling.singleCoreK / thinning};
   source_ = input_.is_whole ? as_stored(is_a_ ? tiling.M : tiling.N, is_a_ ? tiling.Ka : tiling.Kb / thinning)
@@ -69,41 +69,40 @@ Operand::Operand(const Job& job, InputName name) : is_a_(name == InputName::A) {
   if (resident())
     callback_ = nullptr;
   else
-    plan_loads(job, base);
+    plan_loads(gemm, base);
 }
 
-// Norm loads block by block, and MDL a whole step at once, if its blocks then start on fractals.
-void Operand::plan_loads(const Job& job, const Block& base) {
-  const TCubeTiling& tiling = job.tiling;
-  const bool loads_steps = job.loads_steps() && callback_ == nullptr;
+// The Norm template loads one base block (an Mmad's operand) at a time. MDL loads stepM x stepKa of them at
+// once (stepN x stepKb for B), provided that each block then starts on a fractal.
+void Operand::plan_loads(const Gemm& gemm, const Block& base) {
+  const TCubeTiling& tiling = gemm.tiling;
+  const bool loads_steps = gemm.loads_steps() && callback_ == nullptr;
   const bool loads_strips =
-      job.what->policy == Policy::NBuffer33 || padded(base.outer_size) != base.outer_size;
+      gemm.spec->policy == Policy::NBuffer33 || padded(base.outer_size) != base.outer_size;
   const int64_t step = loads_steps && !loads_strips ? (is_a_ ? tiling.stepM : tiling.stepN) : 1;
   const int64_t k_step = loads_steps ? (is_a_ ? tiling.stepKa : tiling.stepKb) : 1;
   chunk_ = {0, 0, base.outer_size * step, base.k_size * k_step};
   require_range("Matmul", "the rows of one load into L1", in_l1(chunk_.outer_size, chunk_.k_size).rows, 1,
                 kMostRows);
   wanted_slots_ = slots_ = (is_a_ ? tiling.depthA1 : tiling.depthB1) / (step * k_step);
-  if (job.batch.products() == 1 && !(is_a_ ? job.what->a : job.what->b).is_shared) return;
+  if (gemm.batch.products() == 1 && !(is_a_ ? gemm.spec->a : gemm.spec->b).is_shared) return;
   const int64_t chunks =
       divide_up(share_.outer_size, chunk_.outer_size) * divide_up(share_.k_size, chunk_.k_size);
-  wanted_slots_ = std::min<int64_t>(chunks, INT16_MAX) * (is_a_ ? job.batch.a : job.batch.b);
+  wanted_slots_ = std::min<int64_t>(chunks, INT16_MAX) * (is_a_ ? gemm.batch.a : gemm.batch.b);
 }
 
 void Operand::require_aligned(const char* name, const Block& base, bool is_cut_on_outer) const {
   const Stored unit = in_l1(1, 1);
   const auto require_multiple = [&](const char* field, int64_t size, int64_t total, int64_t step) {
-    if (size >= total || size % step == 0) return;
-    fail(FindingKind::InvalidArgument,
-         "{} of Matmul's tiling is {}, but this {} of {} needs a multiple of {}", field, size, name,
-         name_of(type_), step);
+    require_that(size >= total || size % step == 0,
+                 "{} of Matmul's tiling is {}, but this {} of {} needs a multiple of {}", field, size, name,
+                 name_of(type_), step);
   };
   require_multiple("baseK", base.k_size, share_.k_size, k_runs_down_ ? unit.rows : unit.columns);
   if (is_cut_on_outer) require_multiple("baseM or baseN", base.outer_size, share_.outer_size, padded(1));
-  if (!is_nz_ && source_.columns * bits_of(type_) % 8 != 0) {
-    fail(FindingKind::InvalidArgument,
-         "the rows of Matmul's {} have {} elements, but int4b_t needs an even number", name, source_.columns);
-  }
+  require_that(is_nz_ || source_.columns * bits_of(type_) % 8 == 0,
+               "the rows of Matmul's {} have {} elements, but int4b_t needs an even number", name,
+               source_.columns);
 }
 
 Operand::Stored Operand::in_l1(int64_t outer, int64_t k) const {
@@ -158,13 +157,13 @@ Block Operand::extent_of(Chunk chunk) const {
           std::min(chunk_.k_size, share_.k_size - chunk.k)};
 }
 
-// A callback is told only the block's own size, so it packs a tail.
+// A kernel's load callback knows only its block's own size, so it lays out a short last block without gaps.
 int64_t Operand::rows_in_l1(Chunk chunk) const {
   const Block block = callback_ != nullptr ? extent_of(chunk) : chunk_;
   return in_l1(block.outer_size, block.k_size).rows;
 }
 
-void Operand::call_back(const Job& job, const LocalView& slot, Chunk chunk) const {
+void Operand::call_back(const Gemm& gemm, const LocalView& slot, Chunk chunk) const {
   const Block extent = extent_of(chunk);
   Stored index{chunk.outer / chunk_.outer_size, chunk.k / chunk_.k_size};
   Stored size{extent.outer_size, extent.k_size};
@@ -177,10 +176,11 @@ void Operand::call_back(const Job& job, const LocalView& slot, Chunk chunk) cons
   callback_(AscendC::LocalTensor<int8_t>(l1),
             part_of(std::get<GlobalView>(input_.tensor), start_of(chunk.matrix), type_).pointer,
             static_cast<int>(index.rows), static_cast<int>(index.columns), static_cast<int>(size.rows),
-            static_cast<int>(size.columns), job.callback_info, job.callback_data);
+            static_cast<int>(size.columns), gemm.callback_info, gemm.callback_data);
 }
 
-// They follow the chunk in its slot. In GM they are NZ like it, so four of their rows fill a block.
+// Loads the indices of a sparse B, which follow the chunk of B in its slot of L1. In GM they are NZ like B,
+// with 2 bits for each element, so four rows fill a block.
 void Operand::load_indices(const LocalView& slot, Chunk chunk) const {
   const Block extent = extent_of(chunk);
   const int64_t width = fractal_columns(bits_of(type_));
@@ -191,13 +191,13 @@ void Operand::load_indices(const LocalView& slot, Chunk chunk) const {
           rows_in_l1(chunk) / 4);
 }
 
-void Operand::load_chunk(const Job& job, const LocalView& slot, Chunk chunk) const {
+void Operand::load_chunk(const Gemm& gemm, const LocalView& slot, Chunk chunk) const {
   if (input_.scalar) {
     const auto length = static_cast<uint16_t>(slot_size().count / kBlockBytes);
     return fill_matrix(part_of(slot, {}, type_), {1, length, 0, *input_.scalar});
   }
   if (indices_) load_indices(slot, chunk);
-  if (callback_ != nullptr) return call_back(job, slot, chunk);
+  if (callback_ != nullptr) return call_back(gemm, slot, chunk);
   const Block extent = extent_of(chunk);
   const Stored first = as_stored(chunk.outer, chunk.k);
   const Stored size = as_stored(extent.outer_size, extent.k_size);

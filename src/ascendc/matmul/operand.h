@@ -1,5 +1,6 @@
-// The way of A or B to the cube: in chunks from GM to L1, where it lies as NZ, and from there in base blocks
-// to L0A or L0B. Both are seen as `outer` by k, where outer is M for A and N for B.
+// Moves A or B to the cube. It goes in "chunks" from GM to slots in L1, where it lies as NZ, and from there
+// to L0A or L0B in "base blocks", the parts that one Mmad reads. Both operands are treated as `outer` x `k`,
+// where `outer` is M for A and N for B.
 #pragma once
 
 #include "ascendc/matmul/l1_cache.h"
@@ -12,7 +13,7 @@ struct Block {
   int64_t k = 0;
   int64_t outer_size = 0;
   int64_t k_size = 0;
-  int64_t matrix = 0;  // of a batch
+  int64_t matrix = 0;  // Which matrix of a batch.
 
   bool operator==(const Block&) const = default;
 };
@@ -20,20 +21,22 @@ struct Block {
 class Operand {
  public:
   Operand() = default;
-  Operand(const Job& job, InputName name);
+  Operand(const Gemm& gemm, InputName name);
 
-  // No slots are needed for an input that the kernel put in L1.
+  // Returns how many chunks the tiling keeps in L1, which is none for an input that the kernel put there.
   [[nodiscard]] int64_t slots() const { return slots_; }
-  // As many as hold all of a batch or of a shared input, and otherwise the same.
+  // Returns the slots to use if L1 has room. A batch or an IBSHARE input wants enough to hold all of it.
   [[nodiscard]] int64_t wanted_slots() const { return wanted_slots_; }
   [[nodiscard]] Bytes slot_size() const;
-  // Whether each chunk is the same bytes of GM in both.
+  // Returns whether each chunk is the same bytes of GM in both operands.
   [[nodiscard]] bool loads_same_as(const Operand& other) const;
+  // Returns the matrix if the kernel put it in L1 (TSCM), and otherwise nothing.
   [[nodiscard]] std::optional<LocalView> resident(int64_t matrix = 0) const;
   [[nodiscard]] Chunk chunk_of(const Block& block) const;
-  void load_chunk(const Job& job, const LocalView& slot, Chunk chunk) const;
+  void load_chunk(const Gemm& gemm, const LocalView& slot, Chunk chunk) const;
 
-  // What Mmad must take as m or n, since transposition moves whole squares.
+  // Returns the length of a block along M or N in L0. A transposing load moves whole square groups of
+  // fractals, so it may pad beyond a fractal.
   [[nodiscard]] int64_t padded(int64_t outer_size) const;
   [[nodiscard]] Bytes size_in_l0(const Block& block) const;
   void load_block(const LocalView& l0, const LocalView& slot, const Block& block) const;
@@ -41,6 +44,7 @@ class Operand {
   [[nodiscard]] DType type() const { return type_; }
 
  private:
+  // A size or a position in terms of the rows and columns that lie in memory.
   struct Stored {
     int64_t rows = 0;
     int64_t columns = 0;
@@ -55,28 +59,29 @@ class Operand {
   [[nodiscard]] Block extent_of(Chunk chunk) const;
   [[nodiscard]] int64_t rows_in_l1(Chunk chunk) const;
   [[nodiscard]] Bytes start_of(int64_t matrix) const;
-  void plan_loads(const Job& job, const Block& base);
+  void plan_loads(const Gemm& gemm, const Block& base);
   void load_indices(const LocalView& slot, Chunk chunk) const;
-  void call_back(const Job& job, const LocalView& slot, Chunk chunk) const;
+  void call_back(const Gemm& gemm, const LocalView& slot, Chunk chunk) const;
   void require_aligned(const char* name, const Block& base, bool is_cut_on_outer) const;
 
   bool is_a_ = false;
   Input input_;
-  Spacing spacing_;
+  BatchStrides spacing_;
   Callbacks::Load callback_ = nullptr;
   DType type_ = DType::None;
   bool is_nz_ = false;
-  std::optional<GlobalView> indices_;  // of a sparse B, whose k counts the elements that it holds
+  // The index matrix of a sparse B. Its `k` counts only the elements that are stored.
+  std::optional<GlobalView> indices_;
   int64_t k_unit_ = 1;
-  bool k_runs_down_ = false;  // so the load into L0 must transpose
-  Stored source_;
-  Block share_;
-  Block chunk_;
+  bool k_runs_down_ = false;  // K runs down the stored columns, so the load into L0 must transpose.
+  Stored source_;             // The size of the matrix in GM.
+  Block share_;               // The part that this core multiplies.
+  Block chunk_;               // The size of one load into L1.
   int64_t slots_ = 0;
   int64_t wanted_slots_ = 0;
 };
 
-// Copies a row such as the bias to L1, reading no more of GM than the row.
+// Copies one row, such as the bias, to L1. It reads no byte of GM beyond the row.
 void load_row(const LocalView& l1, const GlobalView& row, Bytes length);
 
 }  // namespace aicsim::api::mm

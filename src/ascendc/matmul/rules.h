@@ -1,30 +1,50 @@
-// The manual's rules for Matmul, each with a finding that names it.
+// Checks the rules that the vendor's manual gives for Matmul.
 #pragma once
 
-#include "ascendc/checks.h"
+#include "ascendc/highlevel/constraints.h"
 #include "ascendc/matmul/object.h"
 
 namespace aicsim::api::mm {
 
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> rule, Args&&... args) {
-  if (!holds) fail(FindingKind::InvalidArgument, rule, std::forward<Args>(args)...);
-}
+// The entries (rows) in the API tables of configs/apis for a call that writes C, and for its two options.
+struct OutputCall {
+  ApiRow row;
+  ApiRow asynchronous;
+  ApiRow sequential;
+};
 
-// Of the template arguments.
-void require_modelled(const Description& what);
+// The functions named require_ and refuse_ end the run.
 
-// Of the tiling, the shapes and the inputs, as computing starts. The inputs then count as used.
-void require_computable(Object& object, std::string_view api);
+// Checks that the product has what the template arguments ask for, and that aicsim models it.
+void require_modelled(const Description& spec);
 
+// Checks the tiling, the shapes and the inputs, when computing starts.
+void require_computable(const Object& object, std::string_view api);
 void refuse_dual_master(const Object& object, std::string_view api);
-void require_async(const Object& object, std::string_view api);
-
-// Of the L0C tensor that Iterate is given, or null.
+// `row` is the row of configs/apis for the call's asynchronous mode.
+void require_async(const Object& object, ApiRow row);
+// `l0c` is the tensor that the kernel gave Iterate for its sums, or null. Only a C in CO1 takes that tensor.
 void require_own_l0c(const Object& object, const LocalView* l0c);
+// Checks where and how a call is asked to write C.
+void require_output(const Object& object, const OutputCall& call, const Output& output);
+void require_whole_blocks(const Gemm& gemm, std::string_view api, const Target& target, const Tile& tile);
 
-// Of where and how GetTensorC or IterateAll is asked to write.
-void require_output(const Object& object, std::string_view api, const Output& output);
-void require_whole_blocks(const Job& job, std::string_view api, const Target& target, const Tile& tile);
+// The functions named check_ only warn. They cover the rules that aicsim could ignore and still compute the
+// product, though the vendor's Matmul may get it wrong.
+
+// Checks the template arguments, when an object is registered or initialised.
+void check_description(const Object& object);
+// Checks the options on which all the objects of a kernel must agree.
+void check_alike(const Description& one, const Description& other);
+// Checks the tiling as the host made it, before the kernel sets other shapes.
+void check_given_tiling(const Gemm& gemm);
+// Checks the shapes and the inputs, when computing starts.
+void check_gemm(const Gemm& gemm, std::string_view api);
+void check_batch(const Gemm& gemm, std::string_view api, const Output& output);
+void check_bias_place(const LocalView& bias);
+// Checks that `option` of the MatmulConfig is on, since turning it off removes the call `api`.
+void check_enabled(bool is_enabled, std::string_view api, std::string_view option);
+// Checks that the call `api` comes before SetTensorA and SetTensorB.
+void check_before_inputs(const Object& object, std::string_view api);
 
 }  // namespace aicsim::api::mm

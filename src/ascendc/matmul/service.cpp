@@ -3,39 +3,40 @@
 #include <algorithm>
 #include <deque>
 
-#include "ascendc/checks.h"
-#include "ascendc/events.h"
+#include "ascendc/core/checks.h"
 #include "ascendc/matmul/engine.h"
 #include "ascendc/matmul/tscm.h"
+#include "ascendc/sync/events.h"
 
 namespace aicsim::api::mm {
 namespace {
 
 using Kind = Request::Kind;
 
-// `reply` takes the pipe whose work the answer must follow.
+// Carries out a request on this core's cube. `reply` is called with the pipe whose work must end before the
+// answer is sent.
 void perform(Request& request, const std::function<void(Pipe)>& reply) {
   auto& engine = core().state<Engine>();
-  const Job& job = request.job;
+  const Gemm& gemm = request.gemm;
   switch (request.kind) {
     case Kind::Multiply:
-      engine.multiply(request.owner, job, request.tiles, request.accumulates, request.l0c);
+      engine.multiply(request.owner, gemm, request.tiles, request.accumulates, request.l0c);
       return reply(Pipe::Cube);
-    case Kind::Store: engine.store(request.owner, job, request.targets); return reply(store_pipe());
+    case Kind::Store: engine.store(request.owner, gemm, request.targets); return reply(store_pipe());
     case Kind::Run: {
-      const bool shows_order = request.targets.front().placing == Placing::InTurn;
-      engine.run(job, shows_order ? TileOrder::for_iterate(job) : TileOrder::for_reuse(job), request.targets,
-                 [] {});
+      const bool shows_order = request.targets.front().placement == Placement::InTurn;
+      engine.run(gemm, shows_order ? TileOrder::for_iterate(gemm) : TileOrder::for_reuse(gemm),
+                 request.targets, [] {});
       return reply(store_pipe());
     }
     case Kind::Stream: {
-      const TileOrder order = TileOrder::for_iterate(job);
+      const TileOrder order = TileOrder::for_iterate(gemm);
       int64_t made = 0;
-      return engine.run(job, order, request.targets, [&] {
+      return engine.run(gemm, order, request.targets, [&] {
         if (++made % (order.size() / request.parts) == 0) reply(store_pipe());
       });
     }
-    case Kind::Release: engine.pass_turn(); return reply(Pipe::Scalar);
+    case Kind::Release: engine.drop_shared_input(); return reply(Pipe::Scalar);
     case Kind::Load:
       order_pipes(Pipe::Mte1, Pipe::Mte2);
       barrier(Pipe::Mte2);
@@ -48,12 +49,14 @@ void perform(Request& request, const std::function<void(Pipe)>& reply) {
 
 Request& request_in(Message& message) { return std::any_cast<Request&>(message.body); }
 
-bool is_joint(const Request& request) { return request.job.what != nullptr && request.job.shares_both(); }
+// Returns whether both vector cores make this request, to be carried out once.
+bool is_joint(const Request& request) { return request.gemm.spec != nullptr && request.gemm.shares_both(); }
 
-// The first request stands for both, and the second adds where its half goes.
+// Merges both cores' copies of a joint request into `first`. If each tile is split between the two cores,
+// `first` gains the destinations of the second core's halves.
 void join(Request& first, const Request& second) {
   if (second.kind == Kind::Release) return;
-  if (first.kind != second.kind || first.job.what != second.job.what) {
+  if (first.kind != second.kind || first.gemm.spec != second.gemm.spec) {
     fail_with_fix(FindingKind::SyncMisuse,
                   "the two vector cores make different calls on a Matmul that shares both A and B",
                   "make the same calls on both cores, in the same order");
@@ -88,7 +91,7 @@ class Server {
 
   void answer(std::span<Message> group) {
     CorePort& port = core().port;
-    // The first vector core leads, unless its request is a fake.
+    // Vector core 0's request is carried out, unless that is only a Release, as from IterateAll with fakeMsg.
     std::ranges::sort(group, {}, [](const Message& message) {
       return std::pair(std::any_cast<const Request&>(message.body).kind == Kind::Release, message.sender);
     });
@@ -110,19 +113,20 @@ class Server {
 
   int clients_ = vector_cores_in_block();
   std::deque<Message> waiting_;
-  std::optional<int> holder_;  // while its result waits in L0C, the other core's requests wait too
+  // The vector core whose tile waits in L0C. The other core's requests wait until it is fetched.
+  std::optional<int> holder_;
 };
 
 }  // namespace
 
 void submit(Request request) {
-  request.job.tscm = tscm_taken();
+  request.gemm.tscm = tscm_taken();
   if (!core_has(Pipe::Cube)) {
     return core().port.send({.to = 0, .channel = kSyncChannel, .after = Pipe::Mte3}, std::move(request));
   }
   perform(request, [](Pipe) {});
-  // Free UB that was worked in may become the kernel's next buffer.
-  if (store_pipe() == Pipe::Vector && !request.job.scratch) order_pipes(Pipe::Vector, Pipe::Mte2);
+  // The vector unit stored C by way of free UB, which may become the kernel's next buffer.
+  if (store_pipe() == Pipe::Vector && !request.gemm.scratch) order_pipes(Pipe::Vector, Pipe::Mte2);
 }
 
 void submit_and_wait(Request request) {

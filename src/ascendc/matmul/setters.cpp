@@ -1,6 +1,4 @@
-// The calls that tell a Matmul what to compute.
-#include "ascendc/checks.h"
-#include "ascendc/matmul/constraints.h"
+// The calls that tell a Matmul what to compute, such as SetTensorA, SetBias and SetTail.
 #include "ascendc/matmul/rules.h"
 #include "ascendc/matmul/staging.h"
 
@@ -9,23 +7,23 @@ namespace {
 
 constexpr EnumNames<InputName, 4> kSetters{"SetTensorA", "SetTensorB", "SetBias", "SetQuantVector"};
 
-// The next Iterate starts again from the first tile.
+// Makes the next Iterate start again from the first tile.
 Object& restarted(Object& object) {
   object.next_tile = 0;
   return object;
 }
 
-Job& changed_job(const Handle& handle) {
+Gemm& changed_gemm(const Handle& handle) {
   Object& object = object_of(handle);
-  renew_serial(object);
-  return object.job;
+  invalidate_l1(object);
+  return object.gemm;
 }
 
-Object& object_for_callbacks(const Handle& handle, std::string_view api) {
+Object& object_for_callbacks(const Handle& handle, ApiRow api) {
   require_api(api);
   Object& object = object_of(handle);
   refuse_dual_master(object, api);
-  renew_serial(object);
+  invalidate_l1(object);
   return object;
 }
 
@@ -35,7 +33,8 @@ void require_transposable(std::string_view api, InputName name, const MatrixType
   const std::string message =
       fmt::format("{} is asked to transpose, but ISTRANS of the matrix's MatmulType is false", api);
   constexpr const char* kFix = "set ISTRANS to true";
-  // Only square fractals take the same room in L1 either way, and working kernels rely on that.
+  // Only 16-bit types have square fractals, which take the same room in L1 either way. Working kernels rely
+  // on that, so for those types this is only a warning.
   if (bits_of(matrix.type) != 16) fail_with_fix(FindingKind::InvalidArgument, message, kFix);
   warn(FindingKind::InvalidArgument, message, kFix);
 }
@@ -49,7 +48,7 @@ Input input_from(const Object& object, InputName name, const MatrixType& matrix,
   if (space_of(tensor.local->position) != Space::L1) {
     require_api("Matmul.input in UB");
     ub_address(api, "the tensor", *tensor.local);
-    if (!core_has(Space::Ub)) fail(FindingKind::InvalidArgument, "{} cannot read UB on a cube core", api);
+    require_that(core_has(Space::Ub), "{} cannot read UB on a cube core", api);
     return {.tensor = stage_input(object, name, *tensor.local), .is_whole = false};
   }
   require_api("Matmul.input in TSCM");
@@ -68,21 +67,21 @@ Input input_from(const Object& object, InputName name, const MatrixType& matrix,
 
 void set_whole_shape(const Handle& handle, int m, int n, int ka, int kb, int c_columns) {
   Object& object = restarted(ready_object(handle, "SetOrgShape"));
-  Job& job = object.job;
-  check_enabled(job.config().enableSetOrgShape, "SetOrgShape", "enableSetOrgShape");
+  Gemm& gemm = object.gemm;
+  check_enabled(gemm.config().enableSetOrgShape, "SetOrgShape", "enableSetOrgShape");
   check_before_inputs(object, "SetOrgShape");
-  job.tiling.M = m;
-  job.tiling.N = n;
-  job.tiling.Ka = ka;
-  job.tiling.Kb = kb;
+  gemm.tiling.M = m;
+  gemm.tiling.N = n;
+  gemm.tiling.Ka = ka;
+  gemm.tiling.Kb = kb;
   require_range("SetOrgShape", "orgKc", c_columns, 0, INT32_MAX);
-  job.c_columns = c_columns != 0 ? c_columns : n;
+  gemm.c_columns = c_columns != 0 ? c_columns : n;
 }
 
 void set_single_shape(const Handle& handle, const char* api, int m, int n, int k) {
-  Job& job = restarted(ready_object(handle, api)).job;
-  if (api == std::string_view("SetTail")) check_enabled(job.config().enableSetTail, api, "enableSetTail");
-  TCubeTiling& tiling = job.tiling;
+  Gemm& gemm = restarted(ready_object(handle, api)).gemm;
+  if (api == std::string_view("SetTail")) check_enabled(gemm.config().enableSetTail, api, "enableSetTail");
+  TCubeTiling& tiling = gemm.tiling;
   if (m != -1) tiling.singleCoreM = m;
   if (n != -1) tiling.singleCoreN = n;
   if (k != -1) tiling.singleCoreK = k;
@@ -90,78 +89,76 @@ void set_single_shape(const Handle& handle, const char* api, int m, int n, int k
 
 void set_input(const Handle& handle, InputName name, CopyOperand tensor, bool transposed) {
   Object& object = object_of(handle);
-  if (object.mode == Mode::Bystander) return;
-  renew_serial(object);
-  Job& job = object.job;
-  const MatrixType& matrix = name == InputName::A ? job.what->a : job.what->b;
+  if (object.mode == Mode::Idle) return;
+  invalidate_l1(object);
+  Gemm& gemm = object.gemm;
+  const MatrixType& matrix = name == InputName::A ? gemm.spec->a : gemm.spec->b;
   if (transposed) require_transposable(kSetters[name], name, matrix);
   Input input = input_from(object, name, matrix, tensor);
   input.transposed = transposed;
   if (tensor.local != nullptr) input.local_elements = tensor.local->bytes * 8 / element_bits(*tensor.local);
   object.has_new_inputs |= name <= InputName::B;
   switch (name) {
-    case InputName::A: restarted(object).job.a = input; break;
-    case InputName::B: restarted(object).job.b = input; break;
+    case InputName::A: restarted(object).gemm.a = input; break;
+    case InputName::B: restarted(object).gemm.b = input; break;
     case InputName::Bias:
-      require_api("SetBias.A and bias", {job.what->a.type, job.what->bias.type});
-      if (object.has_tiling && (job.tiling.isBias == 0 || !job.config().enableSetBias)) {
+      require_api("SetBias.A and bias", {gemm.spec->a.type, gemm.spec->bias.type});
+      if (object.has_tiling && (gemm.tiling.isBias == 0 || !gemm.config().enableSetBias)) {
         warn(FindingKind::InvalidArgument,
              "SetBias is called, but isBias of the tiling or enableSetBias is off",
              "call EnableBias(true) when making the tiling, and leave enableSetBias on");
       }
       if (tensor.local != nullptr) check_bias_place(*tensor.local);
-      job.bias = input;
+      gemm.bias = input;
       break;
     case InputName::QuantVector:
-      check_enabled(job.config().enableQuantVector, "SetQuantVector", "enableQuantVector");
-      job.scales = input;
-      job.scale.reset();
+      check_enabled(gemm.config().enableQuantVector, "SetQuantVector", "enableQuantVector");
+      gemm.scales = input;
+      gemm.scale.reset();
       break;
   }
 }
 
 void set_scalar_input(const Handle& handle, InputName name, uint64_t bits) {
   Object& object = restarted(object_of(handle));
-  require_api("Matmul.scalar input", {object.job.what->a.type});
-  renew_serial(object);
-  (name == InputName::A ? object.job.a : object.job.b) = Input{.scalar = bits};
+  require_api("Matmul.scalar input", {object.gemm.spec->a.type});
+  invalidate_l1(object);
+  (name == InputName::A ? object.gemm.a : object.gemm.b) = Input{.scalar = bits};
 }
 
 void set_sparse_indices(const Handle& handle, const GlobalView& indices) {
   require_api("SetSparseIndex");
   gm_address("SetSparseIndex", "indexGlobal", indices);
-  changed_job(handle).sparse_indices = indices;
+  changed_gemm(handle).sparse_indices = indices;
 }
 
 void set_callback_info(const Handle& handle, uint64_t info) {
-  object_for_callbacks(handle, "SetUserDefInfo").job.callback_info = info;
+  object_for_callbacks(handle, "SetUserDefInfo").gemm.callback_info = info;
 }
 
 void set_callback_data(const Handle& handle, uint64_t data) {
   constexpr std::string_view kApi = "SetSelfDefineData";
   Object& object = object_for_callbacks(handle, kApi);
-  check_enabled(object.job.config().enableSetDefineData, kApi, "enableSetDefineData");
+  check_enabled(object.gemm.config().enableSetDefineData, kApi, "enableSetDefineData");
   check_before_inputs(object, kApi);
-  object.job.callback_data = data;
+  object.gemm.callback_data = data;
 }
 
-void disable_bias(const Handle& handle) { changed_job(handle).bias.reset(); }
+void disable_bias(const Handle& handle) { changed_gemm(handle).bias.reset(); }
 
 void set_quant_scalar(const Handle& handle, uint64_t parameter) {
-  Job& job = changed_job(handle);
-  check_enabled(job.config().enableQuantVector, "SetQuantScalar", "enableQuantVector");
-  job.scale = parameter;
-  job.scales.reset();
+  Gemm& gemm = changed_gemm(handle);
+  check_enabled(gemm.config().enableQuantVector, "SetQuantScalar", "enableQuantVector");
+  gemm.scale = parameter;
+  gemm.scales.reset();
 }
 
 void set_hf32(const Handle& handle, bool enable, int32_t rounding) {
   require_api("SetHF32");
   require_range("SetHF32", "transMode", rounding, 0, 1);
   Object& object = object_of(handle);
-  if (enable && object.mode == Mode::Client) {
-    fail(FindingKind::InvalidArgument, "SetHF32 works only in cube-only mode");
-  }
-  object.job.hf32_rounding = enable ? std::optional(rounding) : std::nullopt;
+  require_that(!enable || object.mode != Mode::Client, "SetHF32 works only in cube-only mode");
+  object.gemm.hf32_rounding = enable ? std::optional(rounding) : std::nullopt;
 }
 
 void set_workspace(const Handle& handle, const GlobalView& workspace) {
@@ -173,19 +170,20 @@ void set_workspace(const Handle& handle, const GlobalView& workspace) {
 
 void set_local_workspace(const Handle& handle, const LocalView& workspace) {
   Object& object = object_of(handle);
-  if (!core().product.apis.has("SetLocalWorkspace")) {
-    // Programs written for several products call it on all of them.
+  if (!core().product.features.matmul_uses_local_workspace) {
+    // Programs written for several products call it on all of them, so this is only a warning.
     return warn(FindingKind::NotOnProduct,
                 fmt::format("SetLocalWorkspace does nothing on {}", core().product.name),
                 "remove the call, and free the UB");
   }
   refuse_dual_master(object, "SetLocalWorkspace");
   ub_address("SetLocalWorkspace", "tmpBuffer", workspace);
-  object.job.scratch = workspace;
+  object.gemm.scratch = workspace;
 }
 
 uint8_t& sub_block_of(const Handle& handle, const char* api) {
-  require_api(fmt::format("Matmul.{}", api));
+  api == std::string_view("SetSubBlockIdx") ? require_api("Matmul.SetSubBlockIdx")
+                                            : require_api("Matmul.GetSubBlockIdx");
   return object_of(handle).sub_block;
 }
 

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
-#include "ascendc/checks.h"
-#include "ascendc/copy_route.h"
-#include "ascendc/events.h"
-#include "ascendc/local_memory.h"
+#include "ascendc/copy/copy_route.h"
+#include "ascendc/core/checks.h"
+#include "ascendc/highlevel/workspace.h"
+#include "ascendc/memory/local_memory.h"
+#include "ascendc/sync/events.h"
 
 namespace aicsim::api::mm {
 namespace {
 
-// Each object has an area as large as UB for each of its inputs, and one for C.
+// Each Matmul object has a staging area in GM, as large as UB, for each of its inputs and for C.
 constexpr int kAreaOfC = static_cast<int>(InputName::QuantVector) + 1;
 constexpr int kAreas = kAreaOfC + 1;
 
@@ -20,8 +21,6 @@ GlobalView area_of(const Object& object, int area) {
   return typed_as<uint8_t>(GlobalView{all + size.count * (object.number * kAreas + area)});
 }
 
-Bytes whole_blocks(Bytes size) { return {round_up(size.count, kBlockBytes)}; }
-
 }  // namespace
 
 GlobalView stage_input(const Object& object, InputName name, const LocalView& tensor) {
@@ -29,12 +28,12 @@ GlobalView stage_input(const Object& object, InputName name, const LocalView& te
   order_pipes(Pipe::Vector, Pipe::Mte3);
   if (core_has(Pipe::Cube)) order_pipes(Pipe::Mte2, Pipe::Mte3);
   barrier(Pipe::Mte3);
-  issue_copy({.dst = address_of(area), .src = address_of(tensor), .burst = whole_blocks({tensor.bytes})});
+  issue_copy({.dst = address_of(area), .src = address_of(tensor), .burst = whole_blocks(tensor.bytes)});
   if (core_has(Pipe::Cube)) order_pipes(Pipe::Mte3, Pipe::Mte2);
   return area;
 }
 
-Target stand_in_for(const Object& object, const Target& ub) {
+Target staged_copy_of(const Object& object, const Target& ub) {
   Target target = ub;
   target.tensor = area_of(object, kAreaOfC);
   return target;
@@ -48,7 +47,7 @@ void copy_tile(Region dst, Region src) {
   ub.offset -= skew.count;
   gm.pointer = static_cast<std::byte*>(gm.pointer) - skew.count;
   Transfer copy{.dst = address_of(dst.start), .src = address_of(src.start)};
-  // Rows that do not start on blocks go as one run, with what lies between them.
+  // Rows that do not start on blocks are copied as one burst, together with the bytes between them.
   if (dst.stride.count % kBlockBytes != 0 || dst.stride == dst.length) {
     copy.burst = skew + dst.span();
   } else {
@@ -57,12 +56,12 @@ void copy_tile(Region dst, Region src) {
     copy.dst_stride = dst.stride;
     copy.src_stride = src.stride;
   }
-  if (is_inward) copy.padding = {.right = whole_blocks(copy.burst) - copy.burst};
+  if (is_inward) copy.padding = {.right = whole_blocks(copy.burst.count) - copy.burst};
   issue_copy(copy);
 }
 
 void relay_tile(const Region& dst, const Region& src, const Atomic& atomic) {
-  const Bytes pitch = whole_blocks(src.length);
+  const Bytes pitch = whole_blocks(src.length.count);
   const Address scratch = address_of(scratch_ub("an asynchronous GetTensorC to GM", pitch));
   const int64_t room = free_ub().bytes / pitch.count;
   for (int64_t first = 0; first < src.runs; first += room) {

@@ -1,21 +1,21 @@
-// Where the tiles of C go, and how they lie there.
+// Describes the destination of C: which tensor its tiles go to, and where each lies in it.
 #pragma once
 
-#include "ascendc/matmul/job.h"
+#include "ascendc/matmul/gemm.h"
 #include "isa/transfer.h"
 
 namespace aicsim::api::mm {
 
-enum class Placing : uint8_t {
-  InWhole,  // at its place in the whole C
-  InShare,  // at its place in this core's share of C
-  InTurn,   // each tile a matrix of its own, right behind the one before
+enum class Placement : uint8_t {
+  InWhole,  // A tile goes to its place in the whole C.
+  InShare,  // A tile goes to its place in a matrix of singleCoreM x singleCoreN.
+  InTurn,   // Each tile is a matrix of its own, right after the one before (enSequentialWrite).
 };
 
-// The side of each tile that two vector cores share between them.
+// Says how each tile is split between the two vector cores of a block, if it is.
 enum class Halving : uint8_t { None, Rows, Columns };
 
-// The bytes of one tile: equal runs that are its rows, or its columns of fractals in NZ.
+// The bytes of one tile in memory, as equal runs. A run is a row or, in NZ, a column of fractals.
 struct Region {
   Tensor start;
   Bytes length;
@@ -27,27 +27,27 @@ struct Region {
 
 struct Target {
   Tensor tensor;
-  Placing placing = Placing::InTurn;
+  Placement placement = Placement::InTurn;
   AtomicOp atomic = AtomicOp::None;
-  int sub_block = 0;  // whose UB, where cores are separated
+  int sub_block = 0;  // Which vector core's UB the tensor is in.
   Halving halving = Halving::None;
-  Bytes taken;  // by the tiles so far, under InTurn
+  Bytes taken;  // The bytes that the tiles so far have filled, under Placement::InTurn.
 
-  // The part of a tile that it gets. The first vector core's half is the larger.
+  // Returns the part of a tile that goes here. Of an odd length, vector core 0 gets the larger half.
   [[nodiscard]] Tile piece_of(Tile tile) const;
 
-  // Where the next tile goes.
-  Region place(const Job& job, const Tile& tile);
-  // From the tensor's start to the end of the tile, were it the next.
-  [[nodiscard]] Bytes reach(const Job& job, const Tile& tile) const;
+  // Returns where `tile` goes, and counts it as written.
+  Region place(const Gemm& gemm, const Tile& tile);
+  // Returns the bytes from the start of the tensor to the end of `tile`, if that were written next.
+  [[nodiscard]] Bytes reach(const Gemm& gemm, const Tile& tile) const;
 };
 
-// How many columns a fractal of C has in NZ.
-int64_t nz_width(const Job& job);
+// Returns the number of columns in a fractal of C, in the NZ format.
+int64_t nz_width(const Gemm& gemm);
 
-inline Tile share_of(const Job& job) { return {0, 0, job.tiling.singleCoreM, job.tiling.singleCoreN}; }
+inline Tile share_of(const Gemm& gemm) { return {0, 0, gemm.tiling.singleCoreM, gemm.tiling.singleCoreN}; }
 
 Address address_of(const Tensor& tensor);
-Atomic atomic_for(const Job& job, AtomicOp op);
+Atomic atomic_for(const Gemm& gemm, AtomicOp op);
 
 }  // namespace aicsim::api::mm

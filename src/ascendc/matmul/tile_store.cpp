@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "ascendc/checks.h"
-#include "ascendc/copy_route.h"
-#include "ascendc/cube.h"
-#include "ascendc/dma_modes.h"
-#include "ascendc/events.h"
-#include "ascendc/local_memory.h"
+#include "ascendc/copy/copy_route.h"
+#include "ascendc/core/checks.h"
+#include "ascendc/core/registers.h"
+#include "ascendc/cube/cube.h"
+#include "ascendc/memory/local_memory.h"
+#include "ascendc/sync/events.h"
 #include "isa/cube_load.h"
 
 namespace aicsim::api::mm {
@@ -20,7 +20,8 @@ struct Conversion {
   DType from;
   DType to;
   std::optional<QuantMode_t> plain;
-  std::optional<QuantMode_t> scaled;  // the mode after it takes a parameter for each column
+  // The mode for one scale. The next value of the enum is the mode for a scale in each column.
+  std::optional<QuantMode_t> scaled;
 };
 
 constexpr std::array kConversions{
@@ -42,45 +43,46 @@ CO2Layout layout_of(CubeFormat format) {
   return format == CubeFormat::COLUMN_MAJOR ? CO2Layout::COLUMN_MAJOR : CO2Layout::ROW_MAJOR;
 }
 
-// Without enAtomic, the mode that the kernel set for the core applies.
-Atomic atomic_of(const Job& job, const Target& target) {
-  return target.atomic == AtomicOp::None ? dma_modes().atomic : atomic_for(job, target.atomic);
+// Without enAtomic, a store uses the atomic mode that the kernel has set for the core.
+Atomic atomic_of(const Gemm& gemm, const Target& target) {
+  return target.atomic == AtomicOp::None ? registers().dma.atomic : atomic_for(gemm, target.atomic);
 }
 
-void store_by_callback(const Job& job, const Result& result, const Region& region, const LocalView& scales) {
+void store_by_callback(const Gemm& gemm, const L0cTile& result, const Region& region,
+                       const LocalView& scales) {
   const auto blocks_in = [&](int64_t rows) {
     return static_cast<uint16_t>(bytes_in(rows * kFractalRows, result.l0c.type).count / kBlockBytes);
   };
-  const int64_t stride = job.what->c.format == CubeFormat::NZ
+  const int64_t stride = gemm.spec->c.format == CubeFormat::NZ
                              ? (region.stride - region.length).count / kBlockBytes
-                             : region.stride.count / bytes_of(job.what->c.type);
+                             : region.stride.count / bytes_of(gemm.spec->c.type);
   const AscendC::DataCopyOutParams params{
       .cBurstNum = static_cast<uint16_t>(divide_up(result.tile.columns, kFractalRows)),
       .burstLen = blocks_in(result.tile.rows),
       .srcStride = blocks_in(result.l0c_rows - result.tile.rows),
       .dstStride = static_cast<uint32_t>(stride),
       .oriNSize = static_cast<uint16_t>(result.tile.columns),
-      .quantScalar = job.scale.value_or(0),
+      .quantScalar = gemm.scale.value_or(0),
       .cbufWorkspaceAddr = static_cast<uint64_t>(scales.offset)};
-  job.what->callbacks.store(std::get<GlobalView>(region.start).pointer,
-                            AscendC::LocalTensor<int8_t>(result.l0c), &params, job.callback_info,
-                            job.callback_data);
+  gemm.spec->callbacks.store(std::get<GlobalView>(region.start).pointer,
+                             AscendC::LocalTensor<int8_t>(result.l0c), &params, gemm.callback_info,
+                             gemm.callback_data);
 }
 
-LocalView scratch_of(const Job& job, Bytes least) {
-  const LocalView scratch = job.scratch ? *job.scratch : free_ub();
+LocalView scratch_of(const Gemm& gemm, Bytes least) {
+  const LocalView scratch = gemm.scratch ? *gemm.scratch : free_ub();
   if (scratch.bytes >= least.count) return scratch;
   fail_with_fix(FindingKind::Capacity,
                 fmt::format("Matmul needs {} bytes of UB to work in, but has {}", least.count, scratch.bytes),
                 "pass a larger tensor to SetLocalWorkspace");
 }
 
-// Copies this tile's part of a row such as the bias to the start of the scratch, for the vector unit.
-LocalView fetch_row(const Job& job, const Input& row, DType type, const Tile& tile) {
-  const int64_t first = tile.matrix * (row.is_whole ? job.tiling.N : job.tiling.singleCoreN) + tile.column;
+// Copies a tile's part of the bias or the scales to the start of the UB that Matmul may work in.
+LocalView fetch_row(const Gemm& gemm, const Input& row, DType type, const Tile& tile) {
+  const int64_t first = tile.matrix * (row.is_whole ? gemm.tiling.N : gemm.tiling.singleCoreN) + tile.column;
   const Bytes length = bytes_in(tile.columns, type);
   const Bytes padded = bytes_in(round_up(tile.columns, 2 * kFractalRows), type);
-  LocalView copy = part_of(scratch_of(job, padded), {}, type);
+  LocalView copy = part_of(scratch_of(gemm, padded), {}, type);
   copy.bytes = padded.count;
   order_pipes(Pipe::Vector, Pipe::Mte2);
   issue_copy({.dst = address_of(copy),
@@ -91,22 +93,25 @@ LocalView fetch_row(const Job& job, const Input& row, DType type, const Tile& ti
   return copy;
 }
 
-// Converts columns of fractals of a tile into UB, where they lie as NZ.
+// Converts a tile from L0C into UB, where it lies as NZ. A "column" here is a column of fractals.
 class VectorStore {
  public:
-  VectorStore(const Job& job, const Result& result)
-      : job_(job), result_(result), width_(nz_width(job)), rows_(round_up(result.tile.rows, kFractalRows)) {
-    if (job.scales) scales_ = fetch_row(job, *job.scales, DType::UInt64, result.tile);
+  VectorStore(const Gemm& gemm, const L0cTile& result)
+      : gemm_(gemm),
+        result_(result),
+        width_(nz_width(gemm)),
+        rows_(round_up(result.tile.rows, kFractalRows)) {
+    if (gemm.scales) scales_ = fetch_row(gemm, *gemm.scales, DType::UInt64, result.tile);
     barrier(Pipe::Vector);
   }
 
   [[nodiscard]] int64_t columns() const { return divide_up(result_.tile.columns, width_); }
-  [[nodiscard]] Bytes column_size() const { return bytes_in(rows_ * width_, job_.what->c.type); }
+  [[nodiscard]] Bytes column_size() const { return bytes_in(rows_ * width_, gemm_.spec->c.type); }
   [[nodiscard]] Bytes scratch_taken() const { return {scales_.bytes}; }
 
   void convert(const LocalView& dst, Bytes stride, int64_t first, int64_t count) const {
     if (width_ == kFractalRows) return copy(dst, stride, first, count, 0);
-    // Two columns of L0C fill the halves of one column of bytes.
+    // A fractal of bytes is 32 wide, so two columns of L0C each fill half of it.
     for (int64_t half = 0; half < 2 * count; ++half) {
       copy(part_of(dst, stride * (half / 2), dst.type), stride, 2 * first + half, 1, half % 2);
     }
@@ -119,9 +124,9 @@ class VectorStore {
     enhanced.blockMode = AscendC::BlockMode::BLOCK_MODE_MATRIX;
     enhanced.sidStoreMode = half;
     const bool to_bytes = width_ > kFractalRows;
-    if (job_.scales) enhanced.deqScale = to_bytes ? DeqScale::VDEQ8 : DeqScale::VDEQ16;
-    if (job_.scale) enhanced.deqScale = to_bytes ? DeqScale::DEQ8 : DeqScale::DEQ16;
-    enhanced.deqValue = job_.scale.value_or(0);
+    if (gemm_.scales) enhanced.deqScale = to_bytes ? DeqScale::VDEQ8 : DeqScale::VDEQ16;
+    if (gemm_.scale) enhanced.deqScale = to_bytes ? DeqScale::DEQ8 : DeqScale::DEQ16;
+    enhanced.deqValue = gemm_.scale.value_or(0);
     enhanced.deqTensorAddr = scales_.offset + bytes_in(first * kFractalRows, DType::UInt64).count;
     const LocalView& l0c = result_.l0c;
     copy_enhanced(
@@ -131,21 +136,21 @@ class VectorStore {
         enhanced);
   }
 
-  const Job& job_;
-  const Result& result_;
+  const Gemm& gemm_;
+  const L0cTile& result_;
   int64_t width_;
   int64_t rows_;
   LocalView scales_;
 };
 
 // Writes one column of fractals of a tile from UB to GM.
-void write_column(const Job& job, const Region& region, const Tile& tile, int64_t column, Transfer copy) {
+void write_column(const Gemm& gemm, const Region& region, const Tile& tile, int64_t column, Transfer copy) {
   copy.dst = address_of(region.start);
-  if (job.what->c.format == CubeFormat::NZ) {
+  if (gemm.spec->c.format == CubeFormat::NZ) {
     copy.dst = copy.dst + region.stride * column;
     copy.burst = region.length;
   } else {
-    copy.src_stride = bytes_in(nz_width(job), job.what->c.type);
+    copy.src_stride = bytes_in(nz_width(gemm), gemm.spec->c.type);
     copy.dst = copy.dst + copy.src_stride * column;
     copy.burst = std::min(copy.src_stride,
                           Bytes{round_up(region.length.count, kBlockBytes)} - copy.src_stride * column);
@@ -157,16 +162,16 @@ void write_column(const Job& job, const Region& region, const Tile& tile, int64_
 
 }  // namespace
 
-Pipe store_pipe() { return core().product.apis.has("Fixpipe.to GM") ? Pipe::Fixpipe : Pipe::Vector; }
+Pipe store_pipe() { return core().product.cores.has_fixpipe ? Pipe::Fixpipe : Pipe::Vector; }
 
-QuantMode_t quant_mode(const Job& job) {
-  const DType from = job.sum_type();
-  const DType to = job.what->c.type;
-  const bool is_scaled = job.scale || job.scales;
+QuantMode_t quant_mode(const Gemm& gemm) {
+  const DType from = gemm.sum_type();
+  const DType to = gemm.spec->c.type;
+  const bool is_scaled = gemm.scale || gemm.scales;
   for (const Conversion& each : kConversions) {
     const std::optional<QuantMode_t> mode = is_scaled ? each.scaled : each.plain;
     if (each.from == from && each.to == to && mode)
-      return static_cast<QuantMode_t>(*mode + (job.scales ? 1 : 0));
+      return static_cast<QuantMode_t>(*mode + (gemm.scales ? 1 : 0));
   }
   fail_with_fix(FindingKind::InvalidArgument,
                 fmt::format("Matmul cannot turn its sums of {} into {} {} a quantisation parameter",
@@ -174,9 +179,9 @@ QuantMode_t quant_mode(const Job& job) {
                 fmt::format("{} SetQuantScalar or SetQuantVector", is_scaled ? "do not call" : "first call"));
 }
 
-void store_by_fixpipe(const Job& job, const Result& result, Target& target, const LocalView& scales) {
-  const Region region = target.place(job, result.tile);
-  if (job.what->callbacks.store != nullptr) return store_by_callback(job, result, region, scales);
+void store_by_fixpipe(const Gemm& gemm, const L0cTile& result, Target& target, const LocalView& scales) {
+  const Region region = target.place(gemm, result.tile);
+  if (gemm.spec->callbacks.store != nullptr) return store_by_callback(gemm, result, region, scales);
   const Tile piece = target.piece_of(result.tile);
   if (piece.rows == 0) return;
   const int64_t skipped_columns = piece.column - result.tile.column;
@@ -184,45 +189,45 @@ void store_by_fixpipe(const Job& job, const Result& result, Target& target, cons
   const LocalView sums = part_of(result.l0c, bytes_in(skipped, result.l0c.type), result.l0c.type);
   const LocalView its_scales = part_of(scales, bytes_in(skipped_columns, DType::UInt64), DType::UInt64);
   FixpipeRequest request;
-  request.layout = layout_of(job.what->c.format);
+  request.layout = layout_of(gemm.spec->c.format);
   request.mSize = piece.rows;
-  request.nSize = round_up(piece.columns, request.layout == CO2Layout::NZ ? nz_width(job) : 1);
+  request.nSize = round_up(piece.columns, request.layout == CO2Layout::NZ ? nz_width(gemm) : 1);
   request.srcStride = result.l0c_rows;
-  request.dstStride = region.stride.count / bytes_of(job.what->c.type);
-  request.reluEn = job.config().enableRelu;
-  request.quantPre = quant_mode(job);
-  request.deqScalar = job.scale.value_or(0);
+  request.dstStride = region.stride.count / bytes_of(gemm.spec->c.type);
+  request.reluEn = gemm.config().enableRelu;
+  request.quantPre = quant_mode(gemm);
+  request.deqScalar = gemm.scale.value_or(0);
   request.unitFlag = result.has_unit_flags ? 3 : 0;
-  request.isChannelSplit = job.config().isEnableChannelSplit;
+  request.isChannelSplit = gemm.config().isEnableChannelSplit;
   request.sub_block = target.sub_block;
-  const Atomic kernels_mode = std::exchange(dma_modes().atomic, atomic_of(job, target));
+  const Atomic kernels_mode = std::exchange(registers().dma.atomic, atomic_of(gemm, target));
   std::visit([&](const auto& dst) { fixpipe(dst, sums, &its_scales, request); }, region.start);
-  dma_modes().atomic = kernels_mode;
+  registers().dma.atomic = kernels_mode;
 }
 
-void store_by_vector(const Job& job, const Result& result, Target& target) {
-  const Region region = target.place(job, result.tile);
-  const VectorStore store(job, result);
+void store_by_vector(const Gemm& gemm, const L0cTile& result, Target& target) {
+  const Region region = target.place(gemm, result.tile);
+  const VectorStore store(gemm, result);
   if (const auto* ub = std::get_if<LocalView>(&region.start)) {
     return store.convert(*ub, region.stride, 0, store.columns());
   }
-  const LocalView scratch = part_of(scratch_of(job, store.scratch_taken() + store.column_size()),
-                                    store.scratch_taken(), job.what->c.type);
+  const LocalView scratch = part_of(scratch_of(gemm, store.scratch_taken() + store.column_size()),
+                                    store.scratch_taken(), gemm.spec->c.type);
   const int64_t room = scratch.bytes / store.column_size().count;
   for (int64_t first = 0; first < store.columns(); first += room) {
     const int64_t count = std::min(room, store.columns() - first);
     store.convert(scratch, store.column_size(), first, count);
     order_pipes(Pipe::Vector, Pipe::Mte3);
     for (int64_t i = 0; i < count; ++i) {
-      write_column(job, region, result.tile, first + i,
-                   {.src = address_of(scratch) + store.column_size() * i, .atomic = atomic_of(job, target)});
+      write_column(gemm, region, result.tile, first + i,
+                   {.src = address_of(scratch) + store.column_size() * i, .atomic = atomic_of(gemm, target)});
     }
     order_pipes(Pipe::Mte3, Pipe::Vector);
   }
 }
 
-void seed_by_vector(const Job& job, const Result& result) {
-  const LocalView bias = fetch_row(job, job.bias.value(), result.l0c.type, result.tile);
+void seed_by_vector(const Gemm& gemm, const L0cTile& result) {
+  const LocalView bias = fetch_row(gemm, gemm.bias.value(), result.l0c.type, result.tile);
   order_pipes(Pipe::Cube, Pipe::Vector);
   barrier(Pipe::Vector);
   const int64_t down = result.l0c_rows / kFractalRows;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ascendc/checks.h"
+#include "ascendc/core/checks.h"
 #include "ascendc/matmul/object.h"
 
 namespace aicsim::api::mm {

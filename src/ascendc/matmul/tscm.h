@@ -1,16 +1,16 @@
-// TSCM: the part of a cube core's L1 that its vector cores fill for Matmul. It grows down from the end of L1,
-// and Matmul works in what is left.
+// TSCM is the part of a cube core's L1 that its vector cores fill with Matmul's inputs. It grows down from
+// the end of L1, and Matmul works in what is left.
 #pragma once
 
 #include <functional>
 
-#include "aicsim/data_copy.h"
+#include "aicsim/copy/data_copy.h"
 #include "isa/units.h"
 
 namespace aicsim::api::mm {
 
-// A buffer in a mix kernel. Each vector core has its own unless it `is_block_wide`, and the cube core sees
-// the first one's.
+// Allocates a TSCM buffer in a mix kernel. Each vector core gets its own copy, unless `is_block_wide` is set.
+// The cube core is given vector core 0's.
 LocalView take_tscm(Bytes size, bool is_block_wide);
 void release_tscm();
 Bytes tscm_taken();

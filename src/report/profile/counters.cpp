@@ -14,7 +14,7 @@ void count_bytes(CoreProfile& core, const Executed& executed) {
     const bool reads = access.kind == AccessKind::Read;
     (reads ? core.read : core.written)[space] += size;
     std::optional<Space>& end = reads ? source : destination;
-    if (!end) end = space;  // later operands are tables and parameters
+    if (!end) end = space;  // The first operand holds the data; later ones are tables and parameters.
     if (*end == space) (reads ? read : written) += size;
   }
   if (!source || !destination) return;

@@ -1,4 +1,4 @@
-// What the vendor's profiler counts on each core during a launch.
+// The counters that the vendor's profiler keeps for each core during a launch, fed from the machine's events.
 #pragma once
 
 #include <map>
@@ -12,11 +12,11 @@
 
 namespace aicsim {
 
-// The executions of one instruction, or of all on one line.
+// Counts the executions of one instruction, or of all instructions on one source line.
 struct Executions {
   int64_t count = 0;
-  Cycles cycles;  // summed, so that overlaps count twice
-  Coverage running;
+  Cycles cycles;     // the sum of their durations, in which overlaps count twice
+  Coverage running;  // the time in which at least one was running
 
   void add(Cycles from, Cycles to);
 };
@@ -25,13 +25,13 @@ struct CoreProfile {
   struct PipeCounters {
     Coverage active;
     Cycles stalled;
-    Cycles queue_full;  // for which it held up the scalar unit
+    Cycles queue_full;  // the time for which this pipe's full queue held up the scalar unit
     Bytes written;
-    int64_t instructions = 0;  // that touch memory
+    int64_t instructions = 0;  // only those that touch memory
   };
   struct Instruction {
     Executions executions;
-    std::string operands;  // of the first
+    std::string operands;  // as in the first execution
   };
   struct Line {
     Executions executions;
@@ -43,12 +43,13 @@ struct CoreProfile {
   Cycles begin;
   Cycles end;
   PerPipe<PipeCounters> pipes{};
-  Cycles scalar_wait;  // for another pipe of this core
+  Cycles scalar_wait;  // the time that the scalar unit waited for another pipe of this core
   PerSpace<Bytes> read{};
   PerSpace<Bytes> written{};
-  std::map<std::pair<Space, Space>, Bytes> moved;  // from, to
+  std::map<std::pair<Space, Space>, Bytes> moved;  // by source and destination
   std::map<SourceLine, Line> lines;
-  std::map<uint64_t, Cycles> waiting_since;  // of the waits and barriers in flight, by sequence
+  // When each unfinished wait or barrier began to stall, by its sequence number.
+  std::map<uint64_t, Cycles> waiting_since;
 
   void add(const Executed& executed, const SourceLine& where);
   void add(const ScalarWork& work, const SourceLine& where);
@@ -58,7 +59,7 @@ struct CoreProfile {
 struct LaunchProfile {
   LaunchBegin begin;
   LaunchEnd end;
-  std::map<CoreId, CoreProfile> cores;  // those that ran a block
+  std::map<CoreId, CoreProfile> cores;  // only the cores that ran a block
 };
 
 }  // namespace aicsim

@@ -1,3 +1,6 @@
+// Measures the length of a union of intervals that arrive nearly in order of time. Only the latest 512
+// disjoint pieces are remembered, so memory does not grow with the run. A core has far fewer instructions in
+// flight than that.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +10,6 @@
 
 namespace aicsim {
 
-// The length of a union of intervals that arrive nearly in order. It remembers only the latest pieces, many
-// more than a core has instructions in flight, so its memory does not grow with the run.
 class Coverage {
  public:
   void add(Cycles from, Cycles to) {
@@ -30,7 +31,7 @@ class Coverage {
  private:
   static constexpr size_t kPiecesKept = 512;
 
-  std::map<Cycles, Cycles> pieces_;  // disjoint, from start to end
+  std::map<Cycles, Cycles> pieces_;  // maps each piece's start to its end
   Cycles length_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/text/text.h"
+
 namespace aicsim {
 namespace {
 
@@ -9,7 +11,8 @@ constexpr std::string_view kNotModelled = "NA";
 
 bool is_mix(KernelKind kind) { return kind == KernelKind::Mix || kind == KernelKind::MixOneVector; }
 
-// One core's row of a table, built column by column. The columns of the other kind of core hold NA.
+// Builds one core's row of a table, column by column, together with the headings. A table has columns for
+// cube cores (aic_) and for vector cores (aiv_). Those of the other kind of core hold NA.
 class CoreRow {
  public:
   CoreRow(const LaunchProfile& launch, const CoreProfile& profile, const Product& product)
@@ -24,7 +27,7 @@ class CoreRow {
                     kind_ == CoreKind::Vector ? fmt::format("vector{}", mixed ? position - 1 : 0) : "cube0");
   }
 
-  // Starts the columns of the cores that have this pipe, with their time.
+  // Starts a group of columns that applies only to cores with `own_pipe`. The core's total time comes first.
   void side(std::string_view prefix, Pipe own_pipe) {
     prefix_ = prefix;
     applies_ = kind_has(kind_, own_pipe);
@@ -84,7 +87,7 @@ class CoreRow {
 
   const Product& product_;
   CoreKind kind_;
-  double whole_us_ = 0;  // what ratios and bandwidths are taken over
+  double whole_us_ = 0;  // the time by which ratios and bandwidths are divided
   std::string_view prefix_;
   bool applies_ = true;
 };
@@ -193,7 +196,7 @@ std::string basic_info(const LaunchProfile& launch, const Product& product) {
       kNotModelled, product.clock_mhz);
 }
 
-// The rows of a table of executions, the costliest first.
+// Collects the rows of a table of executions, and sorts them with the costliest first.
 class ExecutionRows {
  public:
   explicit ExecutionRows(const Product& product) : product_(product) {}
@@ -240,14 +243,6 @@ std::vector<ProfileTable> profile_tables(const LaunchProfile& launch, const Prod
                                    {"ResourceConflictRatio", table_of_cores(launch, product, add_conflicts)}};
   for (const auto& [id, core] : launch.cores) add_execution_tables(core, product, tables);
   return tables;
-}
-
-std::string csv_text(std::string_view text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
-  if (!is_formula && text.find_first_of(",;\"\t\r\n") == std::string_view::npos) return std::string(text);
-  std::string quoted = is_formula ? "\"'" : "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
 }
 
 }  // namespace aicsim

@@ -1,4 +1,5 @@
-// A launch's counters as the vendor's CSV files, with its columns in its order.
+// Formats a launch's counters as the CSV files of the vendor's profiler, with the same columns in the same
+// order. A figure that aicsim does not model is given as NA.
 #pragma once
 
 #include <filesystem>
@@ -15,8 +16,5 @@ struct ProfileTable {
 };
 
 std::vector<ProfileTable> profile_tables(const LaunchProfile& launch, const Product& product);
-
-// Quoted if it must be, and after an apostrophe if a spreadsheet would take it for a formula.
-std::string csv_text(std::string_view text);
 
 }  // namespace aicsim

@@ -5,13 +5,13 @@
 #include <fstream>
 
 #include "io/files.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
 namespace {
 
-// Names the files written, one to a line, so that the next profile leaves no stale core or launch behind.
+// This file lists the files that were written, one to a line, so that the next profile can remove them.
 constexpr const char* kProfileIndex = ".aicsim_profile";
 
 void create_folder(const fs::path& folder) {
@@ -114,7 +114,8 @@ void ProfileWriter::write_launch() {
   write_as_one_of_several(launch_.begin, tables);
 }
 
-// The vendor's names end in a timestamp of 17 digits. The launch's index sorts the same, and never varies.
+// The vendor's file names end in a timestamp of 17 digits. Ours end in the launch's index, which sorts in the
+// same way and does not vary from run to run.
 void ProfileWriter::write_as_one_of_several(const LaunchBegin& launch,
                                             const std::vector<ProfileTable>& tables) {
   const std::string name = folder_name_of(launch.kernel);

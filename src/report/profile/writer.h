@@ -1,4 +1,4 @@
-// Writes --profile's folder, launch by launch, laid out as the vendor's profiler lays out its own.
+// Writes the CSV files of --profile after each launch, in the same folders as the vendor's profiler uses.
 #pragma once
 
 #include <filesystem>
@@ -7,23 +7,25 @@
 #include <vector>
 
 #include "diag/findings.h"
+#include "machine/observer.h"
 #include "report/profile/tables.h"
 
 namespace aicsim {
 
-// A launch takes two files for each core.
+// The number of launches is limited because each one writes two files for every core.
 inline constexpr int kDefaultProfiledLaunches = 100;
 
-// Creates the folder, or removes from it the files of an earlier profile and no others. Throws bad input if
-// it cannot be written.
+// Creates the folder. If it exists, only the files of an earlier profile are removed from it. Throws a
+// BadInput Fault if the folder cannot be written.
 void prepare_profile_folder(const std::filesystem::path& folder);
 
-class ProfileWriter : public Observer {
+class ProfileWriter final : public Observer {
  public:
-  // `folder` has been prepared. A launch past `most_launches`, or a failed write, adds a finding.
+  // Call `prepare_profile_folder` first. A launch past `most_launches`, or a failed write, adds a finding.
   ProfileWriter(const std::filesystem::path& folder, int most_launches, const Product& product,
                 const SiteTable& sites, Findings& findings);
 
+  Interests interests() const override { return interests_of<ScalarDelivery::Singly>(this); }
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_block_begin(const BlockEvent& block) override;
   void on_scheduled(const Scheduled& scheduled) override;
@@ -43,7 +45,8 @@ class ProfileWriter : public Observer {
   const SiteTable& sites_;
   Findings& findings_;
   LaunchProfile launch_;
-  // The first launch lies at the top, and moves into a subfolder when a second one ends.
+  // The first launch's files go at the top of the folder. Its tables are kept here, to be written again in a
+  // subfolder if a second launch follows.
   std::optional<std::pair<LaunchBegin, std::vector<ProfileTable>>> only_launch_;
   std::map<std::string, int> launches_by_folder_;
 };

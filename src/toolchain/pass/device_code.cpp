@@ -33,7 +33,7 @@ void turn_annotations_into_attributes(llvm::Module& module) {
   for (const llvm::Function& function : module) function.removeDeadConstantUsers();
 }
 
-// Marks the value if it is a function, and all that it names. A table of functions is followed too.
+// Marks every function that `start` refers to, directly, through other functions or through a table.
 void mark_reachable(llvm::Value& start, llvm::StringRef mark, bool enters_api) {
   llvm::SmallPtrSet<llvm::Value*, 16> seen;
   llvm::SmallVector<llvm::Value*> pending{&start};

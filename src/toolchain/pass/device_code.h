@@ -1,5 +1,5 @@
-// Which functions run on a core, and whose they are. Our headers leave marks on functions (AICSIM_ANNOTATE),
-// which become attributes here, so that they outlast optimisation.
+// Tells which functions run on a core, and who wrote them. Our headers annotate functions such as kernels and
+// Ascend C calls. The annotations become LLVM attributes here, so that they survive optimisation.
 #pragma once
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -9,29 +9,29 @@
 
 namespace aicsim::pass {
 
-// Must come before any question about a function.
+// Sets the attributes that the functions below read, so it must run first.
 void mark_device_code(llvm::Module& module);
 
-// What a core calls to run a kernel.
+// An entry is the function that a core calls to run a kernel.
 bool is_entry(const llvm::Function& function);
-// Declared __aicore__.
+// Tells whether the function is declared __aicore__.
 bool is_aicore(const llvm::Function& function);
-// An entry or an __aicore__ function, or anything that these can reach.
+// Device code is an entry, an __aicore__ function, or anything that these can reach.
 bool is_device_code(const llvm::Function& function);
-// An Ascend C call, such as DataCopy: marked AICSIM_API, or with its body in the simulator.
+// An API function is an Ascend C call such as DataCopy. It is marked AICSIM_API, or defined in the simulator.
 bool is_api(const llvm::Function& function);
-// Device code that has a body and that is reached without passing through an Ascend C call: the user's
-// functions, and the plain helpers that those call, such as AlignUp or std::min.
+// Kernel code is device code with a body that is reached without passing through an Ascend C call. It is the
+// user's functions and the plain helpers that those call, such as AlignUp or std::min.
 bool is_kernel_code(const llvm::Function& function);
 
 enum class Author : uint8_t { User, Aicsim, System };
-// Of the file that holds the scope. Code with no scope is the compiler's, and counts as the system's.
+// Tells who wrote the file that holds the scope. Code with no scope is generated, and counts as System.
 Author author_of(const llvm::DIScope* scope);
 
-// Null unless the instruction calls a known function.
+// Returns the function that the instruction calls directly, or null.
 llvm::Function* callee_of(const llvm::Instruction& instruction);
 
-// Stops the optimiser from mixing Ascend C calls with the kernel's own code.
+// Stops the optimiser from inlining Ascend C calls into the kernel's own code, or the reverse.
 void keep_api_calls_apart(llvm::Module& module);
 
 }  // namespace aicsim::pass

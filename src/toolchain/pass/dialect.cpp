@@ -1,5 +1,5 @@
-#include "toolchain/pass/dialect.h"
-
+// Finds what the vendor's compiler refuses in device code, such as recursion, doubles or the STL. Calls added
+// at each kernel's start report all such code that the kernel can reach, even if the run never goes there.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -8,22 +8,22 @@
 
 #include "toolchain/pass/device_code.h"
 #include "toolchain/pass/doubles.h"
-#include "toolchain/pass/hooks.h"
 #include "toolchain/pass/host_calls.h"
 #include "toolchain/pass/ir_tools.h"
+#include "toolchain/pass/jobs.h"
 #include "toolchain/pass/stack_use.h"
 
 namespace aicsim::pass {
 namespace {
 
-// The manual gives no figure. This is the -cce-aicore-stack-size with which shipped projects build.
+// The vendor's manual gives no stack size. This is the -cce-aicore-stack-size that shipped projects use.
 constexpr uint64_t kStackBytes = 0x8000;
 
 struct RefusedCode {
   Refusal refusal;
   std::vector<const llvm::Instruction*> path;  // the calls that lead to it, and then the code itself
 
-  // Equal for all the STL's calls on a line, and for all the instantiations of a template.
+  // One line is reported once: the identity is equal for all its STL calls and template instantiations.
   [[nodiscard]] auto identity() const {
     const llvm::DebugLoc& at = path.back()->getDebugLoc();
     return std::tuple(at->getFile(), at.getLine(),
@@ -39,13 +39,13 @@ bool names_symbol(const llvm::Instruction& instruction, llvm::StringRef prefix) 
   });
 }
 
-// Walks all the code that one function can reach.
-class DialectWalk {
+// Collects the refused code that one function can reach.
+class DialectChecker {
  public:
-  DialectWalk(const llvm::Function& root, Doubles& doubles, StackUse& stack) : doubles_(doubles) {
+  DialectChecker(const llvm::Function& root, Doubles& doubles, StackUse& stack) : doubles_(doubles) {
     visit(root);
     check_stack(stack.need_of(root));
-    // A virtual call says more than the class's constructor does.
+    // A virtual call is a clearer place to report than the constructor of its class.
     const auto has_cause = [](Refusal::Cause cause) {
       return [cause](const RefusedCode& code) { return code.refusal.cause == cause; };
     };
@@ -103,7 +103,7 @@ class DialectWalk {
                    "use float, or compute the value on the host and pass it in"};
   }
 
-  // Through direct calls only: a function whose address is taken may never be called from there.
+  // Only direct calls count, since a function whose address is taken may never be called from there.
   [[nodiscard]] bool is_recursive(const llvm::CallBase& call) const {
     const llvm::Function* callee = callee_of(call);
     if (callee == nullptr || author_of(callee->getSubprogram()) != Author::User) return false;
@@ -134,7 +134,8 @@ class DialectWalk {
          need.path});
   }
 
-  // The last call of a line is its outermost: std::sort, rather than the begin() among its arguments.
+  // A later refusal replaces an earlier one with the same identity, because the last call on a line is the
+  // outermost: std::sort, rather than the begin() among its arguments.
   void add(RefusedCode code) {
     const auto [entry, is_new] = places_.try_emplace(code.identity(), found_.size());
     if (is_new) found_.emplace_back();
@@ -145,10 +146,10 @@ class DialectWalk {
   llvm::SmallPtrSet<const llvm::Function*, 32> visited_;
   std::vector<const llvm::Instruction*> path_;
   std::vector<RefusedCode> found_;
-  std::map<RefusalIdentity, size_t> places_;  // in found_
+  std::map<RefusalIdentity, size_t> places_;  // the index of each refusal in found_
 };
 
-// As if each call of the path had been inlined.
+// Returns the location that the path's last instruction would have if each call on it had been inlined.
 llvm::DILocation* location_at_end_of(llvm::ArrayRef<const llvm::Instruction*> path) {
   llvm::DILocation* location = nullptr;
   for (const llvm::Instruction* step : path) {
@@ -159,7 +160,8 @@ llvm::DILocation* location_at_end_of(llvm::ArrayRef<const llvm::Instruction*> pa
   return location;
 }
 
-// The toolchain cannot tell a constexpr variable from a function, and a mark would keep it in memory.
+// aicsim annotates every `constexpr` in the source, so as to recognise constexpr functions. A variable with
+// that annotation could not be kept in a register, so variables lose it here.
 void drop_marks_of_variables(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (function.getIntrinsicID() != llvm::Intrinsic::var_annotation) continue;
@@ -171,7 +173,7 @@ void drop_marks_of_variables(llvm::Module& module) {
 
 void check_dialect(llvm::Module& module) {
   drop_marks_of_variables(module);
-  // The vendor builds such a program with the host's compiler.
+  // The vendor builds a program for CPU debugging with the host's compiler, which refuses none of this.
   const auto is_for_cpu = [](const llvm::Function& function) {
     return function.hasFnAttribute("aicsim.cpu_debug");
   };
@@ -182,12 +184,12 @@ void check_dialect(llvm::Module& module) {
   for (llvm::Function& function : module) {
     const bool serves_other_sources = is_aicore(function) && function.hasExternalLinkage();
     if (!is_entry(function) && !serves_other_sources) continue;
-    const DialectWalk walk(function, doubles, stack);
-    for (const RefusedCode& code : walk.found()) refused.emplace_back(&function, code);
+    const DialectChecker checker(function, doubles, stack);
+    for (const RefusedCode& code : checker.found()) refused.emplace_back(&function, code);
   }
 
   std::map<RefusalIdentity, llvm::GlobalVariable*> is_reported;
-  for (const auto& [function, code] : llvm::reverse(refused)) {  // each goes before the others
+  for (const auto& [function, code] : llvm::reverse(refused)) {  // Each call is put before the others.
     IrBuilder builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     builder.SetCurrentDebugLocation(location_at_end_of(code.path));
     llvm::GlobalVariable*& flag = is_reported[code.identity()];

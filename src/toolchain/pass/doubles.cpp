@@ -32,7 +32,7 @@ bool is_declared(const llvm::Value* value) {
 bool is_computed(const llvm::Value* value) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
   if (call == nullptr) return llvm::isa<llvm::BinaryOperator, llvm::CastInst>(value);
-  return refusal_of_call(*call).has_value();  // such as pow
+  return refusal_of_call(*call).has_value();  // A library call such as pow computes too.
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ bool Doubles::computes_at_run_time(const llvm::Instruction& instruction) {
            is_refused(value);
   }
   if (!instruction.isBinaryOp() || !is_double(&instruction)) return false;
-  // Without a literal, only a cast can have made both sides doubles.
+  // C++ converts one side to double implicitly, but never both. So two casts mean that the user wrote one.
   const auto is_cast = [](const llvm::Value* operand) { return llvm::isa<llvm::CastInst>(operand); };
   if (llvm::all_of(instruction.operand_values(), is_cast)) return is_refused(&instruction);
   return llvm::any_of(instruction.operand_values(), [&](const llvm::Value* operand) {
@@ -89,7 +89,7 @@ Doubles::Origins Doubles::origins_of(const llvm::Value* start) {
     if (global != nullptr && global->isConstant()) continue;
     if (const std::optional<Variable> variable = variable_at(value)) {
       const std::vector<const llvm::Value*>& values = values_stored_in(*variable);
-      // Each constructor may store the same constant.
+      // Several stores of one value, as by several constructors, can still leave the variable a constant.
       origins.is_run_time |= values.empty() || !llvm::all_equal(values);
       llvm::append_range(pending, values);
     } else if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(value)) {

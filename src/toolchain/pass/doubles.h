@@ -1,5 +1,5 @@
-// Finds where a kernel computes with doubles at run time, which a core cannot. Shipped kernels copy doubles
-// and narrow them to float, so those pass. So does a double that the source never names, as in `x * 0.5`.
+// Finds where a kernel computes with doubles at run time, which a core cannot do. Copying a double and
+// narrowing it to float are allowed, as shipped kernels do both. So is an implicit double, as in `x * 0.5`.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -22,7 +22,7 @@ class Doubles {
 
   struct Origins {
     bool is_run_time = false;
-    bool has_built_in = false;  // sqrt or abs, which gives a float on the chip and a double here
+    bool has_built_in = false;  // The value passed through sqrt or abs, which give a float on the chip.
   };
 
   static std::optional<Variable> variable_at(const llvm::Value* pointer);
@@ -30,7 +30,7 @@ class Doubles {
   Origins origins_of(const llvm::Value* start);
 
   const llvm::Module& module_;
-  std::map<Variable, std::vector<const llvm::Value*>> stored_;  // empty until it is needed
+  std::map<Variable, std::vector<const llvm::Value*>> stored_;  // filled at the first use
 };
 
 }  // namespace aicsim::pass

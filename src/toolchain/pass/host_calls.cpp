@@ -23,7 +23,8 @@ const Names kHeapOperators{"_Znw", "_Zna", "_Zdl", "_Zda"};  // how the symbols 
 const Names kBuiltIns{"sqrt",  "sqrtf",  "abs",     "labs",   "llabs",  "fabs",
                       "fabsf", "memcpy", "memmove", "memset", "printf", "clock"};
 
-// A __builtin_ form of these calls the same symbol, but without the `pure` of the C library's header.
+// Device code may call these only in their __builtin_ form. Both forms call the same symbol, but only the
+// plain call carries the `pure` attribute from the C library's header.
 const Names kPureFunctions{"memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp", "strchr"};
 
 // The headers of libstdc++ that define containers, algorithms and streams, without their extensions.
@@ -57,7 +58,7 @@ FunctionName name_of(const llvm::Function& function) {
           demangler.isCtorOrDtor()};
 }
 
-// A search of libm goes on into libc.
+// Asks libm whether it defines the function. That search covers libc too.
 bool is_refused_c_function(const llvm::Function& function) {
   static void* const libraries = dlopen(LIBM_SO, RTLD_LAZY);
   const llvm::StringRef name = function.getName();
@@ -65,7 +66,7 @@ bool is_refused_c_function(const llvm::Function& function) {
          dlsym(libraries, name.str().c_str()) != nullptr;
 }
 
-// std::exp wraps expf, while std::fabs is an instruction.
+// Tells whether the function calls the C library: std::exp calls expf, while std::fabs is an instruction.
 bool wraps_c_function(const llvm::Function& function) {
   return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
     const llvm::Function* callee = callee_of(instruction);
@@ -81,7 +82,7 @@ bool is_mathematics(const llvm::CallBase& call) {
 
 bool has_constant_arguments(const llvm::CallBase& call);
 
-// Whether an optimiser would work it out, as it would `-log(10000.0f) / 128`.
+// Tells whether an optimiser would fold the value to a constant, as it would `-log(10000.0f) / 128`.
 bool folds_to_constant(const llvm::Value* value) {
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(value)) return global->isConstant();
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(value)) {
@@ -91,7 +92,7 @@ bool folds_to_constant(const llvm::Value* value) {
             llvm::is_contained(kConstexprAlgorithms, name_of(*callee).base)) &&
            has_constant_arguments(*call);
   }
-  if (llvm::isa<llvm::AllocaInst>(value)) {  // clang names a temporary so, such as one for a `const T&`
+  if (llvm::isa<llvm::AllocaInst>(value)) {  // clang puts ".tmp" in a temporary's name, as for a `const T&`.
     return value->getName().contains(".tmp") && llvm::all_of(value->users(), [](const llvm::User* user) {
              if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(user))
                return llvm::isa<llvm::Constant>(copy->getRawSource());
@@ -135,7 +136,7 @@ std::optional<Refusal> refusal_of_library_call(const llvm::CallBase& call, const
                  Refusal::Cause::Stl};
 }
 
-// A member that is `= default` needs no qualifier, and looks just like one that is written out.
+// A member that is `= default` needs no __aicore__, and in the IR looks just like one that is written out.
 bool may_be_defaulted(const llvm::Function& function) {
   const FunctionName name = name_of(function);
   const bool may_copy = function.arg_size() == 2 && function.getParamDereferenceableBytes(1) > 0;
@@ -151,7 +152,7 @@ bool is_host_function(const llvm::Function& function) {
          !is_lambda && !source.isArtificial() && !may_be_defaulted(function);
 }
 
-// clang names the pointer that it loads from the object.
+// clang gives the name "vtable" to the pointer that a virtual call loads from the object.
 bool is_virtual_call(const llvm::CallBase& call) {
   const auto* target = llvm::dyn_cast<llvm::LoadInst>(call.getCalledOperand());
   return target != nullptr &&
@@ -186,7 +187,7 @@ std::optional<Refusal> refusal_of_call(const llvm::CallBase& call) {
   }
   if (symbol == "__cxa_throw" || symbol == "__cxa_rethrow") return refusal_of_exceptions();
   if (is_refused_c_function(*callee)) return refusal_of_c_call(call, symbol.str());
-  return refusal_of_library_call(call, *callee);  // any other is in another source, which we cannot see
+  return refusal_of_library_call(call, *callee);  // An extern function outside std:: is allowed.
 }
 
 Refusal refusal_of_exceptions() {

@@ -1,5 +1,5 @@
-// Which functions device code may not call. Like the vendor's compiler, this lets it call any function that
-// is __aicore__ or constexpr, any lambda, and the members that the compiler writes itself.
+// Decides which functions device code may not call. Like the vendor's compiler, it allows any function that
+// is __aicore__ or constexpr, any lambda, and the members that the compiler generates.
 #pragma once
 
 #include <llvm/IR/InstrTypes.h>
@@ -9,6 +9,7 @@
 
 namespace aicsim::pass {
 
+// Says why the vendor's compiler would refuse a piece of code, and how to mend it.
 struct Refusal {
   enum class Cause : uint8_t { Other, Stl, VirtualCall, VirtualClass };
 
@@ -24,7 +25,7 @@ Refusal refusal_of_rtti();
 // Whether the compiler can work the call out, as with Log2(16) where Log2 is constexpr.
 bool is_constant_call(const llvm::CallBase& call);
 
-// As the source spells it, without its scope and template arguments.
+// Returns the function's name without its scope and template arguments.
 std::string plain_name_of(const llvm::Function& function);
 
 }  // namespace aicsim::pass

@@ -27,7 +27,7 @@ void for_each_handover(const llvm::Instruction& instruction,
   }
 }
 
-// `a < b ? a : b` computes or loads its operands twice.
+// Compares two values by their structure, since `a < b ? a : b` computes or loads its operands twice.
 bool is_same_expression(const llvm::Value* one, const llvm::Value* other) {
   if (one == other) return true;
   if (!llvm::isa<llvm::LoadInst, llvm::GetElementPtrInst, llvm::BinaryOperator, llvm::CastInst>(one))
@@ -39,7 +39,7 @@ bool is_same_expression(const llvm::Value* one, const llvm::Value* other) {
                     is_same_expression);
 }
 
-// Null for any other instruction than a load or a store.
+// Returns the value that a load or store moves, or null for any other instruction.
 const llvm::Value* value_moved_by(const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::StoreInst>(instruction)) return instruction.getOperand(0);
   return llvm::isa<llvm::LoadInst>(instruction) ? &instruction : nullptr;
@@ -98,7 +98,7 @@ IntegerFlow::IntegerFlow(llvm::ArrayRef<llvm::Instruction*> code) {
   }
 }
 
-// Pointers name one place if they select the same field, or if one is handed to the other.
+// Two pointers name one place if they select the same field, or if one is copied to the other.
 void IntegerFlow::name_places(llvm::ArrayRef<llvm::Instruction*> code) {
   llvm::DenseMap<std::pair<llvm::StructType*, unsigned>, const llvm::Value*> fields;
   for (const llvm::Instruction* instruction : code) {
@@ -112,7 +112,7 @@ void IntegerFlow::name_places(llvm::ArrayRef<llvm::Instruction*> code) {
                                                : step->getPointerOperand());
     }
   }
-  // So do pointers that are kept in one place, as a lambda keeps what it captures by reference.
+  // Pointers that are stored in one place are joined too, as when a lambda captures by reference.
   for (bool has_joined = true; std::exchange(has_joined, false);) {
     llvm::DenseMap<Node, const llvm::Value*> contents;
     for (const llvm::Instruction* instruction : code) {
@@ -149,31 +149,24 @@ void IntegerFlow::connect(const llvm::Value* from, const llvm::Value* to) {
   predecessors_[to].push_back(from);
 }
 
-IntegerFlow::Nodes IntegerFlow::reached_from(const Nodes& starts, Filter passes) const {
-  Nodes reached = starts;
-  std::vector<Node> pending(starts.begin(), starts.end());
+IntegerFlow::Nodes IntegerFlow::search(const Edges& edges, Nodes reached, Filter enters, Filter leaves) {
+  std::vector<Node> pending(reached.begin(), reached.end());
   while (!pending.empty()) {
-    const auto edges = successors_.find(pending.back());
+    const auto from = edges.find(pending.back());
     pending.pop_back();
-    if (edges == successors_.end()) continue;
-    llvm::copy_if(edges->second, std::back_inserter(pending),
-                  [&](Node next) { return passes(next) && reached.insert(next).second; });
+    if (from == edges.end() || !leaves(from->first)) continue;
+    llvm::copy_if(from->second, std::back_inserter(pending),
+                  [&](Node next) { return enters(next) && reached.insert(next).second; });
   }
   return reached;
 }
 
+IntegerFlow::Nodes IntegerFlow::reached_from(const Nodes& starts, Filter passes) const {
+  return search(successors_, starts, passes, any_node);
+}
+
 IntegerFlow::Nodes IntegerFlow::leading_to(const Nodes& ends, Filter passes) const {
-  Nodes reached = ends;
-  std::vector<Node> pending(ends.begin(), ends.end());
-  while (!pending.empty()) {
-    const Node node = pending.back();
-    pending.pop_back();
-    const auto edges = predecessors_.find(node);
-    if (edges == predecessors_.end() || !passes(node)) continue;
-    llvm::copy_if(edges->second, std::back_inserter(pending),
-                  [&](Node next) { return reached.insert(next).second; });
-  }
-  return reached;
+  return search(predecessors_, ends, any_node, passes);
 }
 
 }  // namespace aicsim::pass

@@ -1,6 +1,6 @@
-// Where a kernel's integers can flow: through operations, calls and memory, in all of its functions at once.
-// Memory is named by field, so a store to `Kernel::offset` may reach each load of `Kernel::offset`. This only
-// chooses what is worth following at run time, so a flow too many costs speed and never a false finding.
+// A graph of where a kernel's integers can flow, through operations, calls and memory. A store to a field
+// is taken to reach every load of that field, in any object. The graph only chooses which integers are
+// checked for overflow at run time, so an extra edge costs speed and never causes a false report.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -10,40 +10,41 @@ namespace aicsim::pass {
 
 class IntegerFlow {
  public:
-  // An integer, or a pointer that stands for a place in memory.
+  // A node is an integer, or a pointer that stands for a place in memory.
   using Node = const llvm::Value*;
   using Nodes = llvm::DenseSet<Node>;
-  // Whether what flows into a node comes out again.
+  // A filter tells whether a value that flows into a node flows on out of it.
   using Filter = llvm::function_ref<bool(Node)>;
+  static bool any_node(Node /*node*/) { return true; }
 
   explicit IntegerFlow(llvm::ArrayRef<llvm::Instruction*> code);
 
   [[nodiscard]] Node place_of(const llvm::Value* pointer) const;
 
-  // Both include the given nodes.
+  // These search the graph forwards and backwards. Both results include the given nodes.
   [[nodiscard]] Nodes reached_from(const Nodes& starts, Filter passes) const;
   [[nodiscard]] Nodes leading_to(const Nodes& ends, Filter passes) const;
 
  private:
   using Edges = llvm::DenseMap<Node, llvm::SmallVector<Node, 2>>;
 
+  static Nodes search(const Edges& edges, Nodes reached, Filter enters, Filter leaves);
   void name_places(llvm::ArrayRef<llvm::Instruction*> code);
   bool join_places(const llvm::Value* one, const llvm::Value* other);
   void connect(const llvm::Value* from, const llvm::Value* to);
 
-  llvm::DenseMap<Node, Node> same_place_;  // leads to the pointer that stands for it
+  llvm::DenseMap<Node, Node> same_place_;  // a union-find forest of the pointers to one place
   Edges successors_;
   Edges predecessors_;
 };
 
-// The struct and the number of the field that the pointer selects. The struct is null if it selects none.
+// Returns the struct and the index of the field that the pointer selects. Otherwise the struct is null.
 std::pair<llvm::StructType*, unsigned> field_at(const llvm::Value* pointer);
 
-// For a phi or a select that takes the smaller or the larger of two integers, their comparison. Otherwise
-// null.
+// If a phi or select takes the smaller or larger of two integers, returns their comparison, or else null.
 llvm::ICmpInst* comparison_behind(const llvm::Instruction& choice);
 
-// Of at most 64 bits.
+// Tells whether the value is an integer of at most 64 bits.
 bool is_integer(const llvm::Value* value);
 
 }  // namespace aicsim::pass

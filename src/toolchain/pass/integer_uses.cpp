@@ -12,8 +12,8 @@ namespace {
 
 using api::Reading;
 
-// Nearly all the integers that Ascend C takes are counts, offsets and strides. Our headers' names tell the
-// others: operands, bit patterns, and the size of a GlobalTensor, which bounds nothing.
+// Nearly all the integers that Ascend C takes are counts, offsets and strides. The others are known by their
+// parameter names in our headers: operands, bit patterns, and the size of a GlobalTensor.
 Reading reading_by_name(llvm::StringRef name, unsigned bits) {
   static const llvm::Regex data(
       "^(value|scalar|arg|mask|key|counter|src[01]?$|expected|alpha|beta|epsilon|step$|min$|max$|pad$|tag$|"
@@ -26,7 +26,7 @@ Reading reading_by_name(llvm::StringRef name, unsigned bits) {
   return bits >= 32 && (name.empty() || steps_back.match(name)) ? Reading::Either : Reading::Count;
 }
 
-// Without the number that keeps it unique.
+// Returns the name of the field that a pointer selects, without the number that LLVM appends to it.
 llvm::StringRef field_name(const llvm::Value& pointer) { return pointer.getName().rtrim("0123456789"); }
 
 std::string name_of_call(const llvm::Function& callee) {
@@ -46,7 +46,7 @@ void add_arguments(llvm::CallBase& call, const llvm::Function& callee, std::vect
     if (name == "this" || llvm::isa<llvm::ConstantData>(value) || (!is_integer(value) && referred == 0))
       continue;
     const unsigned bits = referred == 0 ? value->getType()->getIntegerBitWidth() : 8 * referred;
-    // A struct in registers, or a parameter of which the name is unknown.
+    // A name with a dot is part of a struct passed in registers. It counts as data, as does an empty name.
     Reading reading = name.empty() || name.contains('.') ? Reading::Data : reading_by_name(name, bits);
     if (reading != Reading::Data && call.paramHasAttr(i, llvm::Attribute::ZExt)) reading = Reading::Unsigned;
     if (reading != Reading::Data && call.paramHasAttr(i, llvm::Attribute::SExt)) reading = Reading::Signed;
@@ -113,8 +113,7 @@ IntegerUse use_of_field(const llvm::Value* pointer, unsigned bits) {
   const llvm::StructType* type = field_at(pointer).first;
   const llvm::StringRef owner = type != nullptr && type->hasName() ? type->getName() : "";
   if (!owner.starts_with("struct.AscendC::") && !owner.starts_with("struct.aicsim::api::")) return {};
-  const llvm::StringRef name =
-      field_name(*pointer);  // empty for a union, such as that of srcStride and srcGap
+  const llvm::StringRef name = field_name(*pointer);  // The name is empty for a union.
   const bool is_gap = (owner.contains("::DataCopyParams") || owner.contains("::DataCopyExtParams")) &&
                       (name.empty() || name.ends_with("Stride"));
   return {.reading = is_gap ? Reading::BurstGap : reading_by_name(name, bits),

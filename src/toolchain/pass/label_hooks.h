@@ -1,4 +1,5 @@
-// Adds the code that carries labels beside a kernel's integers.
+// Adds the code that carries labels beside a kernel's integers. A label is 0 while its integer is exact. Once
+// the integer has lost bits, the label names the runtime's record of the exact value.
 #pragma once
 
 #include "toolchain/pass/integer_flow.h"
@@ -8,12 +9,12 @@ namespace aicsim::pass {
 
 struct LabelPlan {
   IntegerFlow::Nodes labelled;
-  IntegerFlow::Nodes losses;      // the operations among those that may give a first label
-  IntegerFlow::Nodes on_purpose;  // those that forget an earlier loss, as they want only some bits
+  IntegerFlow::Nodes losses;      // the labelled operations that may lose bits
+  IntegerFlow::Nodes on_purpose;  // the operations that want only some bits, and so clear a label
   std::vector<IntegerUse> uses;
 };
 
-// Of an integer operation or cast.
+// Describes an integer operation or cast for the runtime.
 api::IntegerStep step_of(const llvm::Instruction& instruction);
 
 void add_labels(llvm::ArrayRef<llvm::Instruction*> code, const IntegerFlow& flow, const LabelPlan& plan);

@@ -1,12 +1,16 @@
 #include "toolchain/pass/loop_flow.h"
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "toolchain/pass/device_code.h"
 
 namespace aicsim::pass {
 namespace {
+
+constexpr int64_t kAnyOffset = int64_t{1} << 40;
 
 bool is_block_copy(const llvm::Instruction& instruction) {
   const llvm::Function* callee = callee_of(instruction);
@@ -24,7 +28,7 @@ uint64_t bytes_passed(const llvm::CallBase& call, unsigned argument, const llvm:
                            : call.getParamDereferenceableBytes(argument);
 }
 
-// Its result goes round a few values, as that of `i % 4` or `1 - i` does.
+// Tells whether the instruction's result cycles through a few values, as that of `i % 4` or `1 - i` does.
 bool wraps_round(const llvm::Instruction& instruction) {
   using I = llvm::Instruction;
   if (instruction.getOpcode() == I::Sub) {
@@ -41,7 +45,7 @@ bool is_arithmetic(const llvm::Instruction& instruction) {
          instruction.getOpcode() != llvm::Instruction::Or;
 }
 
-// As `ready` and `ready ? 1 : 0` are, in `done += ready`.
+// Recognises an addend that is often 0, such as `ready` or `ready ? 1 : 0` in `done += ready`.
 bool is_often_zero(const llvm::Value* value) {
   if (value->getType()->isIntegerTy(1)) return true;
   if (const auto* cast = llvm::dyn_cast<llvm::CastInst>(value)) return is_often_zero(cast->getOperand(0));
@@ -52,8 +56,8 @@ bool is_often_zero(const llvm::Value* value) {
          llvm::any_of(llvm::cast<llvm::User>(value)->operand_values(), is_zero);
 }
 
-// As in `for (...; ++i) { if (!ready) --i; }`.
-bool is_undone_step(const llvm::Value* value, const llvm::Value& variable) {
+// Recognises an increment that the loop may undo, as in `for (...; ++i) { if (!ready) --i; }`.
+bool is_undone_increment(const llvm::Value* value, const llvm::Value& variable) {
   using namespace llvm::PatternMatch;
   const auto* step = llvm::dyn_cast<llvm::BinaryOperator>(value);
   const auto* meeting = step != nullptr && match(step, m_Add(m_Value(), m_One()))
@@ -65,7 +69,7 @@ bool is_undone_step(const llvm::Value* value, const llvm::Value& variable) {
          });
 }
 
-// The values that `value` may turn out to be, past choices and casts. It does not look behind `variable`.
+// Collects the values that `value` may equal, looking through phis, selects and casts as far as `variable`.
 void add_alternatives(llvm::Value* value, llvm::Value& variable, llvm::SmallPtrSetImpl<llvm::Value*>& seen,
                       llvm::SmallVectorImpl<llvm::Value*>& found) {
   if (!seen.insert(value).second) return;
@@ -77,7 +81,7 @@ void add_alternatives(llvm::Value* value, llvm::Value& variable, llvm::SmallPtrS
     return;
   }
   found.push_back(value);
-  if (is_undone_step(value, variable)) found.push_back(&variable);
+  if (is_undone_increment(value, variable)) found.push_back(&variable);
   if (llvm::isa<llvm::BinaryOperator>(value) && is_often_zero(instruction->getOperand(1)))
     add_alternatives(instruction->getOperand(0), variable, seen, found);
 }
@@ -89,12 +93,12 @@ llvm::SmallVector<llvm::Value*> alternatives_of(llvm::Value* value, llvm::Value&
   return found;
 }
 
-// Where branches meet, the ways in on which the variables keep their values.
-using Stays = llvm::DenseMap<llvm::BasicBlock*, llvm::SmallPtrSet<llvm::BasicBlock*, 4>>;
+// Maps a block where branches meet to the predecessors from which the variables arrive unchanged.
+using UnchangedEdges = llvm::DenseMap<llvm::BasicBlock*, llvm::SmallPtrSet<llvm::BasicBlock*, 4>>;
 
-// False if the variable keeps its value only on branches on which one of the earlier ones changes. A binary
-// search is like that: it moves either `low` or `high`.
-bool may_stay_too(llvm::PHINode& variable, llvm::Value* update, Stays& stays) {
+// Returns false if the variable stays unchanged only on branches where a variable in `unchanged` changes. A
+// binary search is an example: each pass moves either `low` or `high`.
+bool may_be_unchanged_too(llvm::PHINode& variable, llvm::Value* update, UnchangedEdges& unchanged) {
   auto* meeting = llvm::dyn_cast<llvm::PHINode>(update);
   if (meeting == nullptr) return true;
   llvm::SmallPtrSet<llvm::BasicBlock*, 4> ways;
@@ -103,11 +107,11 @@ bool may_stay_too(llvm::PHINode& variable, llvm::Value* update, Stays& stays) {
       ways.insert(way);
   }
   if (ways.empty()) return true;
-  auto& shared = stays.try_emplace(meeting->getParent(), ways).first->second;
+  auto& shared = unchanged.try_emplace(meeting->getParent(), ways).first->second;
   return llvm::any_of(ways, [&](llvm::BasicBlock* way) { return shared.contains(way); });
 }
 
-// As after a failed assertion, or for an exception.
+// An abnormal exit is one for a failed assertion or an exception.
 bool is_abnormal_exit(const llvm::BasicBlock& block) {
   return block.isEHPad() || llvm::isa<llvm::UnreachableInst>(block.getTerminator());
 }
@@ -134,26 +138,28 @@ LoopFlow::LoopFlow(const llvm::Loop& loop)
 void LoopFlow::add_writes(llvm::Instruction& instruction) {
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     const uint64_t size = layout_.getTypeStoreSize(store->getValueOperand()->getType());
-    writes_.push_back({store, Cell::of(store->getPointerOperand(), size, layout_)});
+    writes_.push_back({store, AccessPath::of(store->getPointerOperand(), size, layout_)});
   } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     for (unsigned i = 0; i < call->arg_size(); ++i) {
       if (writes_argument(*call, i))
-        writes_.push_back({call, Cell::of(call->getArgOperand(i), bytes_passed(*call, i, layout_), layout_)});
+        writes_.push_back(
+            {call, AccessPath::of(call->getArgOperand(i), bytes_passed(*call, i, layout_), layout_)});
     }
   }
 }
 
-llvm::SmallVector<Cell, 2> LoopFlow::cells_read_by(const llvm::Instruction& instruction) const {
-  llvm::SmallVector<Cell, 2> cells;
+llvm::SmallVector<AccessPath, 2> LoopFlow::paths_read_by(const llvm::Instruction& instruction) const {
+  llvm::SmallVector<AccessPath, 2> paths;
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-    cells.push_back(Cell::of(load->getPointerOperand(), layout_.getTypeStoreSize(load->getType()), layout_));
+    paths.push_back(
+        AccessPath::of(load->getPointerOperand(), layout_.getTypeStoreSize(load->getType()), layout_));
   } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     for (unsigned i = is_block_copy(*call) || call->hasStructRetAttr() ? 1 : 0; i < call->arg_size(); ++i) {
       if (call->getArgOperand(i)->getType()->isPointerTy())
-        cells.push_back(Cell::of(call->getArgOperand(i), bytes_passed(*call, i, layout_), layout_));
+        paths.push_back(AccessPath::of(call->getArgOperand(i), bytes_passed(*call, i, layout_), layout_));
     }
   }
-  return cells;
+  return paths;
 }
 
 llvm::Instruction* LoopFlow::inside(llvm::Value* value) const {
@@ -161,7 +167,7 @@ llvm::Instruction* LoopFlow::inside(llvm::Value* value) const {
   return instruction != nullptr && loop_.contains(instruction) ? instruction : nullptr;
 }
 
-// A variable that lives in a register from one pass to the next.
+// A carried variable lives in a register from one pass (iteration) of the loop to the next.
 bool LoopFlow::is_carried(const llvm::Value* value) const {
   const auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
   return phi != nullptr && phi->getParent() == loop_.getHeader();
@@ -169,15 +175,15 @@ bool LoopFlow::is_carried(const llvm::Value* value) const {
 
 llvm::SmallVector<llvm::Instruction*> LoopFlow::writers_for(const llvm::Instruction& reader) const {
   llvm::SmallVector<llvm::Instruction*> writers;
-  for (const Cell& cell : cells_read_by(reader)) {
+  for (const AccessPath& path : paths_read_by(reader)) {
     for (const Write& write : writes_) {
-      if (write.by != &reader && write.cell.meets(cell)) writers.push_back(write.by);
+      if (write.by != &reader && write.path.overlaps(path)) writers.push_back(write.by);
     }
   }
   return writers;
 }
 
-// Those from which the pass can reach its end without running `block`.
+// Returns the blocks from which a pass can reach its end without running `block`.
 llvm::SmallPtrSet<llvm::BasicBlock*, 16> LoopFlow::blocks_that_may_skip(llvm::BasicBlock* block) const {
   llvm::SmallPtrSet<llvm::BasicBlock*, 16> found;
   llvm::SmallVector<llvm::BasicBlock*> pending;
@@ -225,7 +231,7 @@ Instructions LoopFlow::slice(bool stops_at_counters) const {
     };
     if (llvm::any_of(llvm::successors(block), leaves)) add_branch_of(block);
   }
-  for (size_t next = 0; next < found.size();) {  // it grows meanwhile
+  for (size_t next = 0; next < found.size();) {  // `found` grows during the loop.
     llvm::Instruction& instruction = *found[next++];
     add(instruction.operand_values());
     add(writers_for(instruction));
@@ -236,7 +242,7 @@ Instructions LoopFlow::slice(bool stops_at_counters) const {
   return found;
 }
 
-// What the values are computed from within one pass, themselves included.
+// Returns the values and all that they are computed from within one pass.
 Instructions LoopFlow::inputs_of(Values values, Through through) const {
   Instructions found;
   while (!values.empty()) {
@@ -261,9 +267,9 @@ LoopFlow::Values LoopFlow::updates_of(llvm::PHINode& variable) const {
   return updates;
 }
 
-// Whether each new value of a variable is computed from its old one. The variable is a carried one, or else
-// the store or copy that updates it in memory.
-bool LoopFlow::changes_on_every_pass(llvm::Instruction& variable, Through through) const {
+// Tells whether each pass computes a new value of the variable from its old one. `variable` is a phi in the
+// loop's header, or the store or copy that updates a variable in memory.
+bool LoopFlow::is_induction_variable(llvm::Instruction& variable, Through through) const {
   const auto is_step = [&](llvm::Value* value) {
     return value != &variable && inputs_of({value}, through).contains(&variable);
   };
@@ -274,7 +280,7 @@ bool LoopFlow::changes_on_every_pass(llvm::Instruction& variable, Through throug
 
   const auto own = llvm::find_if(writes_, [&](const Write& write) { return write.by == &variable; });
   const auto is_rival = [&](const Write& write) {
-    return write.by != &variable && write.cell.meets(own->cell);
+    return write.by != &variable && write.path.overlaps(own->path);
   };
   if (own == writes_.end() || llvm::any_of(writes_, is_rival) ||
       blocks_that_may_skip(variable.getParent()).contains(loop_.getHeader()))
@@ -294,20 +300,50 @@ bool LoopFlow::compares_with_counter(llvm::Instruction& instruction) const {
   if (!llvm::isa<llvm::CmpInst>(instruction)) return false;
   return llvm::any_of(
       inputs_of(Values(instruction.operand_values()), Through::Arithmetic),
-      [&](llvm::Instruction* input) { return changes_on_every_pass(*input, Through::Arithmetic); });
+      [&](llvm::Instruction* input) { return is_induction_variable(*input, Through::Arithmetic); });
 }
 
-bool LoopFlow::moves_on(llvm::Instruction& access) const {
-  Stays stays;
+bool LoopFlow::advances(llvm::Instruction& access) const {
+  UnchangedEdges unchanged;
   for (llvm::Instruction* input : inputs_of({&access}, Through::Anything)) {
-    if (changes_on_every_pass(*input, Through::Anything)) return true;
+    if (is_induction_variable(*input, Through::Anything)) return true;
     if (!is_carried(input)) continue;
     auto& variable = llvm::cast<llvm::PHINode>(*input);
     for (llvm::Value* update : updates_of(variable)) {
-      if (!may_stay_too(variable, update, stays)) return true;
+      if (!may_be_unchanged_too(variable, update, unchanged)) return true;
     }
   }
   return false;
+}
+
+AccessPath AccessPath::of(const llvm::Value* pointer, uint64_t size, const llvm::DataLayout& layout) {
+  if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
+    llvm::APInt offset(64, 0);
+    if (step->accumulateConstantOffset(layout, offset)) {
+      AccessPath path = of(step->getPointerOperand(), size, layout);
+      path.from += offset.getSExtValue();
+      path.to += offset.getSExtValue();
+      return path;
+    }
+    // An unknown element of an array stands for all of it.
+    llvm::Type* whole = step->getSourceElementType();
+    return of(step->getPointerOperand(),
+              whole->isArrayTy() ? layout.getTypeAllocSize(whole).getFixedValue() : kAnyOffset, layout);
+  }
+  AccessPath path{pointer};
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(pointer)) {
+    path = of(load->getPointerOperand(), 1, layout);
+    path.loads.push_back(path.from);
+  }
+  path.from = 0;
+  path.to = static_cast<int64_t>(size);
+  return path;
+}
+
+bool AccessPath::may_be_device_memory() const {
+  const bool is_variable =
+      llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(root) || root->getName() == "this";
+  return !is_variable || !loads.empty();
 }
 
 }  // namespace aicsim::pass

@@ -1,5 +1,5 @@
-// The plugin that clang loads to compile a kernel. It adds the calls through which the runtime sees what the
-// kernel's own code does. Each job is a file of this folder, and its hooks are in src/runtime/.
+// The LLVM plugin that clang loads to compile a kernel. It adds the calls through which the runtime sees what
+// the kernel's own code does. This file puts its jobs in order.
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
 #if LLVM_VERSION_MAJOR >= 22
@@ -8,35 +8,34 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
-#include "toolchain/pass/accesses.h"
-#include "toolchain/pass/cut_offs.h"
 #include "toolchain/pass/device_code.h"
-#include "toolchain/pass/dialect.h"
-#include "toolchain/pass/divisions.h"
-#include "toolchain/pass/label_guards.h"
-#include "toolchain/pass/locals.h"
-#include "toolchain/pass/polls.h"
-#include "toolchain/pass/scalar_counts.h"
+#include "toolchain/pass/ir_tools.h"
+#include "toolchain/pass/jobs.h"
 
 namespace aicsim::pass {
 namespace {
 
 // These jobs need the program as it was written.
 void before_optimising(llvm::Module& module) {
+  address_block_variables_directly(module);
   mark_device_code(module);
   check_dialect(module);
+  fill_unset_events(module);
   promote_locals(module);
   mark_polls(module);
-  follow_cut_offs(module);
-  defuse_divisions(module);
+  track_integer_overflow(module);
+  make_divisions_safe(module);
   keep_api_calls_apart(module);
 }
 
-// These must see only what is left of it.
+// These jobs must see only the code that survives optimisation.
 void after_optimising(llvm::Module& module) {
   count_scalar_ops(module);
   hook_accesses(module);
   guard_label_hooks(module);
+  // The linker's --wrap cannot redirect this one call, because libgcc has a __wrap_pthread_create of its own.
+  llvm::Function* create = module.getFunction("pthread_create");
+  if (create != nullptr && create->isDeclaration()) create->setName("aicsim_pthread_create");
 }
 
 template <void (*Jobs)(llvm::Module&)>

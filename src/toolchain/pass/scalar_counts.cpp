@@ -1,5 +1,6 @@
-#include "toolchain/pass/scalar_counts.h"
-
+// Counts the scalar operations of a kernel's own code, by class and by source line. Each region of code
+// without branches starts by adding to a few counters, from which the runtime builds the launch's profile of
+// scalar operations.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -10,8 +11,8 @@
 
 #include "isa/scalar_ops.h"
 #include "toolchain/pass/device_code.h"
-#include "toolchain/pass/hooks.h"
 #include "toolchain/pass/ir_tools.h"
+#include "toolchain/pass/jobs.h"
 
 namespace aicsim::pass {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 constexpr uint64_t kRegisterBytes = 8;
 
 ScalarOp class_of_library_call(llvm::StringRef name) {
-  if (name.starts_with("_ZN6aicsim12convert_bits")) return ScalarOp::Conversion;  // of half and its kin
+  if (name.starts_with("_ZN6aicsim12convert_bits")) return ScalarOp::Conversion;  // converts small floats
   return name == "sqrt" || name == "sqrtf" ? ScalarOp::FloatDivide : ScalarOp::Call;
 }
 
@@ -30,14 +31,14 @@ std::optional<ScalarOp> class_of_call(const llvm::CallBase& call) {
   if (!callee->isIntrinsic()) return class_of_library_call(callee->getName());
   if (llvm::isa<llvm::MemIntrinsic>(call)) return ScalarOp::Call;
   if (!callee->doesNotAccessMemory() || call.getType()->isVoidTy() || call.getType()->isPointerTy())
-    return std::nullopt;  // a hint to the optimiser
+    return std::nullopt;  // Such an intrinsic is only a hint to the optimiser.
   if (const auto* checked = llvm::dyn_cast<llvm::BinaryOpIntrinsic>(&call))
     return checked->getBinaryOp() == llvm::Instruction::Mul ? ScalarOp::Multiply : ScalarOp::Alu;
   if (callee->getIntrinsicID() == llvm::Intrinsic::sqrt) return ScalarOp::FloatDivide;
   return call.getType()->isFPOrFPVectorTy() ? ScalarOp::Float : ScalarOp::Alu;
 }
 
-// Empty for what needs no instruction of its own, such as a change of an integer's width or a fixed offset.
+// Returns nothing for what needs no instruction, such as a change of an integer's width or a fixed offset.
 std::optional<ScalarOp> class_of(const llvm::Instruction& instruction) {
   using Ir = llvm::Instruction;
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return class_of_call(*call);
@@ -64,7 +65,7 @@ ScalarOps ops_of(const llvm::Instruction& instruction) {
   ScalarOps ops;
   const llvm::DebugLoc& location = instruction.getDebugLoc();
   if ((location && location.getLine() == 0) || instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize))
-    return ops;  // another job added it
+    return ops;  // The instruction is instrumentation.
   const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
   if (const auto* bytes =
           block != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(block->getLength()) : nullptr) {
@@ -80,8 +81,8 @@ std::string full_path_of(const llvm::DIFile& file) {
   return std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
 }
 
-// The block that always follows this one and no other. A call that might throw ends its block too.
-llvm::BasicBlock* sequel_of(llvm::BasicBlock& block) {
+// Returns the block that always and only follows this one, ignoring exceptions, or null.
+llvm::BasicBlock* fall_through_of(llvm::BasicBlock& block) {
   const auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator());
   llvm::BasicBlock* next = invoke != nullptr ? invoke->getNormalDest() : block.getSingleSuccessor();
   return next != nullptr && next->getSinglePredecessor() == &block ? next : nullptr;
@@ -98,24 +99,24 @@ class ScalarCounting {
       for (const llvm::BasicBlock* live : live_blocks(function)) {
         auto* block = const_cast<llvm::BasicBlock*>(live);
         llvm::BasicBlock* before = block->getSinglePredecessor();
-        if (before == nullptr || sequel_of(*before) != block) add_stretch(*block);
+        if (before == nullptr || fall_through_of(*before) != block) add_region(*block);
       }
     }
-    if (stretches_.empty()) return;
-    // The second half takes what host code adds, when it shares a function with a kernel.
+    if (regions_.empty()) return;
+    // `passes` counts the runs of each region. Its second half counts those by host code, which are ignored.
     llvm::GlobalVariable* passes = add_global(
         module_, "passes",
-        llvm::ConstantAggregateZero::get(llvm::ArrayType::get(builder_.getInt64Ty(), 2 * stretches_.size())));
-    plant_counters(passes);
+        llvm::ConstantAggregateZero::get(llvm::ArrayType::get(builder_.getInt64Ty(), 2 * regions_.size())));
+    add_counters(passes);
     register_tables(passes);
   }
 
  private:
-  struct Stretch {
+  struct CountedRegion {
     llvm::BasicBlock* start;
     ScalarOps ops;
   };
-  using Line = std::pair<uint32_t, uint32_t>;  // as in a ScalarOpRow
+  using Line = std::pair<uint32_t, uint32_t>;  // the index of a file, and a line number
 
   // An inlined helper of ours or of the system counts for the user's line that called it.
   Line line_of(const llvm::DILocation* location) {
@@ -127,9 +128,9 @@ class ScalarCounting {
             location != nullptr ? location->getLine() : 0};
   }
 
-  void add_stretch(llvm::BasicBlock& start) {
+  void add_region(llvm::BasicBlock& start) {
     std::map<Line, ScalarOps> lines;
-    for (llvm::BasicBlock* block = &start; block != nullptr; block = sequel_of(*block)) {
+    for (llvm::BasicBlock* block = &start; block != nullptr; block = fall_through_of(*block)) {
       // Code that is hoisted out of a loop loses its line, and takes that of what follows it.
       const llvm::DILocation* location = nullptr;
       for (const llvm::Instruction& instruction : llvm::reverse(*block)) {
@@ -141,21 +142,15 @@ class ScalarCounting {
       }
     }
     if (lines.empty()) return;
-    const auto index = static_cast<uint32_t>(stretches_.size());
-    Stretch& stretch = stretches_.emplace_back(Stretch{&start, {}});
+    const auto index = static_cast<uint32_t>(regions_.size());
+    CountedRegion& region = regions_.emplace_back(CountedRegion{&start, {}});
     for (const auto& [line, ops] : lines) {
       for (uint32_t op = 0; op < kScalarOpClasses; ++op) {
         if (ops.counts[op] == 0) continue;
-        stretch.ops.counts[op] += ops.counts[op];
+        region.ops.counts[op] += ops.counts[op];
         rows_.push_back({index, line.first, line.second, op, static_cast<uint32_t>(ops.counts[op])});
       }
     }
-  }
-
-  llvm::GlobalVariable* runtime_variable(llvm::StringRef name, llvm::Type* type) {
-    auto* variable = llvm::cast<llvm::GlobalVariable>(module_.getOrInsertGlobal(name, type));
-    variable->setThreadLocalMode(llvm::GlobalValue::InitialExecTLSModel);  // which needs no call
-    return variable;
   }
 
   void add_to(llvm::Value* counters, size_t index, int64_t amount) {
@@ -164,14 +159,14 @@ class ScalarCounting {
     builder_.CreateStore(builder_.CreateAdd(count, builder_.getInt64(amount)), counter);
   }
 
-  void plant_counters(llvm::GlobalVariable* passes) {
+  void add_counters(llvm::GlobalVariable* passes) {
     llvm::Type* counter = builder_.getInt64Ty();
     llvm::Value* by_class =
-        runtime_variable("__aicsim_scalar_ops", llvm::ArrayType::get(counter, kScalarOpClasses));
-    llvm::Value* runs_cores = runtime_variable("__aicsim_runs_cores", builder_.getInt8Ty());
-    llvm::Instruction* half = nullptr;  // of `passes`, for the function in hand
-    for (size_t i = 0; i < stretches_.size(); ++i) {
-      llvm::BasicBlock* start = stretches_[i].start;
+        runtime_variable(module_, "__aicsim_scalar_ops", llvm::ArrayType::get(counter, kScalarOpClasses));
+    llvm::Value* runs_cores = runtime_variable(module_, "__aicsim_runs_cores", builder_.getInt8Ty());
+    llvm::Instruction* half = nullptr;  // the half of `passes` that the current function adds to
+    for (size_t i = 0; i < regions_.size(); ++i) {
+      llvm::BasicBlock* start = regions_[i].start;
       llvm::Function* function = start->getParent();
       if (half == nullptr || half->getFunction() != function) {
         builder_.SetInsertPoint(&function->getEntryBlock(), function->getEntryBlock().getFirstInsertionPt());
@@ -179,14 +174,14 @@ class ScalarCounting {
         llvm::Value* is_host = builder_.CreateIsNull(builder_.CreateLoad(builder_.getInt8Ty(), runs_cores));
         half = llvm::cast<llvm::Instruction>(builder_.CreateGEP(
             counter, passes,
-            builder_.CreateSelect(is_host, builder_.getInt64(stretches_.size()), builder_.getInt64(0))));
+            builder_.CreateSelect(is_host, builder_.getInt64(regions_.size()), builder_.getInt64(0))));
       }
       builder_.SetInsertPoint(
           start, start->isEntryBlock() ? std::next(half->getIterator()) : start->getFirstInsertionPt());
       builder_.SetCurrentDebugLocation({});
       add_to(half, i, 1);
       for (size_t op = 0; op < kScalarOpClasses; ++op) {
-        if (stretches_[i].ops.counts[op] != 0) add_to(by_class, op, stretches_[i].ops.counts[op]);
+        if (regions_[i].ops.counts[op] != 0) add_to(by_class, op, regions_[i].ops.counts[op]);
       }
     }
   }
@@ -201,7 +196,7 @@ class ScalarCounting {
                                          rows_.size() * (sizeof(ScalarOpRow) / sizeof(uint32_t)));
     call_hook(
         builder, "add_counters",
-        {passes, builder.getInt64(stretches_.size()),
+        {passes, builder.getInt64(regions_.size()),
          add_global(module_, "rows", llvm::ConstantDataArray::get(module_.getContext(), words)),
          builder.getInt64(rows_.size()),
          add_global(module_, "paths",
@@ -212,7 +207,7 @@ class ScalarCounting {
 
   llvm::Module& module_;
   IrBuilder builder_;
-  std::vector<Stretch> stretches_;
+  std::vector<CountedRegion> regions_;
   std::vector<ScalarOpRow> rows_;
   llvm::MapVector<const llvm::DIFile*, uint32_t> files_;  // null stands for code outside the user's
 };

@@ -26,14 +26,14 @@ uint64_t users_bytes_in(llvm::Type* type, const llvm::DataLayout& layout) {
 }
 
 struct LocalVariable {
-  const llvm::Instruction* declaration = nullptr;  // or its first use
+  const llvm::Instruction* declaration = nullptr;  // the variable's declaration, or else its first use
   uint64_t bytes = 0;
   bool is_used = false;
-  bool is_table = false;  // copied from a constant, which may be read in its place
+  bool is_table = false;  // It is copied from a constant, which a compiler may read instead.
 };
 using LocalVariables = llvm::MapVector<const llvm::AllocaInst*, LocalVariable>;
 
-// Leaves out those that could fit in a register, or that an optimiser drops.
+// Returns the function's variables, except those that fit in a register or that an optimiser drops.
 LocalVariables variables_of(const llvm::Function& function, llvm::ArrayRef<const llvm::Instruction*> code) {
   LocalVariables variables;
   if (author_of(function.getSubprogram()) != Author::User) return variables;

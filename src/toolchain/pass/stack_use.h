@@ -1,6 +1,6 @@
-// The least stack that a function needs on a chip: the user's variables that live at one time, along its
-// deepest chain of calls. Tensors, queues and our other objects count for nothing, since the vendor's have
-// other sizes.
+// Estimates the least stack that a function needs on a chip: the user's variables that are live together
+// along its deepest chain of calls. Tensors and queues count as 0, since the vendor's have other sizes than
+// ours.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
@@ -12,9 +12,9 @@ namespace aicsim::pass {
 
 struct StackNeed {
   uint64_t bytes = 0;
-  const llvm::AllocaInst* largest = nullptr;  // of the variables
+  const llvm::AllocaInst* largest = nullptr;  // the largest of the variables
   uint64_t largest_bytes = 0;
-  std::vector<const llvm::Instruction*> path;  // the calls that lead to that one, and then its declaration
+  std::vector<const llvm::Instruction*> path;  // the calls that lead to `largest`, then its declaration
 };
 
 class StackUse {

@@ -1,6 +1,7 @@
+// The ACL host API, with which a program manages the device, its memory and its streams.
 #pragma once
 
-// Programs count on the vendor's headers to bring these in.
+// Programs rely on the vendor's acl.h to include these standard headers.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>

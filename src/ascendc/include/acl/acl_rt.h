@@ -12,6 +12,14 @@ enum aclrtEventRecordedStatus : int {
 };
 enum aclrtMemAttr : int { ACL_DDR_MEM, ACL_HBM_MEM };
 
+enum aclrtDevAttr : int {
+  ACL_DEV_ATTR_AICORE_CORE_NUM,
+  ACL_DEV_ATTR_CUBE_CORE_NUM,
+  ACL_DEV_ATTR_VECTOR_CORE_NUM,
+  ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE,
+  ACL_DEV_ATTR_L2_CACHE_SIZE,
+};
+
 enum aclrtMemcpyKind : int {
   ACL_MEMCPY_HOST_TO_HOST,
   ACL_MEMCPY_HOST_TO_DEVICE,
@@ -45,6 +53,9 @@ aclError aclrtSetDevice(int32_t deviceId);
 aclError aclrtResetDevice(int32_t deviceId);
 aclError aclrtGetDevice(int32_t* deviceId);
 aclError aclrtGetDeviceCount(uint32_t* count);
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value);
+// Gives the address that a kernel passes to SetSyncBaseAddr. No memory lies there.
+aclError aclrtGetHardwareSyncAddr(void** addr);
 aclError aclrtSynchronizeDevice();
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
@@ -67,7 +78,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
-// The simulated time of the launches between the two records.
+// Gives the simulated time of the launches between the two recorded events.
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent);
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy);

@@ -1,11 +1,12 @@
-// For a source that is compiled once for each kind of core, with AICSIM_CORE_TYPE as g_coreType.
-// src/toolchain/core_images.h describes the scheme.
+// Support for a source that needs g_coreType to be a constant, as in `if constexpr (ASCEND_IS_AIC)`. Such a
+// source is compiled twice, once for cube cores and once for vector cores, with AICSIM_CORE_TYPE set to the
+// kind. Each result is called an image, and both are linked into the one library that aicsim loads.
 #pragma once
 
 #include <typeinfo>
 
-#include "aicsim/launch.h"
-#include "aicsim/system.h"
+#include "aicsim/core/launch.h"
+#include "aicsim/core/system.h"
 
 #undef g_coreType
 #undef ASCEND_IS_AIC
@@ -20,7 +21,8 @@ namespace aicsim::api {
 template <class Kernel, class Closure>
 inline const bool kIsCubeEntry = add_cube_entry(typeid(Kernel*).name(), sizeof(Closure), &run_body<Closure>);
 
-// Stands in for run_kernel. `Kernel` is a type of the kernel's own, so it has the same name in both images.
+// Replaces run_kernel in such a source. The cube image only registers the kernel's body, and the vector image
+// launches both bodies. `Kernel` is a type that the kernel declares, whose name pairs the two.
 template <class Kernel, class... Parameters, class Body>
 AICSIM_ANNOTATE("aicsim.api")
 void run_imaged_kernel(const char* name, uint8_t kind, bool kind_is_guessed, Body body,

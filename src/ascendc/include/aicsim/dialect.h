@@ -4,11 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "aicsim/launch.h"
-#include "aicsim/launch_by_name.h"
-#include "aicsim/register_functions.h"
+#include "aicsim/core/launch.h"
+#include "aicsim/core/launch_by_name.h"
+#include "aicsim/core/register_functions.h"
 
-// These reach src/toolchain/source_model.h as they are. They are macros so that #ifdef sees them.
+// The toolchain reads these keywords from the preprocessed source and removes them, so they expand to
+// themselves. They are macros only so that #ifdef sees them.
 #define __global__ __global__
 #define __vector__ __vector__
 #define __cube__ __cube__
@@ -18,13 +19,14 @@
 
 #define __aicore__ AICSIM_ANNOTATE("aicsim.aicore")
 #define __host__
+#define __host_aicore__ __aicore__
 #define __forceinline__ inline
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __kfc_workspace__
 
-// A pointer's value tells its address space.
+// The address-space qualifiers are empty, because aicsim tells a pointer's memory from its value.
 #define __gm__
 #define __ubuf__
 #define __cbuf__
@@ -34,6 +36,7 @@
 #define __fbuf__
 #define __biasbuf__
 #define __ssbuf__
+#define __local_mem__
 
 #define GM_ADDR __gm__ uint8_t*
 

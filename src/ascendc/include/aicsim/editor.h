@@ -1,10 +1,11 @@
-// What `aicsim flags` has clangd read before a source. No build includes it.
-// An editor sees the source as it is written, so the dialect's keywords must become something that clang
-// knows. Only clang's CUDA mode parses kernel<<<...>>>(), and nothing else of CUDA is used.
+// The header that `aicsim flags` tells clangd to read before a source. No build includes it. An editor sees
+// the source as it is written, so keywords such as __global__ must become something that clang knows. The
+// flags choose clang's CUDA mode, only because that mode can parse kernel<<<...>>>().
 #pragma once
 
-// Any function may be called from a kernel and from the host, as in a build. Only <new> is left out, because
-// clang has declared its operators already. <typeinfo> comes first to bring in the headers that <new> needs.
+// These pragmas let both kernels and host code call any function, as they can in a real build. <new> must
+// stay outside them, because clang has already declared its operators. <typeinfo> comes first, inside them,
+// to bring in the headers that <new> needs.
 #pragma clang force_cuda_host_device begin
 #include <typeinfo>
 #pragma clang force_cuda_host_device end
@@ -14,7 +15,7 @@ __attribute__((device)) void* operator new(std::size_t size, void* place) noexce
 
 #include "aicsim/prelude.h"
 
-// clang checks what stands between <<< and >>> as the arguments of one of these, depending on its version.
+// Depending on its version, clang checks the arguments in <<<>>> against one of these two.
 extern "C" int cudaConfigureCall(int64_t blocks, ...);
 extern "C" int __cudaPushCallConfiguration(int64_t blocks, ...);
 
@@ -30,5 +31,6 @@ extern "C" int __cudaPushCallConfiguration(int64_t blocks, ...);
 #define __mix__(...)
 #define __schedmode__(...)
 #define KERNEL_TASK_TYPE_DEFAULT(...)
+#define __bf16 bfloat16_t
 #define __simd_vf__
 #define __simd_callee__

@@ -1,4 +1,5 @@
-// What the vendor's operator build gives a kernel. A kernel is compiled for one tiling key, TILING_KEY_VAR.
+// The tiling macros that the vendor's build gives to the kernel of an operator project. Such a kernel is
+// compiled for one tiling key, which is the macro TILING_KEY_VAR.
 #pragma once
 
 #include <cstring>
@@ -16,7 +17,7 @@ struct TilingCopy {
   alignas(T) unsigned char bytes[sizeof(T)];
 };
 
-// The manual passes a member where it asks for a pointer.
+// Returns where a tiling lies. The vendor's manual asks for a pointer, but its examples pass the struct.
 template <class T>
 const void* tiling_address(const T& source) {
   if constexpr (std::is_pointer_v<T>) {
@@ -37,14 +38,9 @@ T read_tiling(const void* tiling) {
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
-// The toolchain keeps the one whose keys are equal.
+// Says which kinds of core the kernel takes under one tiling key. Before compiling, aicsim finds each
+// aicsim_task_type in the source, and uses the one whose key equals TILING_KEY_VAR.
 #define KERNEL_TASK_TYPE(key, type) aicsim_task_type(TILING_KEY_VAR, key, type)
-
-// It hides the struct that the host registered.
-#define REGISTER_TILING_DEFAULT(...) using AicsimTilingData = __VA_ARGS__
-// The vendor's build sizes the tiling buffer from these. Ours is as large as what the host wrote.
-#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(sizeof(__VA_ARGS__) > 0)
-#define REGISTER_NONE_TILING static_assert(true)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define __tiling_data_ptr__

@@ -1,5 +1,5 @@
-// What is precompiled. It is compiled without the user's defines, so a header whose declarations depend on
-// one must stay out of it, and out of kernel_operator.h.
+// The headers that are precompiled for every source. They are compiled without the user's defines, so a
+// header whose declarations depend on such a define must stay out of this file, and out of kernel_operator.h.
 #pragma once
 
 #include <iomanip>

@@ -24,7 +24,7 @@ class Shape {
     return GRAPH_SUCCESS;
   }
 
-  // The number of elements: 0 with no dimensions, and -1 if one is unknown.
+  // Returns the number of elements, which is 0 with no dimensions, and -1 if a dimension is unknown.
   [[nodiscard]] int64_t GetShapeSize() const {
     int64_t size = dims_.empty() ? 0 : 1;
     for (const int64_t dim : dims_) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 // clang-format off
-// Name, number and bits. Kernels get the same numbers as macros.
+// Each element type's name, number and width in bits. An operator's kernel gets the same numbers as macros.
 #define AICSIM_GE_DATA_TYPES(F)                                                                             \
   F(FLOAT, 0, 32) F(FLOAT16, 1, 16) F(INT8, 2, 8) F(INT32, 3, 32) F(UINT8, 4, 8) F(INT16, 6, 16)            \
   F(UINT16, 7, 16) F(UINT32, 8, 32) F(INT64, 9, 64) F(UINT64, 10, 64) F(DOUBLE, 11, 64) F(BOOL, 12, 8)      \
@@ -16,7 +16,7 @@
   F(FLOAT8_E8M0, 37, 8) F(FLOAT6_E3M2, 38, 6) F(FLOAT6_E2M3, 39, 6) F(FLOAT4_E2M1, 40, 4)                   \
   F(FLOAT4_E1M2, 41, 4)
 
-// Numbered from 0.
+// The tensor formats, which are numbered from 0 in this order.
 #define AICSIM_GE_FORMATS(F)                                                                                \
   F(NCHW) F(NHWC) F(ND) F(NC1HWC0) F(FRACTAL_Z) F(NC1C0HWPAD) F(NHWC1C0) F(FSR_NCHW) F(FRACTAL_DECONV)      \
   F(C1HWNC0) F(FRACTAL_DECONV_TRANSPOSE) F(FRACTAL_DECONV_SP_STRIDE_TRANS) F(NC1HWC0_C04) F(FRACTAL_Z_C04)  \
@@ -32,10 +32,16 @@
 namespace ge {
 
 using char_t = char;
+using float32_t = float;
+using float64_t = double;
 using graphStatus = uint32_t;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+// Operators only compare these three with other statuses, so their numbers are aicsim's own.
+inline constexpr graphStatus GRAPH_NOT_CHANGED = GRAPH_PARAM_INVALID + 100;
+inline constexpr graphStatus GRAPH_NULL_PTR = GRAPH_PARAM_INVALID + 101;
+inline constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = GRAPH_PARAM_INVALID + 102;
 
 enum DataType : int {
 #define AICSIM_ENUMERATOR(name, number, bits) DT_##name = (number),

@@ -6,16 +6,17 @@
 #include "kernel_tiling/row_tiling.h"
 #include "kernel_tiling/tensor_tiling.h"
 
-// The fields of TCubeTiling, all int32_t, listed once for the kernel's struct and the host's class. Programs
-// embed and load the bytes of tilings, so the order is that of the vendor's.
+// This lists the fields of TCubeTiling, all int32_t, for both the kernel's struct and the host's class. A
+// base block is the part of A or B that one Mmad reads. Programs embed and load the bytes of tilings, so the
+// fields must keep the vendor's order.
 // clang-format off
 #define AICSIM_CUBE_TILING_FIELDS(F)                                                                     \
   F(usedCoreNum)                                                                                         \
   F(M) F(N) F(Ka) F(Kb)                          /* the whole matrices, which give the row strides */    \
-  F(singleCoreM) F(singleCoreN) F(singleCoreK)   /* one core's share */                                  \
+  F(singleCoreM) F(singleCoreN) F(singleCoreK)   /* one core's part */                                   \
   F(baseM) F(baseN) F(baseK)                     /* one Mmad */                                          \
-  F(depthA1) F(depthB1)                          /* base blocks in L1: one load's, or two loads' */      \
-  F(stepM) F(stepN)                              /* with stepKa and stepKb, one load's sides */          \
+  F(depthA1) F(depthB1)                          /* base blocks kept in L1, for one load or two */       \
+  F(stepM) F(stepN)                              /* base blocks in one load, along M and N */            \
   F(isBias)                                                                                              \
   F(transLength)                                 /* bytes of UB that one operand passes through */       \
   F(iterateOrder)                                /* 0 walks C along M first, 1 along N */                \

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-// The fields are listed once, for the kernel's struct and the host's class.
+// Each macro lists a tiling's fields, from which both the kernel's struct and the host's class are generated.
 // clang-format off
 #define AICSIM_SOFTMAX_TILING_FIELDS(F)                                                  \
   F(uint32_t, srcM) F(uint32_t, srcK) F(uint32_t, srcSize)                               \

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-// The fields are listed once, for the kernel's struct and the host's class.
+// Each macro lists a tiling's fields, from which both the kernel's struct and the host's class are generated.
 // clang-format off
 #define AICSIM_TOPK_TILING_FIELDS(F)                                                                        \
   F(int32_t, tmpLocalSize) F(int32_t, allDataSize) F(int32_t, innerDataSize)                                \
@@ -18,8 +18,8 @@
   F(uint16_t, vreducehalfValMask0) F(uint16_t, vreducehalfValMask1) F(uint16_t, vreducehalfValMask2)        \
   F(uint16_t, vreducehalfValMask3) F(uint16_t, vreducehalfValMask4) F(uint16_t, vreducehalfValMask5)        \
   F(uint16_t, vreducehalfValMask6) F(uint16_t, vreducehalfValMask7)
-// Some kernels fill these two themselves. The calls read only the shape and tmpBuffer2Offset, which is half of
-// the elements that the temporaries may take.
+// Some kernels fill in PadTiling and UnPadTiling themselves. Pad and UnPad read only the shape and
+// tmpBuffer2Offset, which is half the number of elements that their temporaries may take.
 #define AICSIM_PAD_TILING_FIELDS(F)                                                                         \
   F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(uint32_t, srcOriWidth)                                     \
   F(uint32_t, widthWithoutLastBlock) F(uint32_t, blocksPerRow) F(uint32_t, heightTiling)                    \
@@ -51,9 +51,9 @@ struct UnPadTiling {
 };
 #undef AICSIM_FIELD
 
-// The manual leaves the fields to the library, but programs count on there being 18 words.
+// The vendor's manual does not document this tiling's fields, but programs rely on its size of 18 words.
 struct ConfusionTransposeTiling {
-  uint32_t shape[4] = {};  // with leading ones for the axes that srcShape lacks
+  uint32_t shape[4] = {};  // If srcShape has fewer than four axes, the first entries are 1.
   uint32_t reserved[14] = {};
 };
 

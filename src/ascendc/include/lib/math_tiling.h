@@ -1,16 +1,17 @@
-// Host-side sizes of the temporary space for the maths and activation calls.
+// The host's functions that say how much scratch the maths and activation calls need.
 #pragma once
 
-#include "aicsim/library_configs.h"
+#include "aicsim/highlevel/math_configs.h"
 #include "graph/tensor.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace aicsim::api::library {
 
+// Describes the call whose scratch is asked for. `row` names its entry in the API tables, configs/apis.
 struct SizeQuestion {
   const char* row;
   uint32_t type_size;
-  uint32_t tensors = 0b001;  // a bit for each source that is one
+  uint32_t tensors = 0b001;  // Bit i is set if source i is a tensor, and not a scalar.
   bool is_integer = false;
   bool may_be_precise = false;
 };
@@ -23,7 +24,7 @@ void tmp_factors(const char* function, const SizeQuestion& question, uint32_t& l
 
 namespace AscendC {
 
-// The further arguments make a SizeQuestion.
+// In each of these macros, the variable arguments initialise a SizeQuestion.
 #define AICSIM_TMP_SIZES(Function, ...)                                                        \
   inline void Function(const TensorShape& srcShape, uint32_t typeSize, bool /*isReuseSource*/, \
                        uint32_t& maxValue, uint32_t& minValue) {                               \
@@ -38,7 +39,7 @@ namespace AscendC {
   AICSIM_TMP_SIZES(Get##Name##MaxMinTmpSize, __VA_ARGS__) AICSIM_TMP_FACTORS(Name, __VA_ARGS__)
 #define AICSIM_TMP_UNARY(Name) AICSIM_TMP_BOTH(Name, #Name, typeSize)
 
-// For the forms that first take a config or the platform.
+// These are the forms whose first parameter is a config or the platform.
 #define AICSIM_TMP_AFTER(Name, First, ...)                                                               \
   inline void Get##Name##MaxMinTmpSize([[maybe_unused]] const First& first, const TensorShape& srcShape, \
                                        uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxValue,    \
@@ -50,34 +51,15 @@ namespace AscendC {
     aicsim::api::library::tmp_factors(__func__, {__VA_ARGS__}, maxLiveNodeCount, extraBuf);              \
   }
 
-// `tensors` has a bit for each source.
 #define AICSIM_TMP_ON_PLATFORM(Name, tensors) \
   AICSIM_TMP_AFTER(Name, platform_ascendc::PlatformAscendC, #Name, typeSize, tensors)
 
-AICSIM_TMP_UNARY(Log)
-AICSIM_TMP_UNARY(Log2)
-AICSIM_TMP_UNARY(Log10)
+AICSIM_PLAIN_MATH_CALLS(AICSIM_TMP_UNARY)
 AICSIM_TMP_UNARY(Erf)
 AICSIM_TMP_UNARY(Sin)
 AICSIM_TMP_UNARY(Cos)
-AICSIM_TMP_UNARY(Tan)
-AICSIM_TMP_UNARY(Asin)
-AICSIM_TMP_UNARY(Acos)
 AICSIM_TMP_UNARY(Atan)
-AICSIM_TMP_UNARY(Sinh)
-AICSIM_TMP_UNARY(Cosh)
 AICSIM_TMP_UNARY(Tanh)
-AICSIM_TMP_UNARY(Asinh)
-AICSIM_TMP_UNARY(Acosh)
-AICSIM_TMP_UNARY(Atanh)
-AICSIM_TMP_UNARY(Floor)
-AICSIM_TMP_UNARY(Ceil)
-AICSIM_TMP_UNARY(Trunc)
-AICSIM_TMP_UNARY(Frac)
-AICSIM_TMP_UNARY(Sign)
-AICSIM_TMP_UNARY(Erfc)
-AICSIM_TMP_UNARY(Lgamma)
-AICSIM_TMP_UNARY(Digamma)
 AICSIM_TMP_AFTER(Sin, SinConfig, first.algo == SinAlgo{} ? "Sin" : "Sin.RADIAN_REDUCTION", typeSize)
 AICSIM_TMP_AFTER(Cos, CosConfig, first.algo == CosAlgo{} ? "Cos" : "Cos.RADIAN_REDUCTION", typeSize)
 AICSIM_TMP_ON_PLATFORM(Round, 0b001)
@@ -131,7 +113,7 @@ inline void GetSwiGLUMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSiz
   aicsim::api::library::tmp_sizes(__func__, {"SwiGLU", typeSize, 0b011}, srcShape, maxValue, minValue);
 }
 
-// These serve all three forms of GELU, of which FasterGeluV2 takes most.
+// These serve Gelu, FasterGelu and FasterGeluV2, so they answer for FasterGeluV2, which needs most.
 inline void GetGeluMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue,
                                  uint32_t& minValue) {
   aicsim::api::library::tmp_sizes(__func__, {"FasterGeluV2", typeSize, 0b001, false, true}, srcShape,
@@ -150,7 +132,7 @@ inline uint32_t GetGeluMinTmpSize(const TensorShape& srcShape, uint32_t typeSize
   return least;
 }
 
-// A shape of one element stands for a scalar, which takes a temporary of its own.
+// A shape of one element means a scalar, which Power must first spread into a temporary.
 inline void GetPowerMaxMinTmpSize(const TensorShape& srcShape1, const TensorShape& srcShape2, bool typeIsInt,
                                   uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxValue,
                                   uint32_t& minValue) {

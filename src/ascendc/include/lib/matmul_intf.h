@@ -1,8 +1,8 @@
-// The high-level Matmul. docs/matmul.md describes it.
-// It reads ASCENDC_CUBE_ONLY, so it stays out of kernel_operator.h and the precompiled prelude.
+// The header that kernels include for Matmul. It reads the macro ASCENDC_CUBE_ONLY, which a kernel defines
+// first, so it cannot be part of kernel_operator.h or the precompiled header.
 #pragma once
 
-#include "aicsim/matmul.h"
+#include "aicsim/matmul/matmul.h"
 #include "kernel_operator.h"
 
 namespace matmul = AscendC;  // NOLINT(misc-unused-alias-decls)

@@ -1,4 +1,4 @@
-// Host-side sizes and tilings for the softmax and normalisation calls.
+// The host's size and tiling functions for the softmax and normalisation calls.
 #pragma once
 
 #include "graph/tensor.h"
@@ -7,7 +7,8 @@
 
 namespace aicsim::api {
 
-// A reference to the kernel's struct or the host's class, which have the same bytes.
+// Refers to a tiling in either of its forms: the kernel's plain struct, or the host's class with getters and
+// setters. The two have the same bytes.
 template <class Plain, class Host>
 class AnyTiling {
  public:
@@ -96,6 +97,12 @@ void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferS
 void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
                               bool isReuseSource, bool isComputeRstd,
                               aicsim::api::AnyLayerNormSeparateTiling layerNormTiling);
+// Earlier releases of Ascend C spell the name this way.
+inline void GetLayerNormNDTillingInfo(const TensorShape& srcShape, uint32_t stackBufferSize,
+                                      uint32_t typeSize, bool isReuseSource,
+                                      optiling::LayerNormTiling& tilling) {
+  GetLayerNormNDTilingInfo(srcShape, stackBufferSize, typeSize, isReuseSource, tilling);
+}
 
 void GetLayerNormGradMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
                                    uint32_t& maxValue, uint32_t& minValue);

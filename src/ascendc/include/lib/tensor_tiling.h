@@ -1,7 +1,7 @@
-// Host-side sizes and tilings for the calls of aicsim/library_tensors.h.
+// The host's size and tiling functions for the calls that quantise, reduce, sort, filter and transpose.
 #pragma once
 
-#include "aicsim/tensor_configs.h"
+#include "aicsim/highlevel/tensor_configs.h"
 #include "graph/tensor.h"
 #include "kernel_tiling/tensor_tiling.h"
 #include "lib/row_tiling.h"
@@ -26,6 +26,7 @@ using AnyTopkTiling = AnyTiling<AscendC::tiling::TopkTiling, optiling::TopkTilin
 using AnyTransposeTiling =
     AnyTiling<AscendC::tiling::ConfusionTransposeTiling, optiling::ConfusionTransposeTiling>;
 
+// The bytes of scratch that let a call take its data in one piece, and the fewest that it can work with.
 struct SizeRange {
   uint32_t most = 0;
   uint32_t least = 0;
@@ -36,7 +37,7 @@ struct SizeRange {
   }
 };
 
-// `function` is the name that the program used.
+// `function` is the name that the program called, for error messages.
 SizeRange scaling_sizes(const char* function, const ge::Shape& shape);
 void scaling_factors(int64_t element_bits, uint32_t& live_nodes, uint32_t& extra);
 SizeRange selection_sizes(const char* function, const ge::Shape& shape);
@@ -131,7 +132,7 @@ void GetSortMaxMinTmpSize(const TensorShape& srcShape, TensorDataType valueType,
                           bool isReuseSource, const SortConfig& config, uint32_t& maxValue,
                           uint32_t& minValue);
 
-// These are false for a shape that TopK does not take.
+// These return false for a shape that TopK does not take.
 bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& ascendcPlatform, int32_t inner,
                           int32_t outter, bool isReuseSource, bool isInitIndex, TopKMode mode, bool isLargest,
                           uint32_t dataTypeSize, uint32_t& maxValue, uint32_t& minValue);
@@ -152,7 +153,7 @@ void GetDropOutMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, boo
 uint32_t GetDropOutMaxTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource);
 uint32_t GetDropOutMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource);
 
-// The mask has at least the elements of the source that is a tensor.
+// These go by the mask's shape, since the mask has at least as many elements as the source.
 #define AICSIM_SELECT_SIZES(Name)                                                                        \
   inline uint32_t Get##Name##MaxTmpSize(const TensorShape&, const TensorShape&, uint32_t,                \
                                         const TensorShape& maskShape, uint32_t, bool) {                  \
@@ -189,7 +190,7 @@ void GetConfusionTransposeOnlyTilingInfo(const TensorShape& srcShape, uint32_t s
                                          uint32_t typeSize,
                                          aicsim::api::tensor_ops::AnyTransposeTiling tiling);
 
-// False for formats that TransData does not go between.
+// Returns false if TransData does not convert between the config's formats.
 bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
                                const TensorShape& dstShape, TensorDataType dataType,
                                const TransDataConfig& config, uint32_t& maxValue, uint32_t& minValue);

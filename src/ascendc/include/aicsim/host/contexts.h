@@ -1,4 +1,5 @@
-// What an operator's tiling and inference functions are given. Each context is a view of one node.
+// The contexts that an operator's tiling and inference functions are given. Each is a view of one node, which
+// is one call of the operator with its inputs, outputs and attributes.
 #pragma once
 
 #include <cstring>
@@ -6,6 +7,10 @@
 #include "aicsim/host/platform.h"
 #include "aicsim/host/tensors.h"
 #include "register/tilingdata_base.h"
+
+#ifdef AICSIM_PLUGIN
+#include "aicsim/host/standard.h"
+#endif
 
 namespace gert {
 
@@ -22,7 +27,8 @@ struct AnchorInstanceInfo {
 
 namespace aicsim::api {
 
-// A node's inputs, or its outputs. Each getter gives null for what is not there.
+// A node's inputs, or its outputs. `anchors` says which tensors belong to each parameter of the OpDef. Each
+// getter returns null for an index that does not exist.
 struct NodeSide {
   gert::Tensor* tensor(size_t index) { return index < tensors.size() ? &tensors[index] : nullptr; }
   gert::Tensor* tensor(size_t parameter, size_t item) {
@@ -48,10 +54,12 @@ inline ge::DataType dtype_of(gert::Tensor* tensor) {
 }
 inline const gert::Tensor* whole(gert::Tensor* tensor) { return tensor; }
 inline const gert::CompileTimeTensorDesc* description_of(gert::Tensor* tensor) { return tensor; }
+inline std::nullptr_t absent(gert::Tensor* /*tensor*/) { return nullptr; }
 
 }  // namespace aicsim::api
 
-// GetInputX counts the tensors that are present. The other three count the OpDef's parameters.
+// Declares four getters. GetInputX's index counts the tensors that are present. The index of the other three
+// counts the OpDef's parameters.
 #define AICSIM_INPUT_GETTERS(Type, What, view)                                                        \
   Type GetInput##What(size_t index) const { return aicsim::api::view(node_->inputs_.tensor(index)); } \
   Type GetRequiredInput##What(size_t ir_index) const { return GetDynamicInput##What(ir_index, 0); }   \
@@ -72,6 +80,13 @@ struct ComputeNodeInfo {
   [[nodiscard]] auto GetInputInstanceInfo(size_t ir_index) const { return inputs_.anchor(ir_index); }
   [[nodiscard]] auto GetOutputInstanceInfo(size_t ir_index) const { return outputs_.anchor(ir_index); }
   [[nodiscard]] const RuntimeAttrs* GetAttrs() const { return &attributes_; }
+  [[nodiscard]] const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const {
+    return index < GetInputsNum() ? &inputs_.tensors[index] : nullptr;
+  }
+  [[nodiscard]] const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const {
+    return index < GetOutputsNum() ? &outputs_.tensors[index] : nullptr;
+  }
+  CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) { return outputs_.tensor(index); }
 
   std::string type_;
   aicsim::api::NodeSide inputs_;
@@ -122,16 +137,12 @@ struct InferDataTypeContext : ExtendedKernelContext {
   }
 };
 
-// Ranges serve graphs of unknown shapes. Such a function is compiled and never called, so there are none.
+// Shape ranges serve graphs whose shapes are unknown. aicsim compiles a function that infers them but never
+// calls it, so these getters return nothing.
 struct InferShapeRangeContext : ExtendedKernelContext {
-  using Ranges = Range<Shape>;
-  [[nodiscard]] const Ranges* GetInputShapeRange(size_t /*index*/) const { return nullptr; }
-  [[nodiscard]] const Ranges* GetRequiredInputShapeRange(size_t /*index*/) const { return nullptr; }
-  [[nodiscard]] const Ranges* GetOptionalInputShapeRange(size_t /*index*/) const { return nullptr; }
-  [[nodiscard]] const Ranges* GetDynamicInputShapeRange(size_t /*index*/, size_t /*item*/) const {
-    return nullptr;
-  }
-  Ranges* GetOutputShapeRange(size_t /*index*/) { return nullptr; }
+  AICSIM_INPUT_GETTERS(const Range<Shape>*, ShapeRange, absent)
+  AICSIM_INPUT_GETTERS(const TensorRange*, TensorRange, absent)
+  Range<Shape>* GetOutputShapeRange(size_t /*index*/) { return nullptr; }
 };
 
 struct TilingParseContext : ExtendedKernelContext {
@@ -180,8 +191,14 @@ struct TilingContext : ExtendedKernelContext {
   [[nodiscard]] const StorageShape* GetOutputShape(size_t index) const {
     return aicsim::api::shapes_of(output(index));
   }
-  // A launch file's tensors are dense.
+  // aicsim always gives an operator contiguous tensors, never strided views.
+  AICSIM_INPUT_GETTERS(const Stride*, Stride, absent)
+  [[nodiscard]] const Stride* GetOutputStride(size_t /*index*/) const { return nullptr; }
   [[nodiscard]] bool InputIsView(size_t /*index*/) const { return false; }
+  [[nodiscard]] bool RequiredInputIsView(size_t /*index*/) const { return false; }
+  [[nodiscard]] bool OptionalInputIsView(size_t /*index*/) const { return false; }
+  [[nodiscard]] bool DynamicInputIsView(size_t /*index*/, size_t /*item*/) const { return false; }
+  [[nodiscard]] bool OutputIsView(size_t /*index*/) const { return false; }
 
   [[nodiscard]] fe::PlatFormInfos* GetPlatformInfo() const { return &aicsim::api::platform_infos; }
   template <class T = void>
@@ -189,6 +206,7 @@ struct TilingContext : ExtendedKernelContext {
     return static_cast<const T*>(compile_info_);
   }
   [[nodiscard]] int32_t GetDeterministic() const { return 0; }
+  [[nodiscard]] int32_t GetDeterministicLevel() const { return 0; }
 
   TilingData* GetRawTilingData() { return &data_; }
   template <class T>
@@ -216,9 +234,12 @@ struct TilingContext : ExtendedKernelContext {
   AICSIM_SETTING(uint32_t, BlockDim, blocks_)
   AICSIM_SETTING(uint32_t, SimdNumBlocks, blocks_)
   AICSIM_SETTING(bool, NeedAtomic, needs_atomic_)
-  // Launches never overlap, and only SIMT code divides UB, so these two change nothing.
+  // These change nothing: aicsim never overlaps launches, the two sizes are for SIMT code, and only a graph
+  // reads TilingCond.
   AICSIM_SETTING(uint32_t, ScheduleMode, schedule_mode_)
   AICSIM_SETTING(uint32_t, LocalMemorySize, local_memory_)
+  AICSIM_SETTING(uint32_t, DynUBufSize, local_memory_)
+  AICSIM_SETTING(int32_t, TilingCond, condition_)
 #undef AICSIM_SETTING
   [[nodiscard]] bool NeedAtomic() const { return needs_atomic_; }
 
@@ -230,6 +251,7 @@ struct TilingContext : ExtendedKernelContext {
   uint32_t blocks_ = 0;
   uint32_t schedule_mode_ = 0;
   uint32_t local_memory_ = 0;
+  int32_t condition_ = 0;
   bool needs_atomic_ = false;
 };
 

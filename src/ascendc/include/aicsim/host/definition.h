@@ -1,84 +1,29 @@
-// How an operator declares its parameters and registers its functions. The classes only record, in members
-// that the simulator reads. A setting that serves graph compilation or packaging is accepted and dropped.
+// The classes with which an operator declares its parameters. They only record what they are told, in members
+// that the simulator reads later. A setting that matters only for graph compilation or packaging is accepted
+// and dropped.
 #pragma once
 
 #include <deque>
 #include <map>
-#include <memory>
 #include <optional>
-#include <variant>
 
-#include "aicsim/host/contexts.h"
-
-namespace ge {
-class Operator;
-}  // namespace ge
+#include "aicsim/host/functions.h"
+#include "graph/operator.h"
 
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
 using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator&, const ge::AscendString&,
                                                   ge::AscendString&);
+
+// Operators construct one of these to register such a function by its kind, which is a FUNC_ macro.
+struct OpCheckFuncHelper {
+  template <class Function>
+  OpCheckFuncHelper(const char* /*kind*/, const ge::AscendString& /*type*/, Function /*function*/) {}
+};
 }  // namespace optiling
 
-namespace aicsim::api {
-
-struct OperatorFunctions {
-  ge::graphStatus (*tiling)(gert::TilingContext*) = nullptr;
-  ge::graphStatus (*parse)(gert::TilingParseContext*) = nullptr;
-  ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
-  ge::graphStatus (*infer_dtype)(gert::InferDataTypeContext*) = nullptr;
-  std::shared_ptr<void> (*make_compile_info)() = nullptr;
-  std::vector<int32_t> value_inputs;  // those whose elements the functions read
-};
-
-OperatorFunctions& functions_of(const char* type);
-
-}  // namespace aicsim::api
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define AICSIM_RECORDS(Name, parameters, effect) \
-  auto& Name parameters {                        \
-    effect;                                      \
-    return *this;                                \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-#define AICSIM_DROPS(Name, ...) AICSIM_RECORDS(Name, (__VA_ARGS__), )
-
-namespace gert {
-
-class OpImplRegisterV2 {
- public:
-  using TilingKernelFunc = ge::graphStatus (*)(TilingContext*);
-  using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
-  using InferShapeKernelFunc = ge::graphStatus (*)(InferShapeContext*);
-  using InferDataTypeKernelFunc = ge::graphStatus (*)(InferDataTypeContext*);
-  using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
-  using Indices = std::initializer_list<int32_t>;
-
-  explicit OpImplRegisterV2(const char* type) : functions_(&aicsim::api::functions_of(type)) {}
-
-  AICSIM_RECORDS(Tiling, (TilingKernelFunc func, size_t /*most_bytes*/ = 0), functions_->tiling = func)
-  AICSIM_RECORDS(InferShape, (InferShapeKernelFunc func), functions_->infer_shape = func)
-  AICSIM_RECORDS(InferDataType, (InferDataTypeKernelFunc func), functions_->infer_dtype = func)
-  AICSIM_RECORDS(InputsDataDependency, (Indices inputs),
-                 functions_->value_inputs.insert(functions_->value_inputs.end(), inputs))
-  AICSIM_RECORDS(TilingInputsDataDependency, (Indices inputs), InputsDataDependency(inputs))
-  AICSIM_DROPS(InferShapeRange, InferShapeRangeKernelFunc)
-  AICSIM_DROPS(OutputShapeDependOnCompute, Indices)
-  AICSIM_DROPS(GenSimplifiedKey, ge::graphStatus (*)(TilingContext*, char*))
-
-  template <class CompileInfo>
-  OpImplRegisterV2& TilingParse(TilingParseFunc func) {
-    functions_->parse = func;
-    functions_->make_compile_info = []() -> std::shared_ptr<void> { return std::make_shared<CompileInfo>(); };
-    return *this;
-  }
-
- private:
-  aicsim::api::OperatorFunctions* functions_;
-};
-
-}  // namespace gert
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
 
 namespace ops {
 
@@ -96,7 +41,7 @@ struct ScalarVar {
   double value_;
 };
 
-// The lists of dtypes and formats are columns: the nth entries of all parameters make one combination.
+// An input or an output. Taking the nth dtype and format of every parameter gives one allowed combination.
 struct OpParamDef {
   explicit OpParamDef(const char* name) : name_(name) {}
 
@@ -129,7 +74,7 @@ struct OpParamDef {
   Option option_ = REQUIRED;
   std::vector<ge::DataType> dtypes_;
   std::vector<ge::Format> formats_;
-  bool any_dtype_ = false;  // each goes with every combination
+  bool any_dtype_ = false;  // Each listed dtype is allowed in every combination.
   bool any_format_ = false;
   std::map<FollowType, std::string> follows_;
   bool values_are_read_ = false;
@@ -138,9 +83,6 @@ struct OpParamDef {
 };
 
 struct OpAttrDef {
-  using Value = std::variant<int64_t, bool, float, std::string, std::vector<int64_t>, std::vector<bool>,
-                             std::vector<float>, std::vector<std::vector<int64_t>>>;
-
   explicit OpAttrDef(const char* name) : name_(name) {}
 
 #define AICSIM_ATTRIBUTE(Name, Type)               \
@@ -163,7 +105,7 @@ struct OpAttrDef {
 
   std::string name_;
   Option option_ = REQUIRED;
-  Value value_;
+  aicsim::api::AttributeValue value_;
   bool has_default_ = false;
 };
 
@@ -171,7 +113,7 @@ struct OpAttrDef {
 
 namespace aicsim::api {
 
-// The entry of that name, which is added if it is new.
+// Returns the entry with that name, which is added if it is new.
 template <class Entry>
 Entry& entry_named(std::deque<Entry>& entries, const char* name) {
   for (Entry& entry : entries) {
@@ -192,7 +134,7 @@ struct OperatorParameters {
 
 namespace ops {
 
-// What differs on one family of chips.
+// The parameters and settings of an operator that differ on one family of chips.
 struct OpAICoreConfig : aicsim::api::OperatorParameters {
   OpAICoreConfig(const char* /*soc*/ = nullptr) {}
 
@@ -211,15 +153,44 @@ struct OpAICoreDef {
   AICSIM_RECORDS(SetTiling, (gert::OpImplRegisterV2::TilingKernelFunc func), tiling_ = func)
   AICSIM_RECORDS(AddConfig, (const char* soc, const OpAICoreConfig& config = {}), configs_[soc] = config)
   AICSIM_RECORDS(LaunchWithZeroEleOutputTensors, (bool launches), launches_when_empty_ = launches)
-  AICSIM_DROPS(SetCheckSupport, optiling::OP_CHECK_FUNC)
-  AICSIM_DROPS(SetOpSelectFormat, optiling::OP_CHECK_FUNC)
+  AICSIM_RECORDS(SetCheckSupport, (optiling::OP_CHECK_FUNC func), check_support_ = func)
+  AICSIM_RECORDS(SetOpSelectFormat, (optiling::OP_CHECK_FUNC func), select_format_ = func)
   AICSIM_DROPS(SetOpSupportInfo, optiling::OP_CHECK_FUNC)
   AICSIM_DROPS(SetOpSpecInfo, optiling::OP_CHECK_FUNC)
   AICSIM_DROPS(SetParamGeneralize, optiling::PARAM_GENERALIZE_FUNC)
+  [[nodiscard]] auto GetCheckSupport() const { return check_support_; }
+  [[nodiscard]] auto GetOpSelectFormat() const { return select_format_; }
 
+  optiling::OP_CHECK_FUNC check_support_ = nullptr;
+  optiling::OP_CHECK_FUNC select_format_ = nullptr;
   gert::OpImplRegisterV2::TilingKernelFunc tiling_ = nullptr;
   std::map<std::string, OpAICoreConfig> configs_;
   bool launches_when_empty_ = false;
+};
+
+// The settings of an operator's version for the AI CPU or the host's CPU. aicsim runs only the AI Core's.
+struct OpAICPUDef {
+  AICSIM_DROPS(ComputeCost, const char*)
+  AICSIM_DROPS(Engine, const char*)
+  AICSIM_DROPS(ExtendCfgInfo, const char*, const char*)
+  AICSIM_DROPS(FlagAsync, bool)
+  AICSIM_DROPS(FlagPartial, bool)
+  AICSIM_DROPS(FunctionName, const char*)
+  AICSIM_DROPS(KernelSo, const char*)
+  AICSIM_DROPS(OpKernelLib, const char*)
+  AICSIM_DROPS(OpkernelLib, const char*)
+  AICSIM_DROPS(UserDefined, bool)
+};
+using OpHostCPUDef = OpAICPUDef;
+
+enum class HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
+
+// The groups of cards that an operator communicates with. Only its kernel's Hccl calls would use them.
+struct OpMC2Def {
+  AICSIM_DROPS(HcclGroup, const char*)
+  AICSIM_DROPS(HcclGroup, std::initializer_list<const char*>)
+  AICSIM_DROPS(HcclGroup, const std::vector<const char*>&)
+  AICSIM_DROPS(HcclServerType, enum HcclServerType, const char* = nullptr)
 };
 
 struct OpDef : aicsim::api::OperatorParameters {
@@ -227,6 +198,9 @@ struct OpDef : aicsim::api::OperatorParameters {
 
   OpAttrDef& Attr(const char* name) { return aicsim::api::entry_named(attributes_, name); }
   OpAICoreDef& AICore() { return core_; }
+  OpAICPUDef& AICPU() { return cpu_; }
+  OpHostCPUDef& HostCPU() { return cpu_; }
+  OpMC2Def& MC2() { return cards_; }
   AICSIM_RECORDS(SetInferShape, (gert::OpImplRegisterV2::InferShapeKernelFunc func), infer_shape_ = func)
   AICSIM_RECORDS(SetInferDataType, (gert::OpImplRegisterV2::InferDataTypeKernelFunc func),
                  infer_dtype_ = func)
@@ -237,18 +211,17 @@ struct OpDef : aicsim::api::OperatorParameters {
 
   std::deque<OpAttrDef> attributes_;
   OpAICoreDef core_;
+  OpAICPUDef cpu_;
+  OpMC2Def cards_;
   gert::OpImplRegisterV2::InferShapeKernelFunc infer_shape_ = nullptr;
   gert::OpImplRegisterV2::InferDataTypeKernelFunc infer_dtype_ = nullptr;
 };
 
 }  // namespace ops
 
-#undef AICSIM_RECORDS
-#undef AICSIM_DROPS
-
 namespace aicsim::api {
 
-// Both return true, to initialise a variable with.
+// Both return true, so that a macro can call them in a static variable's initialiser.
 bool register_operator(const char* type, ops::OpDef (*define)());
 bool register_config(const char* type, const char* soc, ops::OpAICoreConfig (*define)());
 
@@ -259,10 +232,3 @@ bool register_config(const char* type, const char* soc, ops::OpAICoreConfig (*de
       ::aicsim::api::register_operator(#type, []() -> ::ops::OpDef { return type(#type); })
 #define REGISTER_OP_AICORE_CONFIG(type, soc, ...) \
   static const bool AICSIM_UNIQUE(aicsim_config_) = ::aicsim::api::register_config(#type, #soc, __VA_ARGS__)
-
-#define IMPL_OP(type) \
-  static ::gert::OpImplRegisterV2 AICSIM_UNIQUE(aicsim_functions_) = ::gert::OpImplRegisterV2(#type)
-#define IMPL_OP_OPTILING(type) IMPL_OP(type)
-#define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
-// Tiling that a graph would run on the device gives the same results on the host.
-#define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)

@@ -1,5 +1,4 @@
-// The logging and checking macros of operators' host code. Errors explain a refused tiling. The other levels
-// are printed if ASCEND_GLOBAL_LOG_LEVEL asks for them, and otherwise their arguments are not evaluated.
+// The logging and checking macros that the toolkit's base library gives to operators' host code.
 #pragma once
 
 #include <sstream>
@@ -7,32 +6,26 @@
 #include <utility>
 
 #include "aicsim/host/contexts.h"
+#include "aicsim/host/system_log.h"
 
 namespace aicsim::api {
 
-enum class OperatorLog : uint8_t { Debug, Info, Warning, Error };
-
-bool operator_logs(OperatorLog level);
-void log_operator(OperatorLog level, const char* file, int line, const char* format, ...);
-
-inline const char* for_printf(const std::string& text) { return text.c_str(); }
+// Of these two, the first is chosen if a stream can print the value.
 template <class T>
-T for_printf(T value) {
-  return value;
+auto print_detail(std::ostream& text, const T& value, int /*rank*/) -> decltype(void(text << value)) {
+  text << value;
 }
-
-template <class Format, class... Values>
-void log_formatted(OperatorLog level, const char* file, int line, const Format& format,
-                   const Values&... values) {
-  log_operator(level, file, line, for_printf(format), for_printf(values)...);
+template <class T>
+void print_detail(std::ostream& text, const T& /*value*/, long /*rank*/) {
+  text << '?';
 }
 
 template <class Name, class... Details>
-std::string invalid_text(const char* what, const Name& name, const Details&... details) {
+std::string invalid_text(const char* what, Name name, Details... details) {
   std::ostringstream text;
-  text << "invalid " << what << " of " << name;
-  const char* separator = ": ";
-  ((text << std::exchange(separator, "; ") << details), ...);
+  print_detail(text << "invalid " << what << " of ", name, 0);
+  [[maybe_unused]] const char* separator = ": ";
+  (print_detail(text << std::exchange(separator, "; "), details, 0), ...);
   return text.str();
 }
 
@@ -41,6 +34,8 @@ std::string invalid_text(const char* what, const Name& name, const Details&... d
 namespace Ops::Base {
 
 std::string ToString(const gert::Shape& shape);
+std::string ToString(const std::vector<int64_t>& values);
+std::string ToString(const std::vector<const gert::Shape*>& shapes);
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
 
@@ -50,57 +45,74 @@ inline std::string GetOpInfo(const gert::ExtendedKernelContext* context) { retur
 
 }  // namespace Ops::Base
 
-enum { OP = 63 };  // the module that operators log under
-enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
-inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) {
-  return aicsim::api::operator_logs(static_cast<aicsim::api::OperatorLog>(level)) ? 1 : 0;
-}
-#define AlogCheckDebugLevel CheckLogLevel
-
-#ifndef unlikely
+#ifndef likely
 #define likely(condition) (condition)
+#endif
+#ifndef unlikely
 #define unlikely(condition) (condition)
 #endif
 
-#define AICSIM_OPERATOR_LOG(level, ...)                                                                   \
-  (::aicsim::api::operator_logs(::aicsim::api::OperatorLog::level)                                        \
-       ? ::aicsim::api::log_formatted(::aicsim::api::OperatorLog::level, __FILE__, __LINE__, __VA_ARGS__) \
-       : void())
+// Each takes the operator's name or context, and then a format and values as printf does.
+#define OP_LOGD(...) AICSIM_OPERATOR_LOG(DLOG_DEBUG, __VA_ARGS__)
+#define OP_LOGI(...) AICSIM_OPERATOR_LOG(DLOG_INFO, __VA_ARGS__)
+#define OP_LOGW(...) AICSIM_OPERATOR_LOG(DLOG_WARN, __VA_ARGS__)
+#define OP_LOGE(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OP_EVENT(...) AICSIM_OPERATOR_LOG(DLOG_EVENT, __VA_ARGS__)
+#define OP_LOG_FULL AICSIM_OPERATOR_LOG
+#define OpLogSub(module, ...) AICSIM_OPERATOR_LOG(__VA_ARGS__)
+#define OpLogErrSub OpLogSub
 
-// The first argument names the operator, of which a run has one.
-#define OP_LOGD(op, ...) AICSIM_OPERATOR_LOG(Debug, __VA_ARGS__)
-#define OP_LOGI(op, ...) AICSIM_OPERATOR_LOG(Info, __VA_ARGS__)
-#define OP_LOGW(op, ...) AICSIM_OPERATOR_LOG(Warning, __VA_ARGS__)
-#define OP_LOGE(op, ...) AICSIM_OPERATOR_LOG(Error, __VA_ARGS__)
-#define OP_LOGE_WITHOUT_REPORT OP_LOGE
-#define OPS_LOG_D OP_LOGD
-#define OPS_LOG_I OP_LOGI
-#define OPS_LOG_W OP_LOGW
-#define OPS_LOG_E OP_LOGE
-#define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
-#define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
-#define D_OP_LOGD OP_LOGD
-#define D_OP_LOGI OP_LOGI
-#define D_OP_LOGW OP_LOGW
-#define D_OP_LOGE OP_LOGE
-// It accompanies an OP_LOGE of the same text.
-#define REPORT_INNER_ERR_MSG(...) void()
+// Other names for the macros above. An operator's own headers may redefine OP_LOGD and the like in terms of
+// these, so these must not expand to OP_LOGD and the like.
+#define D_OP_LOGD(...) AICSIM_OPERATOR_LOG(DLOG_DEBUG, __VA_ARGS__)
+#define OP_LOGD_FULL(...) AICSIM_OPERATOR_LOG(DLOG_DEBUG, __VA_ARGS__)
+#define OPS_LOG_D(...) AICSIM_OPERATOR_LOG(DLOG_DEBUG, __VA_ARGS__)
+#define OPS_LOG_D_FULL(...) AICSIM_OPERATOR_LOG(DLOG_DEBUG, __VA_ARGS__)
+#define D_OP_LOGI(...) AICSIM_OPERATOR_LOG(DLOG_INFO, __VA_ARGS__)
+#define OPS_LOG_I(...) AICSIM_OPERATOR_LOG(DLOG_INFO, __VA_ARGS__)
+#define OPS_LOG_I_FULL(...) AICSIM_OPERATOR_LOG(DLOG_INFO, __VA_ARGS__)
+#define D_OP_LOGW(...) AICSIM_OPERATOR_LOG(DLOG_WARN, __VA_ARGS__)
+#define OPS_LOG_W(...) AICSIM_OPERATOR_LOG(DLOG_WARN, __VA_ARGS__)
+#define OPS_LOG_W_FULL(...) AICSIM_OPERATOR_LOG(DLOG_WARN, __VA_ARGS__)
+#define D_OP_LOGE(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OP_LOGE_WITHOUT_REPORT(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OPS_LOG_E(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OPS_LOG_E_WITHOUT_REPORT(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OPS_REPORT_VECTOR_INNER_ERR(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OPS_REPORT_CUBE_INNER_ERR(...) AICSIM_OPERATOR_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OPS_LOG_EVENT(...) AICSIM_OPERATOR_LOG(DLOG_EVENT, __VA_ARGS__)
+#define OPS_LOG_FULL AICSIM_OPERATOR_LOG
 
-#define OP_CHECK_IF(condition, log, action) \
-  do {                                      \
-    if (condition) {                        \
-      log;                                  \
-      action;                               \
-    }                                       \
+#define AICSIM_CHECK(condition, log, ...) \
+  do {                                    \
+    if (condition) {                      \
+      log;                                \
+      __VA_ARGS__;                        \
+    }                                     \
   } while (false)
-#define OPS_CHECK OP_CHECK_IF
-#define OPS_ERR_IF OP_CHECK_IF
-#define OPS_LOG_E_IF_NULL(op, pointer, action) \
-  OP_CHECK_IF((pointer) == nullptr, OP_LOGE(op, "%s is null", #pointer), action)
+#define OP_CHECK_IF AICSIM_CHECK
+#define OPS_ERR_IF AICSIM_CHECK
+#define OPS_LOG_D_IF(condition, op, action, ...) AICSIM_CHECK(condition, OPS_LOG_D(op, __VA_ARGS__), action)
+#define OPS_LOG_I_IF(condition, op, action, ...) AICSIM_CHECK(condition, OPS_LOG_I(op, __VA_ARGS__), action)
+#define OPS_LOG_W_IF(condition, op, action, ...) AICSIM_CHECK(condition, OPS_LOG_W(op, __VA_ARGS__), action)
+#define OPS_LOG_E_IF(condition, op, action, ...) AICSIM_CHECK(condition, OPS_LOG_E(op, __VA_ARGS__), action)
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
-  OPS_LOG_E_IF_NULL(context, pointer, return ge::GRAPH_FAILED)
+  AICSIM_CHECK((pointer) == nullptr, dlog_error(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
 
-#define AICSIM_LOG_INVALID(what, op, ...) OP_LOGE(op, "%s", ::aicsim::api::invalid_text(what, __VA_ARGS__))
+// Operators write these three both with and without a semicolon.
+#define OPS_CHECK(condition, log, action) \
+  if (condition) {                        \
+    log;                                  \
+    action;                               \
+  }
+#ifndef OP_CHECK  // Some operators give this name other parameters.
+#define OP_CHECK OPS_CHECK
+#endif
+#define OPS_LOG_E_IF_NULL(op, pointer, action) \
+  OPS_CHECK((pointer) == nullptr, dlog_error(op, "%s is null", #pointer), action)
+
+#define AICSIM_LOG_INVALID(what, op, ...) dlog_error(op, "%s", ::aicsim::api::invalid_text(what, __VA_ARGS__))
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(...) AICSIM_LOG_INVALID("argument", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(...) AICSIM_LOG_INVALID("configuration", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_DTYPE(...) AICSIM_LOG_INVALID("dtype", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_DTYPE_WITH_REASON(...) AICSIM_LOG_INVALID("dtype", __VA_ARGS__)
@@ -108,6 +120,7 @@ inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) {
 #define OP_LOGE_FOR_INVALID_FORMAT(...) AICSIM_LOG_INVALID("format", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_FORMAT_WITH_REASON(...) AICSIM_LOG_INVALID("format", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_FORMATS_WITH_REASON(...) AICSIM_LOG_INVALID("format", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_GRAPH_NODE(...) AICSIM_LOG_INVALID("node", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_LISTSIZE(...) AICSIM_LOG_INVALID("length", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPE(...) AICSIM_LOG_INVALID("shape", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPE_WITH_REASON(...) AICSIM_LOG_INVALID("shape", __VA_ARGS__)
@@ -125,5 +138,7 @@ inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) {
 #define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON(...) AICSIM_LOG_INVALID("value", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON(...) AICSIM_LOG_INVALID("value", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_ATTR(...) AICSIM_LOG_INVALID("value", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_ATTR_SIZE(...) AICSIM_LOG_INVALID("length", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT(...) AICSIM_LOG_INVALID("input", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE(...) AICSIM_LOG_INVALID("dtype", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPE(...) AICSIM_LOG_INVALID("shape", __VA_ARGS__)

@@ -15,21 +15,27 @@ namespace ge {
 class AscendString {
  public:
   AscendString(const char* text = "") : text_(text != nullptr ? text : "") {}
+  AscendString(const char* text, size_t length) : text_(text, length) {}
   [[nodiscard]] const char* GetString() const { return text_.c_str(); }
   [[nodiscard]] size_t GetLength() const { return text_.size(); }
   bool operator==(const AscendString& other) const { return text_ == other.text_; }
   bool operator!=(const AscendString& other) const { return text_ != other.text_; }
+  bool operator<(const AscendString& other) const { return text_ < other.text_; }
 
  private:
   std::string text_;
 };
 
-// A type of less than a byte has this plus its bits for a size.
+// For a type narrower than a byte, GetSizeByDataType returns this plus the type's bits: 1004 for DT_INT4.
 inline constexpr int32_t kDataTypeSizeBitOffset = 1000;
-// -1 for a type with no fixed size.
+// These two return -1 for a type with no fixed size, such as DT_STRING.
 int GetSizeByDataType(DataType type);
 int64_t GetSizeInBytes(int64_t elements, DataType type);
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
+const char* GetFormatName(Format format);
+
+inline const std::vector<int64_t> UNKNOWN_RANK{UNKNOWN_DIM_NUM};
+inline const std::vector<int64_t> UNKNOWN_SHAPE{UNKNOWN_DIM};
 
 struct TypeUtils {
   static bool GetDataTypeLength(DataType type, uint32_t& length);
@@ -113,7 +119,8 @@ class StorageShape {
 template <class T>
 class Range {
  public:
-  Range(T* least = nullptr, T* most = nullptr) : least_(least), most_(most) {}
+  Range(T* both = nullptr) : Range(both, both) {}
+  Range(T* least, T* most) : least_(least), most_(most) {}
   [[nodiscard]] T* GetMin() const { return least_; }
   [[nodiscard]] T* GetMax() const { return most_; }
   void SetMin(T* least) { least_ = least; }
@@ -124,11 +131,25 @@ class Range {
   T* most_;
 };
 
-struct StorageFormat {
-  [[nodiscard]] ge::Format GetOriginFormat() const { return format_; }
-  [[nodiscard]] ge::Format GetStorageFormat() const { return format_; }
+// The strides of a tensor that is a view of another. aicsim gives operators only contiguous tensors.
+struct Stride : Shape {
+  using Shape::Shape;
+  [[nodiscard]] int64_t GetStride(size_t idx) const { return GetDim(idx); }
+  void SetStride(size_t idx, int64_t value) { SetDim(idx, value); }
+};
 
-  ge::Format format_ = ge::FORMAT_ND;
+// The axes that a graph compiler added to fit a format. In aicsim there are none.
+struct ExpandDimsType {};
+
+struct StorageFormat {
+  StorageFormat(ge::Format format = ge::FORMAT_ND) : origin_(format), storage_(format) {}
+  StorageFormat(ge::Format origin, ge::Format storage, const ExpandDimsType& /*added*/)
+      : origin_(origin), storage_(storage) {}
+  [[nodiscard]] ge::Format GetOriginFormat() const { return origin_; }
+  [[nodiscard]] ge::Format GetStorageFormat() const { return storage_; }
+
+  ge::Format origin_;
+  ge::Format storage_;
 };
 
 struct CompileTimeTensorDesc {
@@ -136,27 +157,55 @@ struct CompileTimeTensorDesc {
   [[nodiscard]] const StorageFormat& GetFormat() const { return format_; }
   [[nodiscard]] ge::Format GetOriginFormat() const { return format_.GetOriginFormat(); }
   [[nodiscard]] ge::Format GetStorageFormat() const { return format_.GetStorageFormat(); }
+  [[nodiscard]] ExpandDimsType GetExpandDimsType() const { return {}; }
+  void SetDataType(ge::DataType type) { dtype_ = type; }
+  void SetOriginFormat(ge::Format format) { format_.origin_ = format; }
+  void SetStorageFormat(ge::Format format) { format_.storage_ = format; }
 
   ge::DataType dtype_ = ge::DT_UNDEFINED;
   StorageFormat format_;
 };
 
+enum TensorPlacement : uint8_t { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
+
+struct TensorPlacementUtils {
+  static bool IsOnHost(TensorPlacement place) { return place == kOnHost || place == kFollowing; }
+  static bool IsOnDevice(TensorPlacement place) { return place == kOnDeviceHbm || place == kOnDeviceP2p; }
+};
+
+// A tensor's elements are on the host if the operator declares that it depends on their values. Any other
+// tensor is on the device, and its address is null.
 struct Tensor : CompileTimeTensorDesc {
+  Tensor() = default;
+  Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement /*place*/, ge::DataType type,
+         void* data)
+      : CompileTimeTensorDesc{type, format}, shape_(shape), data_(data) {}
+
   [[nodiscard]] const StorageShape& GetShape() const { return shape_; }
   [[nodiscard]] const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
   [[nodiscard]] const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
+  Shape& MutableOriginShape() { return shape_.MutableOriginShape(); }
+  Shape& MutableStorageShape() { return shape_.MutableStorageShape(); }
   [[nodiscard]] int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
   [[nodiscard]] size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), dtype_); }
-  // Null unless the operator declares that it depends on this input's values.
-  [[nodiscard]] const void* GetAddr() const { return data_; }
+  [[nodiscard]] TensorPlacement GetPlacement() const { return data_ != nullptr ? kOnHost : kOnDeviceHbm; }
+  // Callers ask the result for its address, size or placement, which the tensor itself answers.
+  [[nodiscard]] const Tensor& GetTensorData() const { return *this; }
+  [[nodiscard]] void* GetAddr() const { return data_; }
   template <class T>
   [[nodiscard]] const T* GetData() const {
     return static_cast<const T*>(data_);
   }
+  template <class T>
+  T* GetData() {
+    return static_cast<T*>(data_);
+  }
 
   StorageShape shape_;
-  const void* data_ = nullptr;
+  void* data_ = nullptr;
 };
+
+using TensorRange = Range<Tensor>;
 
 struct ContinuousVector {
   [[nodiscard]] size_t GetSize() const { return size_; }
@@ -176,7 +225,7 @@ struct ContinuousVectorVector : TypedContinuousVector<ContinuousVector> {
   [[nodiscard]] const ContinuousVector* Get(size_t index) const { return GetData() + index; }
 };
 
-// By their place in the OpDef; null past the last.
+// An operator's attributes, by their order in the OpDef. An index past the last gives null.
 struct RuntimeAttrs {
   template <class T>
   [[nodiscard]] const T* GetAttrPointer(size_t index) const {

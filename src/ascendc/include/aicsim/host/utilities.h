@@ -1,27 +1,33 @@
 // The helpers that the toolkit's base library gives to operators' host code.
 #pragma once
 
+#include <cmath>
+
 #include "aicsim/host/contexts.h"
+#include "aicsim/host/lacking.h"
 #include "aicsim/host/log.h"
+#include "aicsim/toolkit/base_library.h"
+
+namespace ge {
+
+// Each returns true if the exact result does not fit in `result`.
+template <class A, class B, class Result>
+bool AddOverflow(A a, B b, Result& result) {
+  return __builtin_add_overflow(a, b, &result);
+}
+template <class A, class B, class Result>
+bool MulOverflow(A a, B b, Result& result) {
+  return __builtin_mul_overflow(a, b, &result);
+}
+
+}  // namespace ge
 
 namespace Ops::Base {
 
-// Division by 0 gives x back, and aligning to 0 gives 0.
+// Returns whether two numbers differ by at most their type's epsilon.
 template <class T>
-T FloorDiv(T x, T y) {
-  return y == 0 ? x : x / y;
-}
-template <class T>
-T CeilDiv(T x, T y) {
-  return y == 0 ? x : x / y + (x % y != 0 && (x > 0) == (y > 0) ? 1 : 0);
-}
-template <class T>
-T FloorAlign(T x, T unit) {
-  return FloorDiv(x, unit) * unit;
-}
-template <class T>
-T CeilAlign(T x, T unit) {
-  return CeilDiv(x, unit) * unit;
+bool IsFloatEqual(T a, T b) {
+  return a == b || std::fabs(a - b) <= std::numeric_limits<T>::epsilon();
 }
 
 template <class Context>
@@ -31,6 +37,15 @@ uint32_t GetUbBlockSize(Context* /*context*/) {
 template <class Context>
 uint32_t GetVRegSize(Context* /*context*/) {
   return 256;
+}
+// Only tilings for the 950's register-level and SIMT kernels ask for these two.
+template <class Context>
+uint32_t GetCacheLineSize(Context* /*context*/) {
+  aicsim::api::lacks_host_call("Ops::Base::GetCacheLineSize");
+}
+template <class Context>
+uint32_t GetSimtMaxThreadNum(Context* /*context*/) {
+  aicsim::api::lacks_host_call("Ops::Base::GetSimtMaxThreadNum");
 }
 template <class Context>
 uint32_t GetAivCoreNum(Context* context) {
@@ -46,7 +61,7 @@ uint32_t GetUbSize(Context* context) {
   context->GetPlatformInfo()->GetLocalMemSize(fe::LocalMemType::UB, size);
   return size;
 }
-// Whether the chip has register-level vector code.
+// Returns whether the chip's vector unit computes in registers, as the 950's does.
 template <class Context>
 bool IsRegbaseSocVersion(Context* context) {
   return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetVecRegLen() != 0;
@@ -58,14 +73,38 @@ bool IsUnknownShape(const gert::Shape& shape);
 void SetUnknownRank(gert::Shape& shape);
 void SetUnknownShape(int64_t rank, gert::Shape& shape);
 
-// As NumPy broadcasts. False if the shapes do not agree.
+// Broadcasts two shapes by NumPy's rules. Returns false if they do not agree.
 bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result);
-// Every output takes the shape that all the inputs, or the first few, broadcast to.
+bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result);
+// These give every output the broadcast shape of all the inputs, of the first two, or of the first `inputs`.
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context);
-ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs = 2);
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context);
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs);
+// Ends the run as unsupported, since we do not know where the vendor's version finds the axes to reduce.
+ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context);
 
-// The elements of an int32 or int64 input whose values the operator depends on.
+// Gives the shape that is left by reducing `axes`, of which a negative one counts from the last. Each reduced
+// axis stays with length 1 if `keeps` is true. Fails if an axis is out of range.
+ge::graphStatus ReducedShape(const gert::Shape& shape, const std::vector<int64_t>& axes, bool keeps,
+                             gert::Shape& result);
+template <class T>
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                                       gert::Shape* result) {
+  return ReducedShape(*shape, {axes, axes + count}, true, *result);
+}
+template <class T>
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                                          gert::Shape* result) {
+  return ReducedShape(*shape, {axes, axes + count}, false, *result);
+}
+
+// Reads the elements of an int32 or int64 input. The operator must declare that it depends on their values.
 bool GetValuesOf(const gert::Tensor* tensor, gert::Shape& values);
+template <class T>
+void GetValueToShape(const gert::Tensor* tensor, gert::Shape& values) {
+  values.SetScalar();
+  for (int64_t i = 0; i < tensor->GetShapeSize(); ++i) values.AppendDim(tensor->GetData<T>()[i]);
+}
 template <class Context>
 bool GetConstIntToShape(Context* context, int64_t input, gert::Shape& values) {
   return GetValuesOf(context->GetInputTensor(input), values);
@@ -77,33 +116,5 @@ bool GetConstInt(Context* context, int64_t input, T& value) {
   value = static_cast<T>(values[0]);
   return true;
 }
-
-// One strategy among several, which a registry tries until one is capable.
-class TilingBaseClass {
- public:
-  explicit TilingBaseClass(gert::TilingContext* context) : context_(context) {}
-  virtual ~TilingBaseClass() = default;
-
-  // GRAPH_PARAM_INVALID asks for the next strategy.
-  ge::graphStatus DoTiling();
-  virtual void Reset(gert::TilingContext* context) { context_ = context; }
-
- protected:
-  // In the order of their calls.
-  virtual ge::graphStatus GetShapeAttrsInfo() = 0;
-  virtual ge::graphStatus GetPlatformInfo() = 0;
-  virtual bool IsCapable() = 0;
-  virtual ge::graphStatus DoOpTiling() = 0;
-  virtual ge::graphStatus DoLibApiTiling() = 0;
-  virtual ge::graphStatus GetWorkspaceSize() = 0;
-  virtual ge::graphStatus PostTiling() = 0;
-  [[nodiscard]] virtual uint64_t GetTilingKey() const = 0;
-  virtual void DumpTilingInfo() {}
-
-  gert::TilingContext* context_;
-  uint32_t blockDim_ = 0;
-  uint64_t workspaceSize_ = 0;
-  uint64_t tilingKey_ = 0;
-};
 
 }  // namespace Ops::Base

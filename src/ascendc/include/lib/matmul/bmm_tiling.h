@@ -29,7 +29,7 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
   int32_t GetCoreNum(int32_t& dim, int32_t& mDim, int32_t& nDim) const;
 };
 
-// A core's share is of one matrix; the kernel shares out the batch.
+// The tiling describes a core's part of one matrix. The kernel divides the batch among the cores.
 class BatchMatmulTiling : public MultiCoreMatmulTiling {
  public:
   using MultiCoreMatmulTiling::GetCoreNum;

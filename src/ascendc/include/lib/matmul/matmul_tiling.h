@@ -12,7 +12,7 @@ class MatmulApiTiling : public MatmulApiTilingBase {
 
 }  // namespace matmul_tiling
 
-// The bytes of L1, L0C and UB that a tiling takes; -1 for one that GetTiling did not make.
+// These report the bytes of L1, L0C and UB that a tiling uses. They return -1 if GetTiling did not make it.
 int32_t MatmulGetTmpBufSize(optiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& bufSize);
 int32_t MatmulGetTmpBufSizeV2(AscendC::tiling::TCubeTiling& tiling,
                               matmul_tiling::SysTilingTempBufSize& bufSize);

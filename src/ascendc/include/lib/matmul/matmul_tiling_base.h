@@ -1,7 +1,7 @@
-// What all of Matmul's host-side tiling classes share. Setters return 0; GetTiling judges the whole request.
+// The base of Matmul's tiling classes on the host. The setters return 0, and GetTiling checks the request.
 #pragma once
 
-#include "aicsim/tiling_request.h"
+#include "aicsim/matmul/tiling_request.h"
 #include "lib/matmul/matmul_tilingdata.h"
 
 namespace matmul_tiling {
@@ -58,7 +58,7 @@ class MatmulApiTilingBase {
     SetMatmulConfigParams({mmConfigTypeIn, enableL1CacheUBIn, scheduleTypeIn, traverseIn, enVecND2NZIn});
   }
 
-  // The manual reserves this call and gives it no effect.
+  // The vendor's manual reserves this call and gives it no effect.
   int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/, bool /*transND2NZ*/ = true,
                           bool /*transNZ2ND*/ = true) {
     return 0;
@@ -78,18 +78,18 @@ class MatmulApiTilingBase {
   int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k);
   int32_t SetBatchNum(int32_t batch) { return set(request_.batch, batch); }
 
-  // MX tilings are not modelled: these end the run, by name.
+  // MX tilings are not modelled, so these end the run with an error that says so.
   int32_t SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans = false);
   int32_t SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans = true);
 
-  // 0, or -1 with the reason on standard error.
+  // These return 0, or return -1 and print the reason on standard error.
   int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling);
   int64_t GetTiling(optiling::TCubeTiling& tiling);
 
   [[nodiscard]] int32_t GetBaseM() const { return result_.baseM; }
   [[nodiscard]] int32_t GetBaseN() const { return result_.baseN; }
   [[nodiscard]] int32_t GetBaseK() const { return result_.baseK; }
-  // No tiling made here leaves room in L1 for that option.
+  // No tiling that aicsim makes leaves room in L1 for this option.
   [[nodiscard]] bool EnableL1BankConflictOptimise() const { return false; }
 
  protected:
@@ -100,7 +100,7 @@ class MatmulApiTilingBase {
   }
 
   aicsim::api::TilingRequest request_;
-  AscendC::tiling::TCubeTiling result_;  // all zero until GetTiling succeeds
+  AscendC::tiling::TCubeTiling result_;  // This is all zero until GetTiling succeeds.
   aicsim::api::TilingRequest::Sides cores_along_;
 };
 

@@ -1,4 +1,4 @@
-// The host's form of TCubeTiling. Its bytes are those of the kernel's.
+// The host's form of TCubeTiling. It has the same bytes as the struct that a kernel reads.
 #pragma once
 
 #include "kernel_tiling/kernel_tiling.h"

@@ -22,7 +22,7 @@ enum class NpuArch : uint32_t {
 
 namespace platform_ascendc {
 
-// A family has its architecture's number, which is why A3 answers ASCEND910B, as the manual says it does.
+// Each value is an architecture's number. A3 shares the 910B's, so it reports ASCEND910B, as the manual says.
 enum class SocVersion : uint32_t {
   ASCEND910 = 1001,
   ASCEND310P = 2002,
@@ -32,7 +32,8 @@ enum class SocVersion : uint32_t {
   KIRIN9030 = 3113,
   ASCEND950 = 3510,
   ASCEND910_95 = ASCEND950,
-  // No product answers these, but host code compares with them.
+  // No product reports the values below, but host code compares with them.
+  ASCEND910_55 = 99994,
   ASCEND310 = 99995,
   ASCEND610LITE = 99996,
   ASCEND910E = 99997,
@@ -73,7 +74,7 @@ class PlatformAscendC {
 class PlatformAscendCManager {
  public:
   static PlatformAscendC* GetInstance();
-  // The name stands in for a missing device. There is always one here, so the simulated product answers.
+  // The vendor uses the name when no device is present. aicsim always has a device, so it ignores the name.
   static PlatformAscendC* GetInstance(const char* /*customSocVersion*/) { return GetInstance(); }
 };
 

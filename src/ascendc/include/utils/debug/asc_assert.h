@@ -1,6 +1,6 @@
-// The manual's own header for assert. Like kernel_operator.h, it has no guard.
+// The vendor's header for assert. It has no guard, so that including it after defining NDEBUG has effect.
 
-#include "aicsim/debug.h"
+#include "aicsim/debug/debug.h"
 
-// Last, as it needs aicsim/debug.h.
+// <cassert> includes aicsim's own <assert.h>, which defines the kernels' assert only if debug.h came first.
 #include <cassert>

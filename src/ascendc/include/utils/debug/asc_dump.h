@@ -1,3 +1,3 @@
-// The manual's own header for asc_dump and its kin.
+// The vendor's header for asc_dump and its forms for each memory, such as asc_dump_ubuf.
 
-#include "aicsim/debug_switches.h"
+#include "aicsim/debug/debug_switches.h"

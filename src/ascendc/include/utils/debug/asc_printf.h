@@ -1,3 +1,3 @@
-// The manual's own header for printf.
+// The vendor's header for printf in kernels.
 
-#include "aicsim/debug_switches.h"
+#include "aicsim/debug/debug_switches.h"

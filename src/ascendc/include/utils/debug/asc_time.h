@@ -1,6 +1,6 @@
-// The manual's own header for clock. A plugin's calls to the C library's are linked to the simulator's, which
-// counts cycles in a kernel.
+// The vendor's header for clock(). The linker sends the user's calls of clock() to the simulator, whose
+// version counts cycles when it is called in a kernel.
 
 #include <ctime>
 
-#include "aicsim/debug_switches.h"
+#include "aicsim/debug/debug_switches.h"

@@ -5,7 +5,7 @@
 
 namespace aicsim::api {
 
-// Numbered as in ASCEND_GLOBAL_LOG_LEVEL.
+// The levels have the numbers that ASCEND_GLOBAL_LOG_LEVEL uses.
 enum class HostLogLevel : uint8_t { Debug, Info, Warning, Error };
 
 void host_log(HostLogLevel level, const char* file, int line, const char* function, const char* format, ...);

@@ -1,5 +1,5 @@
-// Kernel templates: a header that both sides include declares the template's parameters, and the host packs
-// their values into the tiling key.
+// The macros for an operator whose kernel is a template. A header that both the kernel and the host code
+// include declares the template's parameters, and the host code packs their values into the tiling key.
 #pragma once
 
 #include <cstdint>
@@ -40,27 +40,27 @@ enum C_Format { AICSIM_GE_FORMATS(AICSIM_ENUMERATOR) };
 
 namespace aicsim::api {
 
-// Stands among a parameter's values for whatever an input or output has.
+// Among a parameter's allowed values, this stands for whatever type or format an input or output has.
 inline constexpr uint64_t kValueOfTensor = ~uint64_t{0};
 
 struct TemplateParameter {
-  // The last two only mark a combination, and are not passed to the kernel.
+  // Deterministic and TilingStruct occur only in ASCENDC_TPL_SEL's combinations. The kernel gets neither.
   enum class Kind : uint8_t { Number, Type, Listed, KernelType, Deterministic, TilingStruct };
 
   std::string name;
   Kind kind;
   uint32_t bits;
-  std::vector<uint64_t> values;  // of a Listed one: a mode, then ranges or values
+  std::vector<uint64_t> values;  // For a Listed parameter, an ASCENDC_TPL_UI_ mode, then ranges or values.
 };
 using TemplateParameters = std::vector<TemplateParameter>;
 
 struct KernelTemplate {
-  std::string type;  // of its operator
+  std::string type;  // The name of the template's operator.
   TemplateParameters parameters;
   std::vector<TemplateParameters> combinations;
 };
 
-// Both last as long as the program.
+// Registers a template. The returned reference stays valid as long as the operator's host code is loaded.
 KernelTemplate& declare_template(KernelTemplate declared);
 uint64_t encode_tiling_key(const KernelTemplate& kernel, const std::vector<uint64_t>& values);
 

@@ -1,0 +1,23 @@
+# Lists the row names of configs/apis/*.json in a header, so that the compiler can check each name that the code
+# uses (see src/product/api_row.h). The header is rewritten only when a name is added or removed.
+function(aicsim_list_api_rows target)
+  file(GLOB tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/apis/*.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
+  set(rows)
+  foreach(table IN LISTS tables)
+    file(READ ${table} json)
+    string(JSON count LENGTH "${json}")
+    foreach(number RANGE 1 ${count})
+      math(EXPR index "${number} - 1")
+      string(JSON row MEMBER "${json}" ${index})
+      if(NOT row MATCHES "^//") # such a key is a comment
+        list(APPEND rows "${row}")
+      endif()
+    endforeach()
+  endforeach()
+  list(SORT rows)
+  list(JOIN rows "\",\n\"" quoted)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  file(CONFIGURE OUTPUT ${folder}/api_row_names.inc CONTENT "\"@quoted@\"\n" @ONLY)
+  target_include_directories(${target} PUBLIC ${folder})
+endfunction()

@@ -1,0 +1,166 @@
+#include "analysis/summary/critical_path.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/event_queue.h"
+
+namespace aicsim {
+
+CriticalPath::CriticalPath(const Product& product, Keep keep)
+    : keep_(keep),
+      core_count_(Topology(product.cores).size()),
+      flag_latency_(product.sync.flag_latency),
+      cross_core_latency_(flag_latency_ + product.sync.cross_core_latency +
+                          product.sync.per_core_latency * static_cast<int64_t>(core_count_)),
+      tree_(keep) {}
+
+void CriticalPath::on_launch_begin(const LaunchBegin& /*launch*/) {
+  tree_ = PathTree(keep_);
+  cores_.clear();
+  while (cores_.size() < core_count_) {
+    CorePaths& core = cores_.emplace_back(CorePaths{ScalarPath(tree_, static_cast<CoreId>(cores_.size()))});
+    for (PipePaths& pipe : core.pipes) pipe.longest_signal = flag_latency_;
+  }
+  longest_ = {};
+  horizon_ = {};
+}
+
+// A core's first block begins at cycle 0. A later block begins when the block before it has ended.
+void CriticalPath::on_block_begin(const BlockEvent& block) {
+  cores_[index_of(block.core)].scalar.resume_from(padded(longest_, block.core, block.at));
+}
+
+void CriticalPath::on_scalar_work(const ScalarWork& work) {
+  if (work.prepares_instruction) horizon_ = work.horizon;
+  cores_[index_of(work.core)].scalar.add(work, horizon_ - flag_latency_);
+  if (tree_.needs_compacting()) compact();
+}
+
+void CriticalPath::on_stall(const Stall& stall) {
+  if (!stall.released_by) return;
+  CorePaths& core = cores_[index_of(stall.waiter.core)];
+  const CandidatePath path = tree_.extend(path_to_release(stall), stall);
+  if (stall.waiter.pipe == Pipe::Scalar) return core.scalar.resume_from(path);
+  core.pipes[stall.waiter.pipe].after_stall = path;
+}
+
+[[gnu::flatten]] void CriticalPath::on_started(const Started& started) {
+  start(started.ref, started.issued, started.at).end = kNever;
+}
+
+void CriticalPath::on_scheduled(const Scheduled& scheduled) {
+  const InstrRef& ref = scheduled.ref;
+  CorePaths& core = cores_[index_of(ref.core)];
+  PipePaths& pipe = core.pipes[ref.pipe];
+  const bool has_started = !pipe.recent.empty() && pipe.recent.back().end == kNever;
+  Instruction& instruction = has_started ? pipe.recent.back() : start(ref, scheduled.issued, scheduled.start);
+  // The cycle for which a flag or a barrier occupies its pipe counts as latency.
+  const bool does_work = !scheduled.accesses.empty();
+  instruction.work = does_work ? scheduled.busy_until - scheduled.start : Cycles{};
+  instruction.end = scheduled.end;
+  if (!does_work && traits_of(scheduled.instr).role == InstrRole::SignalSend)
+    pipe.longest_signal = cross_core_latency_;
+  if (ref.pipe == Pipe::Scalar)
+    core.scalar.resume_from(path_to_end(ref.core, ref.pipe, pipe.recent.size() - 1));
+}
+
+void CriticalPath::on_block_end(const BlockEvent& block) {
+  if (block.at < longest_.end) return;
+  CorePaths& core = cores_[index_of(block.core)];
+  CandidatePath last = core.scalar.path_at(block.at);
+  for (const Pipe pipe : kPipes) {
+    const Ring<Instruction>& recent = core.pipes[pipe].recent;
+    uint32_t count = recent.size();
+    if (count > 0 && recent.back().end == kNever) --count;
+    if (count > 0 && recent[count - 1].end > last.end) last = path_to_end(block.core, pipe, count - 1);
+  }
+  longest_ = padded(last, block.core, block.at);
+}
+
+void CriticalPath::on_launch_end(const LaunchEnd& launch) {
+  longest_ = padded(longest_, CoreId{}, launch.cycles);
+}
+
+// Records an instruction that starts at cycle `at`, with the path of whatever let it start.
+CriticalPath::Instruction& CriticalPath::start(const InstrRef& ref, Cycles issued, Cycles at) {
+  CorePaths& core = cores_[index_of(ref.core)];
+  PipePaths& pipe = core.pipes[ref.pipe];
+  if (pipe.recent.is_full()) forget_old_instructions(pipe);
+  Instruction& instruction = pipe.recent.extend();
+  if (pipe.after_stall.end == at && issued < at) {
+    instruction.path_to_start = pipe.after_stall;
+  } else if (issued >= at || ref.pipe == Pipe::Scalar || pipe.recent.size() == 1) {
+    instruction.path_to_start = core.scalar.path_at(at);
+  } else {
+    const Instruction& before = pipe.recent[pipe.recent.size() - 2];
+    instruction.path_to_start =
+        tree_.extend(before.path_to_start, ref.core, ref.pipe, before.site, before.work, at);
+  }
+  instruction.sequence = ref.sequence;
+  instruction.site = ref.site;
+  return instruction;
+}
+
+// Returns the path to the moment at which the stall was released. That is usually the end of the releasing
+// instruction, but a full queue and a unit flag are released by its start.
+CandidatePath CriticalPath::path_to_release(const Stall& stall) {
+  const InstrRef& releaser = *stall.released_by;
+  CorePaths& core = cores_[index_of(releaser.core)];
+  // The vendor's compiler (auto-sync) puts a flag between a scalar access and an instruction that conflicts
+  // with it. The scalar unit sets that flag as it issues the instruction, one latency before the stall ends.
+  if (stall.cause == StallCause::AutoSync && releaser.pipe == Pipe::Scalar)
+    return core.scalar.path_at(stall.to - flag_latency_);
+  const Ring<Instruction>& recent = core.pipes[releaser.pipe].recent;
+  if (recent.empty()) return {};
+  uint32_t index = recent.size() - 1;
+  while (index > 0 && recent[index].sequence > releaser.sequence) --index;
+  const bool released_by_start = stall.cause == StallCause::QueueFull || stall.cause == StallCause::UnitFlag;
+  return released_by_start ? recent[index].path_to_start : path_to_end(releaser.core, releaser.pipe, index);
+}
+
+// Returns the path to the end of the pipe's `recent[index]`. A pipe's instructions end in order, so if that
+// instruction ends together with an earlier one, the earlier one held it back and the path goes through that.
+CandidatePath CriticalPath::path_to_end(CoreId core, Pipe pipe, uint32_t index) {
+  const Ring<Instruction>& recent = cores_[index_of(core)].pipes[pipe].recent;
+  while (index > 0 && recent[index - 1].end == recent[index].end) --index;
+  const Instruction& instruction = recent[index];
+  return tree_.extend(instruction.path_to_start, core, pipe, instruction.site, instruction.work,
+                      instruction.end);
+}
+
+// Fills a path up to `until` with latency at an unknown line. Only a launch that a fault cuts short has such
+// time that nothing accounts for.
+CandidatePath CriticalPath::padded(const CandidatePath& path, CoreId core, Cycles until) {
+  return path.end < until ? tree_.extend(path, core, Pipe::Scalar, SiteId::Unknown, {}, until) : path;
+}
+
+// An instruction whose flag has arrived before the horizon can release no further stall.
+void CriticalPath::forget_old_instructions(PipePaths& pipe) const {
+  while (pipe.recent.size() > 1 && pipe.recent.front().end < horizon_ - pipe.longest_signal)
+    pipe.recent.pop_front();
+}
+
+[[gnu::noinline]] void CriticalPath::compact() {
+  std::vector<CandidatePath*> live{&longest_};
+  for (CorePaths& core : cores_) {
+    core.scalar.add_live(live, horizon_ - flag_latency_);
+    for (PipePaths& pipe : core.pipes) {
+      forget_old_instructions(pipe);
+      for (uint32_t i = 0; i < pipe.recent.size(); ++i) live.push_back(&pipe.recent[i].path_to_start);
+    }
+  }
+  tree_.compact(live);
+}
+
+std::vector<PathInterval> CriticalPath::intervals() const {
+  std::vector<PathInterval> intervals;
+  Cycles at;
+  for (const PathSegment& segment : segments()) {
+    const Cycles from = std::exchange(at, at + segment.work + segment.latency);
+    if (at > from) intervals.push_back({segment.core, segment.pipe, from, at});
+  }
+  return intervals;
+}
+
+}  // namespace aicsim

@@ -1,0 +1,166 @@
+// The figures of one launch, as plain values. They nest as the hardware does: launch, core, pipe.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diag/site.h"
+#include "isa/scalar_ops.h"
+#include "machine/events.h"
+
+namespace aicsim {
+
+// Returns `part / whole`, kept between 0 and 1. The result is 0 if `whole` is 0.
+inline double share(Cycles part, Cycles whole) {
+  if (whole.count <= 0) return 0;
+  return std::clamp(static_cast<double>(part.count) / static_cast<double>(whole.count), 0.0, 1.0);
+}
+
+// How one pipe spent its core's cycles. `busy`, `stalled` and `idle` add up to those cycles.
+struct PipeUsage {
+  Pipe pipe = Pipe::Scalar;
+  Cycles busy;     // An instruction occupied the pipe.
+  Cycles stalled;  // The pipe was free, but the first instruction in its queue could not start.
+  Cycles idle;
+  // At least one instruction had started and not ended. The vendor's profiler calls this the pipe's time.
+  Cycles active;
+
+  bool operator==(const PipeUsage&) const = default;
+};
+
+struct CoreSummary {
+  std::string name;
+  Cycles cycles;
+  std::vector<PipeUsage> pipes;
+
+  bool operator==(const CoreSummary&) const = default;
+};
+
+struct PipeLine {
+  Pipe pipe = Pipe::Scalar;
+  SourceLine where;
+
+  auto operator<=>(const PipeLine&) const = default;
+};
+
+// The sum, over all cores, of the stalls that have the same cause, waiting line and awaited line.
+struct StallTotal {
+  StallCause cause = StallCause::WaitFlag;
+  PipeLine waiter;
+  std::optional<PipeLine> waited_for;
+  Cycles cycles;
+  int64_t count = 0;
+  // The part of `cycles` that the critical path goes through. If it is 0, other work hides this stall.
+  Cycles critical;
+
+  bool operator==(const StallTotal&) const = default;
+};
+
+// The critical path's cycles at one line of one pipe.
+struct PathTotal {
+  PipeLine place;
+  Cycles cycles;
+  // The part of `cycles` in which no pipe works: instructions' latencies, flags and barriers.
+  Cycles latency;
+
+  bool operator==(const PathTotal&) const = default;
+};
+
+// The counts and peak rates for a roofline plot. Every peak is per cycle. A peak is 0 if it is not modelled,
+// or if its unit did nothing.
+struct Traffic {
+  Bytes gm_read;
+  Bytes gm_written;
+  Bytes l2_missed;
+  int64_t vector_ops = 0;  // one for each enabled lane
+  int64_t cube_ops = 0;    // two for each multiply-add
+  double peak_gm_bytes = 0;
+  double peak_l2_bytes = 0;
+  double peak_vector_ops = 0;  // for the cores and the data types that the launch used
+  double peak_cube_ops = 0;
+
+  bool operator==(const Traffic&) const = default;
+};
+
+enum class Bound : uint8_t {
+  Pipe,
+  Scalar,
+  GmBandwidth,
+  L2Bandwidth,
+  Synchronisation,
+  Imbalance,
+  LaunchOverhead
+};
+inline constexpr EnumNames<Bound, 7> kBoundNames{
+    "pipe", "scalar", "gm_bandwidth", "l2_bandwidth", "synchronisation", "imbalance", "launch_overhead"};
+
+// Says which resource limits a launch's speed.
+struct Verdict {
+  Bound bound = Bound::Pipe;
+  std::optional<Pipe> pipe;  // the limiting pipe or, for Bound::Synchronisation, the busiest one
+  double share = 0;          // the first percentage in `text`, from 0 to 1
+  std::string text;
+
+  bool operator==(const Verdict&) const = default;
+};
+
+enum class AdviceKind : uint8_t {
+  RedundantSync,
+  NarrowerSync,
+  SingleBuffer,
+  BankConflict,
+  Misaligned,
+  SmallBursts,
+  Imbalance,
+};
+inline constexpr EnumNames<AdviceKind, 7> kAdviceKindNames{"redundant_sync", "narrower_sync", "single_buffer",
+                                                           "bank_conflict",  "misaligned",    "small_bursts",
+                                                           "imbalance"};
+
+// An edit to the source that --advise has tried on the model, and the cycles that it saves.
+struct Advice {
+  AdviceKind kind = AdviceKind::RedundantSync;
+  std::vector<SourceLine> lines;  // every line that the edit touches; never empty
+  std::optional<Pipe> narrow_to;  // the pipe that should replace PIPE_ALL in a barrier
+  Cycles saves;
+  std::string message;
+
+  bool operator==(const Advice&) const = default;
+};
+
+// A synchronising call that --advise tried to remove, and found to be needed.
+struct NeededSync {
+  SourceLine where;
+  std::string message;
+
+  bool operator==(const NeededSync&) const = default;
+};
+
+struct LaunchAdvice {
+  std::vector<Advice> edits;  // the largest saving first
+  std::vector<NeededSync> needed;
+
+  bool operator==(const LaunchAdvice&) const = default;
+};
+
+struct LaunchSummary {
+  std::string kernel;
+  int64_t blocks = 0;
+  Cycles cycles;
+  double task_us = 0;
+  int64_t instructions = 0;
+  bool finished = true;
+  std::vector<CoreSummary> cores;        // only the cores that ran a block
+  std::vector<StallTotal> stalls;        // the costliest first
+  std::vector<PathTotal> critical_path;  // the costliest first; they add up to `cycles`
+  std::optional<Traffic> traffic;
+  std::optional<Verdict> verdict;           // empty if the launch was cut short
+  std::optional<LaunchAdvice> advice;       // empty without --advise
+  std::optional<ScalarProfile> scalar_ops;  // empty if the launch was cut short
+
+  bool operator==(const LaunchSummary&) const = default;
+};
+
+}  // namespace aicsim

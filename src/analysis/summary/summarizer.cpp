@@ -1,0 +1,122 @@
+#include "analysis/summary/summarizer.h"
+
+#include <algorithm>
+
+#include "analysis/summary/stall_totals.h"
+#include "analysis/summary/verdict.h"
+
+namespace aicsim {
+
+Summarizer::Summarizer(const Product& product, const SiteTable& sites, Listener listener)
+    : product_(product),
+      topology_(product.cores),
+      sites_(sites),
+      listener_(std::move(listener)),
+      path_(product) {}
+
+void Summarizer::on_launch_begin(const LaunchBegin& launch) {
+  launch_ = launch;
+  instructions_ = 0;
+  cores_.assign(topology_.size(), {});
+  stalls_.clear();
+  traffic_ = {};
+  path_.on_launch_begin(launch);
+}
+
+void Summarizer::on_block_begin(const BlockEvent& block) {
+  CoreCounters& core = cores_[index_of(block.core)];
+  if (!core.begin) core.begin = block.at;
+  path_.on_block_begin(block);
+}
+
+[[gnu::flatten]] void Summarizer::on_scheduled(const Scheduled& scheduled) {
+  ++instructions_;
+  PipeCounters& pipe = counters(scheduled.ref.core, scheduled.ref.pipe);
+  pipe.busy += scheduled.busy_until - scheduled.start;
+  // `active` is the union of the instructions' lifetimes. They start in order and end in order, so only the
+  // part after the previous instruction's end is new.
+  pipe.active += scheduled.end - std::max(scheduled.start, pipe.active_until);
+  pipe.active_until = scheduled.end;
+  if (!scheduled.accesses.empty()) traffic_.add(scheduled, product_);
+  path_.on_scheduled(scheduled);
+}
+
+[[gnu::flatten]] void Summarizer::on_scalar_work(const ScalarWork& work) {
+  const Cycles cycles = work.to - work.from;
+  PipeCounters& pipe = counters(work.core, Pipe::Scalar);
+  pipe.busy += cycles;
+  pipe.active += cycles;
+  path_.on_scalar_work(work);
+}
+
+[[gnu::flatten]] void Summarizer::on_stall(const Stall& stall) {
+  StallCounters& total = stalls_[StallKey(stall)];
+  total.cycles += stall.to - stall.from;
+  ++total.count;
+  counters(stall.waiter.core, stall.waiter.pipe).stalled += stall.to - stall.from;
+  path_.on_stall(stall);
+}
+
+void Summarizer::on_block_end(const BlockEvent& block) {
+  cores_[index_of(block.core)].end = block.at;
+  path_.on_block_end(block);
+}
+
+void Summarizer::on_launch_end(const LaunchEnd& launch) {
+  path_.on_launch_end(launch);
+  PathTotals path;
+  for (const PathSegment& segment : path_.segments()) {
+    path.add({{segment.pipe, sites_.line(segment.site)}, segment.work + segment.latency, segment.latency});
+    if (segment.stall) stalls_.at(*segment.stall).critical += segment.stalled;
+  }
+  LaunchSummary summary{.kernel = launch_.kernel,
+                        .blocks = launch_.blocks,
+                        .cycles = launch.cycles,
+                        .task_us = launch.task_us,
+                        .instructions = instructions_,
+                        .finished = launch.finished,
+                        .cores = core_summaries(),
+                        .stalls = stall_totals(),
+                        .critical_path = path.costliest_first()};
+  summary.traffic = traffic_.total(summary.cores, launch.gm, product_);
+  if (launch.finished) summary.verdict = verdict_of(summary, launch.gm, product_);
+  listener_(std::move(summary));
+}
+
+std::vector<CoreSummary> Summarizer::core_summaries() const {
+  std::vector<CoreSummary> summaries;
+  for (size_t index = 0; index < cores_.size(); ++index) {
+    const CoreCounters& core = cores_[index];
+    if (!core.begin) continue;
+    const auto id = static_cast<CoreId>(index);
+    CoreSummary summary{.name = topology_.name_of(id), .cycles = core.end - *core.begin};
+    for (const Pipe pipe : kPipes) {
+      if (!topology_.has(id, pipe)) continue;
+      const PipeCounters& counted = core.pipes[pipe];
+      summary.pipes.push_back({.pipe = pipe,
+                               .busy = counted.busy,
+                               .stalled = counted.stalled,
+                               .idle = summary.cycles - counted.busy - counted.stalled,
+                               .active = counted.active});
+    }
+    summaries.push_back(std::move(summary));
+  }
+  return summaries;
+}
+
+std::vector<StallTotal> Summarizer::stall_totals() const {
+  StallTotals totals;
+  for (const auto& [key, counted] : stalls_) {
+    StallTotal total{.cause = key.cause,
+                     .waiter = {key.pipe, sites_.line(key.site)},
+                     .cycles = counted.cycles,
+                     .count = counted.count,
+                     .critical = counted.critical};
+    if (key.released_by)
+      total.waited_for = PipeLine{key.released_by->first, sites_.line(key.released_by->second)};
+    totals.add(total);
+  }
+  return totals.costliest_first();
+}
+
+}  // namespace aicsim

@@ -1,0 +1,26 @@
+// An operator's host code relies on the vendor's headers to include these standard ones, and to make three of
+// their names global.
+#pragma once
+
+#include <algorithm>
+#include <cfloat>
+#include <cinttypes>
+#include <climits>
+#include <cmath>
+#include <cstdio>
+#include <functional>
+#include <iostream>
+#include <list>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "securec.h"
+
+using std::map;     // NOLINT(misc-unused-using-decls)
+using std::string;  // NOLINT(misc-unused-using-decls)
+using std::vector;  // NOLINT(misc-unused-using-decls)

@@ -1,4 +1,0 @@
-// <<<>>> needs no header here.
-#pragma once
-
-#include "tikicpulib.h"

@@ -1,0 +1,59 @@
+// Matches a launch file's arguments with the kernel's parameters, and lays them out in GM.
+#pragma once
+
+#include <map>
+
+#include "analysis/results/non_finite_watch.h"
+#include "analysis/results/store_history.h"
+#include "launch/arguments.h"
+#include "launch/signature.h"
+#include "runtime/device.h"
+
+namespace aicsim {
+
+class BoundArguments {
+ public:
+  // Each argument is for the parameter at its position. A wrong one throws before any memory is filled.
+  BoundArguments(const std::vector<Argument>& arguments, const std::vector<Parameter>& parameters,
+                 DebugInfo& debug_info, Device& device);
+  ~BoundArguments();
+  BoundArguments(const BoundArguments&) = delete;
+  BoundArguments& operator=(const BoundArguments&) = delete;
+
+  // A pointer to each argument's value.
+  [[nodiscard]] std::vector<const void*> values() const;
+
+  // Compares the tensors that have "expect", and saves those that have "save". The kernel must have run.
+  void collect_results() const;
+
+ private:
+  struct Region {
+    std::string name;
+    std::byte* start = nullptr;
+    Bytes size;
+    Bytes padding;
+    Initializer initializer;
+    const TensorArgument* tensor = nullptr;
+  };
+
+  std::vector<std::byte> bind(const Argument& argument, const Parameter& parameter);
+  std::vector<std::byte> bind_fields(const Argument& argument, const Parameter& parameter);
+  std::byte* place_tensor(const Argument& argument, const std::string& default_name);
+  std::byte* place_list(const Argument& argument, const std::string& name);
+  std::byte* place_bytes(const Argument& argument, const std::string& default_name,
+                         std::vector<std::byte> bytes);
+  std::byte* place(const Argument& argument, Region region);
+  void fill() const;
+  void compare(const Region& region, std::span<const std::byte> actual) const;
+
+  DebugInfo& debug_info_;
+  Device& device_;
+  std::vector<Region> regions_;
+  std::map<std::string, std::byte*> named_;  // the address of each argument that the launch file names
+  std::vector<std::vector<std::byte>> values_;
+  // These observers run only if a tensor has expected values. They explain where a wrong element came from.
+  std::optional<StoreHistory> stores_;
+  std::optional<NonFiniteWatch> non_finite_;
+};
+
+}  // namespace aicsim

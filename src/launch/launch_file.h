@@ -1,0 +1,42 @@
+// Runs a kernel that has no host program, from a launch file: JSON that names it and describes its arguments.
+#pragma once
+
+#include <filesystem>
+
+#include "launch/arguments.h"
+#include "runtime/module.h"
+#include "toolchain/toolchain.h"
+
+namespace aicsim {
+
+class LaunchFile {
+ public:
+  // `defines` come from the command line and override the file's. Throws a Fault of kind BadInput.
+  LaunchFile(const std::filesystem::path& file, const std::vector<std::string>& defines);
+
+  // Says what to compile. The caller adds the architecture and the command line's other options.
+  [[nodiscard]] BuildRequest build_request() const { return request_; }
+
+  // Checks the arguments against the kernel's signature, fills GM, launches, then saves and compares. A
+  // mismatch goes to the device's findings; anything that ends the run is thrown.
+  void run(const BuiltPlugin& built, Module& module, Device& device) const;
+
+ private:
+  JsonNode document_;
+  BuildRequest request_;
+  int64_t blocks_ = 0;
+  std::vector<Argument> arguments_;
+};
+
+inline constexpr int kLaunchFileFormat = 1;
+
+// Reads one path or a list of them. Each must be an existing file, or a folder if `folders` is set.
+std::vector<std::filesystem::path> parse_paths(const JsonNode& node, const std::filesystem::path& launch_file,
+                                               bool folders);
+
+std::string parse_kernel_name(const JsonNode& node);
+
+// Reads "include", "auto_sync", "kind" and "product", which an operator project's launch file has too.
+BuildRequest parse_build_options(const JsonNode& document, const std::filesystem::path& launch_file);
+
+}  // namespace aicsim

@@ -1,0 +1,55 @@
+#include "machine/timing/penalty_waiver.h"
+
+#include <algorithm>
+
+namespace aicsim {
+namespace {
+
+Product without(Penalty penalty, Product product) {
+  if (penalty == Penalty::BankConflicts) {
+    product.banks.groups = 0;
+    return product;
+  }
+  product.memory.gm_granule = Bytes{1};
+  if (penalty == Penalty::SmallBursts) {
+    for (TransferFigures* path : {&product.gm_read, &product.gm_write}) {
+      path->least = Cycles{1};
+      path->per_burst = Cycles{};
+    }
+  }
+  return product;
+}
+
+}  // namespace
+
+PenaltyWaiver::PenaltyWaiver(Penalty penalty, const Product& product, std::function<bool(SiteId)> covers)
+    : TimingModel(product),
+      penalty_(penalty),
+      without_penalty_(without(penalty, product)),
+      covers_(std::move(covers)) {}
+
+Timing PenaltyWaiver::timing_at(SiteId site, const Instr& instr, const Accesses& accesses,
+                                TimingConditions conditions) {
+  return covers_(site) ? waived_.timing_at(site, instr, accesses, conditions)
+                       : TimingModel::timing_at(site, instr, accesses, conditions);
+}
+
+void PenaltyWaiver::adjust_requests(SiteId site, const Accesses& accesses, L2Cache::Outcome& outcome) const {
+  if (penalty_ == Penalty::BankConflicts || !covers_(site)) return;
+  int64_t requests = 0;
+  for (const Access& access : accesses) {
+    if (access.start.space != Space::Gm) continue;
+    requests += penalty_ == Penalty::SmallBursts
+                    ? divide_up(access.length.count * access.count, L2Cache::kLineBytes)
+                    : L2Cache::aligned_requests(access);
+  }
+  for (int64_t* count : {&outcome.requests, &outcome.misses, &outcome.shared_hits, &outcome.shared_misses}) {
+    *count = std::min(*count, requests);
+  }
+  for (Bytes* bytes : {&outcome.fetched, &outcome.written}) {
+    *bytes = std::min(*bytes, Bytes{requests * L2Cache::kLineBytes});
+  }
+  outcome.refetched = {};
+}
+
+}  // namespace aicsim

@@ -1,0 +1,15 @@
+// Builds the pages of --html. A page is one file that works offline: a template from assets/, with its
+// styles, its scripts and the run's data put inline.
+#pragma once
+
+#include "report/model/batch_point.h"
+
+namespace aicsim {
+
+// `recording` holds the timeline as lines of JSON, from a PageRecorder. A last line that a crash has cut off
+// is ignored.
+std::string run_page(const Report& report, std::string_view recording);
+
+std::string comparison_page(const std::vector<BatchPoint>& points);
+
+}  // namespace aicsim

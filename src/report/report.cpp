@@ -1,7 +1,0 @@
-#include "report/report.h"
-
-namespace aicsim {
-
-std::string_view version_of_this_build() { return AICSIM_VERSION; }
-
-}  // namespace aicsim

@@ -1,0 +1,13 @@
+// The tables that `aicsim stalls` prints: stalled cycles by cause, by pipe and by source line.
+#pragma once
+
+#include "report/model/stall_listing.h"
+
+namespace aicsim {
+
+std::string stalls_text(const StallListing& stalls);
+
+// Says what a stall waited for, such as "MTE2 at line 41". The file is named only if it is not the waiter's.
+std::string awaited_text(const StallTotal& stall);
+
+}  // namespace aicsim

@@ -1,0 +1,172 @@
+#include "report/text/summary_text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/text/advice_text.h"
+#include "report/text/finding_text.h"
+#include "report/text/stall_text.h"
+#include "report/text/table.h"
+#include "report/text/text.h"
+
+namespace aicsim {
+namespace {
+
+constexpr size_t kKernelsListed = 10;
+constexpr size_t kKernelsInDetail = 3;
+constexpr size_t kStallsListed = 5;
+constexpr size_t kTilingDataShown = 400;
+constexpr int kBarWidth = 30;
+
+// The sums over all launches of one kernel.
+struct KernelTotals {
+  std::string name;
+  LaunchTotals totals;
+  int64_t blocks = 0;
+  int64_t cores = 0;  // the most that any one launch used
+  bool finished = true;
+  const LaunchSummary* longest = nullptr;
+};
+
+std::vector<KernelTotals> slowest_first(const std::vector<LaunchSummary>& launches) {
+  std::vector<KernelTotals> kernels;
+  for (const LaunchSummary& launch : launches) {
+    auto kernel = std::ranges::find(kernels, launch.kernel, &KernelTotals::name);
+    if (kernel == kernels.end()) kernel = kernels.insert(kernel, {.name = launch.kernel});
+    kernel->totals.add(launch);
+    kernel->blocks += launch.blocks;
+    kernel->cores = std::max<int64_t>(kernel->cores, std::ssize(launch.cores));
+    kernel->finished &= launch.finished;
+    if (kernel->longest == nullptr || launch.cycles > kernel->longest->cycles) kernel->longest = &launch;
+  }
+  std::ranges::stable_sort(kernels, std::greater{},
+                           [](const KernelTotals& kernel) { return kernel.totals.task_us; });
+  return kernels;
+}
+
+std::string bar(double busy, double stalled) {
+  const int64_t busy_end = std::lround(busy * kBarWidth);
+  const int64_t stalled_end = std::lround((busy + stalled) * kBarWidth);
+  std::string text;
+  for (int at = 0; at < kBarWidth; ++at) text += at < busy_end ? '#' : at < stalled_end ? '-' : ' ';
+  return '|' + text + '|';
+}
+
+std::string pipes_text(const LaunchTotals& totals) {
+  Table table({{"pipe"},
+               {"busy", Align::Right},
+               {"stalled", Align::Right},
+               {"idle", Align::Right},
+               {" # busy, - stalled"}});
+  for (const Pipe pipe : kPipes) {
+    const PipeUsage& usage = totals.pipes[pipe];
+    const Cycles all = totals.available(pipe);
+    if (usage.idle == all) continue;
+    const double busy = share(usage.busy, all);
+    const double stalled = share(usage.stalled, all);
+    table.add_row({name_of(pipe), percent(busy), percent(stalled), percent(share(usage.idle, all)),
+                   bar(busy, stalled)});
+  }
+  return table.text(2);
+}
+
+std::string top_stalls_text(std::vector<StallTotal> stalls) {
+  if (stalls.empty()) return "  No stalls.\n";
+  const std::string title = stalls.size() > kStallsListed
+                                ? fmt::format("Top {} of {} stalls", kStallsListed, stalls.size())
+                                : "Stalls";
+  stalls.resize(std::min(stalls.size(), kStallsListed));
+  Table table(
+      {{"cycles", Align::Right}, {"cause"}, {"pipe"}, {"line"}, {"waited for"}, {"critical", Align::Right}});
+  for (const StallTotal& stall : stalls) {
+    table.add_row({stall.cycles, kStallCauseNames[stall.cause], name_of(stall.waiter.pipe),
+                   to_string(stall.waiter.where), awaited_text(stall), critical_text(stall)});
+  }
+  return fmt::format("  {}, summed over cores:\n{}", title, table.text(2));
+}
+
+std::string kernel_text(const KernelTotals& kernel) {
+  const LaunchTotals& totals = kernel.totals;
+  const std::string launches = totals.launches > 1 ? counted(totals.launches, "launch") + ", in all " : "";
+  const std::optional<Verdict>& verdict = kernel.longest->verdict;
+  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}\n{}\n{}{}", printable(kernel.name), launches,
+                     counted(totals.cycles.count, "cycle"), microseconds_text(totals.task_us),
+                     counted(kernel.blocks, "block"), counted(kernel.cores, "core"),
+                     kernel.finished ? "" : " (cut short)", verdict ? printable(verdict->text) + '\n' : "",
+                     pipes_text(totals), critical_path_text(totals),
+                     top_stalls_text(totals.stalls.costliest_first()));
+}
+
+std::string overview_text(const std::vector<KernelTotals>& kernels, const LaunchTotals& all) {
+  Table table({{"kernel"},
+               {"launches", Align::Right},
+               {"cycles", Align::Right},
+               {"time", Align::Right},
+               {"busiest pipe"}});
+  const auto add = [&](const std::string& name, const LaunchTotals& totals) {
+    table.add_row(
+        {name, totals.launches, totals.cycles, microseconds_text(totals.task_us), busiest_pipe_text(totals)});
+  };
+  const size_t listed = std::min(kernels.size(), kKernelsListed);
+  for (size_t i = 0; i < listed; ++i) add(kernels[i].name, kernels[i].totals);
+  if (listed < kernels.size()) table.add_row({fmt::format("and {} more", kernels.size() - listed)});
+  add("in all", all);
+  return table.text();
+}
+
+std::string tiling_text(const TilingSummary& tiling) {
+  std::string data = tiling.data_json.empty() ? tiling.data_hex : tiling.data_type + ' ' + tiling.data_json;
+  if (data.size() > kTilingDataShown)
+    data = data.substr(0, kTilingDataShown) + "... (--report has all of it)";
+  return fmt::format(
+      "Tiling of {}: {}, key {}, {} of workspace, {} of data\n{}", printable(tiling.operator_type),
+      counted(tiling.blocks, "block"), tiling.key, counted(tiling.workspace_bytes, "byte"),
+      counted(std::ssize(tiling.data_hex) / 2, "byte"), data.empty() ? "" : "  " + printable(data) + '\n');
+}
+
+std::string status_text(const Report& report) {
+  std::vector<std::string> parts{std::string(name_of(report.status()))};
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    const int64_t count = std::ranges::count(report.findings, severity, &Finding::severity);
+    if (count > 0) parts.push_back(counted(count, name_of(severity)));
+  }
+  if (const int exit = report.program_exit.value_or(0); exit != 0) {
+    parts.push_back(fmt::format("the program returned {}", exit));
+  }
+  return fmt::format("status: {}\n", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string summary_text(const Report& report) {
+  if (report.launches.empty() && !report.program_exit) return findings_text(report.findings);
+
+  std::vector<std::string> sections;
+  if (report.product) sections.push_back(product_text(*report.product) + '\n');
+  if (report.tiling) sections.push_back(tiling_text(*report.tiling));
+  const std::vector<KernelTotals> kernels = slowest_first(report.launches);
+  if (kernels.size() > 1) sections.push_back(overview_text(kernels, totals_of(report)));
+  for (size_t i = 0; i < std::min(kernels.size(), kKernelsInDetail); ++i) {
+    sections.push_back(kernel_text(kernels[i]));
+  }
+  if (std::string advice = advice_text(report); !advice.empty()) sections.push_back(std::move(advice));
+  if (!report.findings.empty()) sections.push_back(findings_text(report.findings));
+  sections.push_back(status_text(report));
+  return fmt::format("{}", fmt::join(sections, "\n"));
+}
+
+std::string busiest_pipe_text(const LaunchTotals& totals) {
+  const Pipe busiest = totals.busiest_pipe();
+  return fmt::format("{} {:.0f}%", name_of(busiest), 100 * totals.busy_share(busiest));
+}
+
+std::string product_text(const ProductSummary& product) {
+  return printable(fmt::format("{} ({}, {} MHz), {} timing{}{}", product.name, product.soc, product.clock_mhz,
+                               product.timing(), product.timing_note.empty() ? "" : ": ",
+                               product.timing_note));
+}
+
+}  // namespace aicsim

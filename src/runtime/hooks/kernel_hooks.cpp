@@ -1,0 +1,29 @@
+// The calls that the compiler pass plants to tell the running core what it found in a kernel's code. Host
+// code may share a function with a kernel, so each call does nothing outside a kernel.
+#include "ascendc/core/core_context.h"
+#include "runtime/host_thread.h"
+
+namespace aicsim {
+
+extern "C" {
+
+// The next two are planted in polling loops, which re-read memory until another core changes it.
+void __aicsim_poll_role(uint32_t role) {
+  if (api::on_core()) api::core().port.set_poll_role(static_cast<PollRole>(role));
+}
+
+void __aicsim_poll_pass(const void* loop, int64_t number, uint64_t state) {
+  if (api::on_core()) api::core().port.begin_poll_pass({reinterpret_cast<uintptr_t>(loop), number, state});
+}
+
+// Reports code that the vendor's compiler would refuse, such as a `new` in a kernel. The call is planted at
+// the kernel's start, but its debug information gives the refused code's line. `mistake` is an address that
+// identifies the refused code, so that it is reported only once.
+void __aicsim_refuse(const void* mistake, const char* message, const char* fix) {
+  if (!api::on_core() || !this_host().reported_refusals.insert(mistake).second) return;
+  api::core().port.report({.kind = FindingKind::NotDeviceCode, .message = message, .fix = fix});
+}
+
+}  // extern "C"
+
+}  // namespace aicsim

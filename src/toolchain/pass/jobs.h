@@ -1,0 +1,26 @@
+// The jobs of the compiler pass. Each one rewrites the LLVM IR of a source so that the runtime can see
+// something that the kernel does. The file that is named in each comment has the details.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace aicsim::pass {
+
+// Reports code that the vendor's compiler would refuse (dialect.cpp). It must run before any inlining.
+void check_dialect(llvm::Module& module);
+// Fills event id variables with a marker, so that use of an uninitialised id is reported (unset_events.cpp).
+void fill_unset_events(llvm::Module& module);
+// Marks the reads that wait in a loop for another core's flag (polls.cpp).
+void mark_polls(llvm::Module& module);
+// Tracks integers that have lost bits to where they are used (integer_overflow.cpp).
+void track_integer_overflow(llvm::Module& module);
+// Makes device code divide by 1 wherever the host's processor would trap (integer_overflow.cpp).
+void make_divisions_safe(llvm::Module& module);
+// Counts the kernel's scalar operations by class and by line (scalar_counts.cpp).
+void count_scalar_ops(llvm::Module& module);
+// Reports loads and stores to the runtime (accesses.cpp).
+void hook_accesses(llvm::Module& module);
+// Skips the calls that track_integer_overflow added whenever they have nothing to do (label_hooks.cpp).
+void guard_label_hooks(llvm::Module& module);
+
+}  // namespace aicsim::pass
