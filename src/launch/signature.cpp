@@ -18,6 +18,17 @@ namespace {
 
 using Kind = CType::Kind;
 
+// clang records a file that lies under the working folder by its relative path.
+std::string declaring_file(Dwarf_Die die) {
+  const char* file = dwarf_decl_file(&die);
+  if (file == nullptr) return "";
+  Dwarf_Die unit;
+  Dwarf_Attribute attribute;
+  const char* folder =
+      dwarf_formstring(dwarf_attr(dwarf_diecu(&die, &unit, nullptr, nullptr), DW_AT_comp_dir, &attribute));
+  return std::filesystem::path(folder != nullptr ? folder : "") / file;
+}
+
 // aicsim implements these number types as structs, which DWARF knows by these names.
 constexpr std::array<std::pair<std::string_view, DType>, 5> kSmallFloats{{
     {"Half", DType::Half},
@@ -121,7 +132,7 @@ class TypeTable {
     } else if (is_defined_struct(*die)) {
       type.kind = Kind::Struct;
       type.size = dwarf_bytesize(&*die);
-      if (const char* file = dwarf_decl_file(&*die)) type.file = file;
+      type.file = declaring_file(*die);
       add_fields(type, *die);
     }
     return &type;

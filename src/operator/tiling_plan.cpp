@@ -201,6 +201,7 @@ class Planner {
       context.compile_info_ = parse_context.compile_info_ = compile_info_.get();
       call_host_function("TilingParse of " + type_, [&] { return functions_.parse(&parse_context); });
     }
+    const api::BindableTilingData bindable(context.data_);
     call_host_function("the tiling function of " + type_, [&] { return functions_.tiling(&context); });
     for (const api::LoggedError& error : operator_registry().errors) {
       warn({.message = "the operator's host code logged an error, and went on: " + error.message,

@@ -150,6 +150,18 @@ TEST_CASE_METHOD(Onward, "a second TPipe hands out the same bytes as the first")
   CHECK(download(y, 8) == counting<int32_t>(8));
 }
 
+TEST_CASE_METHOD(Onward, "resetting a second TPipe frees the events, and is no further error") {
+  run([&] {
+    const TPipe first;
+    TPipe second;
+    for (int round = 0; round < 2; ++round) {
+      for (int id = 0; id < 5; ++id) second.AllocEventID<HardEvent::V_MTE2>();
+      second.Reset();
+    }
+  });
+  check_only(Severity::Error, FindingKind::SyncMisuse, "second TPipe");
+}
+
 TEST_CASE_METHOD(Onward, "a stride so long that the access's end would overflow ends the run") {
   const Nd2NzParams layout(1, 5, 8, 0, uint64_t{1} << 60, 16, 1, 0);
   CHECK_THROWS_WITH(run([&] { DataCopy(in_ub<int32_t>(0, 256), in_gm<int32_t>(x), layout); }),

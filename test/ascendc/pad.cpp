@@ -229,7 +229,8 @@ TEST_CASE("the platform describes the simulated product") {
   uint64_t ub = 0;
   chip.GetCoreMemSize(CoreMemType::UB, ub);
   CHECK(std::vector<uint64_t>{chip.GetCoreNumAic(), chip.GetCoreNum(), chip.CalcTschNumBlocks(39, 20, 40),
-                              chip.GetVecRegLen(), ub} == std::vector<uint64_t>{20, 40, 20, 0, 176 * 1024});
+                              chip.GetVecRegLen(),
+                              ub} == std::vector<uint64_t>{20, 40, 20, 0, 176 * 1024 - 256});
   CHECK(chip.GetSocVersion() == platform_ascendc::SocVersion::ASCEND910B);
   CHECK(fault_of([&] { chip.GetCoreMemBw(CoreMemType::L1, ub); }).kind == FindingKind::InvalidArgument);
 }

@@ -54,6 +54,41 @@ __global__ __vector__ void arithmetic(__gm__ float* x) {
   assert(x[256] == 8 && clz(8) == 60);
 }
 
+__global__ __vector__ void selections(__gm__ float* x) {
+  auto a = at<float>(0), b = at<float>(1), c = at<float>(2);
+  auto bits = at<uint32_t>(3), words = at<uint32_t>(4);
+  const auto mask = (__ubuf__ uint8_t*)UB(bits);
+  copy_gm_to_ubuf(UB(a), x, 0, 1, 32, 0, 0), set_mask_norm(), set_vector_mask(0, FULL_MASK);
+  vector_dup(UB(b), 70, 4, 1, 1, 8, 0), SYNC;
+  vcmp_lt(UB(a) + 64, UB(b), 1, 1, 1, 1, 8, 8, 8), SYNC;
+  vsel(UB(c), UB(a), UB(b), 1, 1, 1, 1, 8, 8, 8), SYNC;  // x[64] to x[69] are below 70
+  assert(c(5) == 5 && c(6) == 70);
+  vcmpv_ge(mask, UB(a), UB(b), 2, 1, 1, 1, 8, 8, 8), SYNC;
+  assert(bits(1) == 0 && bits(2) == ~0u << 6);
+  vector_dup(UB(words), bits.GetPhyAddr(), 1, 1, 1, 8, 0), SYNC, set_cmpmask(UB(words)), SYNC;
+  vsel(UB(c), UB(a), UB(b), 2, 1, 1, 1, 8, 8, 8, 2), SYNC;
+  assert(c(3) == 70 && c(69) == 70 && c(100) == 100);
+  vcmpvs_gt(mask, UB(a), 61, 1, 1, 1, 8, 8), set_cmpmask(UB(b)), SYNC;
+  vsel(UB(c), UB(a), mask, 1, 1, 1, 1, 8, 8, 8, 1), SYNC;
+  assert(c(61) == 70 && c(62) == 62);
+
+  set_mask_count(), set_vector_mask(0, 63);
+  vreducev2((uint32_t*)UB(c), (uint32_t*)UB(a), UB(bits), 1, 1, 0, 8, 0), SYNC;
+  assert(get_rsvd_cnt() == 1 && c(0) == 62);
+  vreducev2((uint32_t*)UB(c), (uint32_t*)UB(a), (uint32_t*)UB(a), 1, 1, 2, 8, 0), SYNC;  // the odd elements
+  assert(get_rsvd_cnt() == 31 && c(30) == 61);
+  words.SetValue(0, 40), words.SetValue(1, 0), set_mask_norm(), set_vector_mask(0, 3), SYNC;
+  vgather((uint32_t*)UB(c), UB(words), a.GetPhyAddr() + 8, 8, 1), SYNC;
+  assert(c(0) == 12 && c(1) == 2 && c(2) == 5);
+  AscendCUtils::ResetMask();
+
+  set_mov_pad_val(GetScalarBitcodeValue(-1.0f));
+  copy_gm_to_ubuf_align_b32(UB(b), x + 1, 0, 2, 12, 1, 4, 8, 1), SYNC;
+  assert(b(0) == -1 && b(3) == 3 && b(7) == -1 && b(8) == 70 && b(17) == 6);
+  copy_ubuf_to_gm_align_b16(x + 300, UB(a), 0, 2, 8, 0, 0, 1, 4), SYNC;
+  assert(x[301] == 1 && x[303] == 16);
+}
+
 __global__ __vector__ void transposes() {
   auto from = at<uint16_t>(0), to = at<uint16_t>(1), back = at<uint16_t>(2), again = at<uint16_t>(3);
   for (int i = 0; i < 256; ++i) from.SetValue(i, i);
@@ -95,12 +130,14 @@ int main() {
   aclrtMalloc(&x, 2048, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMemcpy(x, 2048, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
   arithmetic<<<1>>>(x);
+  selections<<<1>>>(x);
   transposes<<<1>>>();
   addresses<<<1>>>(x, static_cast<const void*>(x));
 }
 """
 
 TYPES = """#include "kernel_operator.h"
+#include "lib/matmul_intf.h"
 #include "op_kernel/math_util.h"
 using namespace AscendC;
 static_assert(Ops::Base::CeilAlign(33u, Ops::Base::GetUbBlockSize()) == 64);
@@ -113,6 +150,9 @@ static_assert(CeilDiv(9u, 2) == 5 && CeilDiv(8, 2ul) == 4 && CeilDiv(1ll << 40, 
 static_assert(__builtin_bit_cast(float, F32_NEG_INF) < -FLT_MAX && ONE_BLK_FLOAT_NUM * sizeof(float) == 32);
 static_assert(TOTAL_UB_SIZE == UB_BYTES && TOTAL_L1_SIZE == L1_BYTES && TMP_UB_SIZE == UB_RESERVED_BYTES);
 static_assert(TOTAL_L0A_SIZE == L0A_BYTES && TOTAL_L0B_SIZE == L0B_BYTES && TOTAL_L0C_SIZE == L0C_BYTES);
+static_assert(EIGHT == 1 << 3 && SIXTEEN == 1 << 4);
+static_assert(ToMatmulConfig(CFG_MDL).doMultiDataLoad && !ToMatmulConfig(CFG_NORM).doMultiDataLoad);
+static_assert(ToMatmulConfig(MatmulApiStaticTiling{{}, CFG_MDL}).doMultiDataLoad);
 namespace mine {
 __host_aicore__ constexpr int CeilDiv(short, short) { return -1; }
 }

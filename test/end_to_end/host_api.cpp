@@ -25,7 +25,14 @@ using namespace matmul_tiling;
 using namespace Ops::Base;
 static_assert(TPosition::GM != TPosition::TSCM && BLOCK_CUBE == 16 && sizeof(half) == 2);
 
-namespace tuningtiling { class TuningTilingDef; }
+struct OPBASE_API Exported { int field; };
+namespace tuningtiling {
+class TuningTilingDef;
+struct TuningTilingClassFactory {
+  static void RegisterTilingData(const ge::AscendString&, std::shared_ptr<TuningTilingDef> (*)());
+};
+int NewerCall();
+}
 namespace RuntimeKb {
 uint32_t QueryBank(const void*, size_t, const string&, const string&, uint32_t, std::shared_ptr<tuningtiling::TuningTilingDef>&);
 }
@@ -59,6 +66,11 @@ void CheckChip(gert::TilingContext* context) {
   fe::OptionalInfo optional;
   EXPECT(fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(info, optional) == 0);
   EXPECT(info.soc_info.vector_core_cnt == GetAivCoreNum(context) && info.ai_core_spec.ub_size == GetUbSize(context));
+  uint64_t ub = 0, l1 = 0;
+  const platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());
+  chip.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub), chip.GetCoreMemSize(platform_ascendc::CoreMemType::L1, l1);
+  EXPECT(ub == info.ai_core_spec.ub_size - 256 && l1 == info.ai_core_spec.l1_size - 256);
+  tuningtiling::TuningTilingClassFactory::RegisterTilingData("Swap", nullptr);
   std::shared_ptr<tuningtiling::TuningTilingDef> tuned;
   EXPECT(TilingPrepareForOpCache(context) && RuntimeKb::QueryBank("", 0, "Swap", "", 1, tuned) != 0);
   EXPECT(optional.soc_version == "Ascend910B1");
@@ -111,11 +123,13 @@ void Save(TilingDef& tiling, gert::TilingData* raw) {
 }
 
 // Modes 0 to 2 deliver the same tiling: through TilingDef, and through SetDataPtr of a local and a lasting object.
+// So does mode 7, which saves it over a bound object.
 ge::graphStatus Tile(gert::TilingContext* context) {
   const int64_t mode = *context->GetAttrs()->GetInt(0);
   if (mode == 3) return Refuse(context);
   if (mode == 4) return ge::Operator().GetInputsSize();
   if (mode == 5) return GetTbeTiling(context, 0);
+  if (mode == 9) return tuningtiling::NewerCall();
   if (mode == 6) {
     const gert::Tensor* x = context->GetInputTensor(0);
     OP_LOGE(context, "%s %s from %s %s gives %s", ToString(x->GetStorageFormat()), ToString(x->GetStorageShape()),
@@ -129,12 +143,12 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   SwapTiling& tiling = mode == 2 ? lasting : local;
   if (mode != 0) {
     abandoned.SetDataPtr(raw->GetData());
-    tiling.SetDataPtr(raw->GetData());
+    if (mode != 7) tiling.SetDataPtr(mode == 8 ? std::vector<char>(256).data() : raw->GetData());
     raw->SetDataSize(tiling.GetDataSize());
   }
   tiling.counts.get_pairs()[1] = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
   tiling.set_gain(*context->GetInputTensor(1)->GetData<float>());
-  if (mode == 0) Save(tiling, raw);
+  if (mode == 0 || mode == 7) Save(tiling, raw);
   return context->SetBlockDim(1);
 }
 
@@ -179,12 +193,13 @@ OP_ADD(Swap);
 // Exchanges the two parts of each complex number, and scales them.
 constexpr std::string_view kSwapKernel = R"(
 #include "kernel_operator.h"
-static_assert(ORIG_DTYPE_Y == DT_COMPLEX64);
+static_assert(ORIG_DTYPE_Y == DT_COMPLEX64 && sizeof(DTYPE_Y) == 8);
 extern "C" __global__ __aicore__ void swap(GM_ADDR x, GM_ADDR gain, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   GET_TILING_DATA(data, tiling);
-  for (uint32_t i = 0; i < 2 * data.counts.pairs[1]; ++i) {
-    reinterpret_cast<__gm__ float*>(y)[i] = reinterpret_cast<__gm__ float*>(x)[i ^ 1] * data.gain;
+  for (uint32_t i = 0; i < data.counts.pairs[1]; ++i) {
+    const DTYPE_X value = reinterpret_cast<__gm__ DTYPE_X*>(x)[i];
+    reinterpret_cast<__gm__ DTYPE_Y*>(y)[i] = complex64(value.imag * data.gain, value.real * data.gain);
   }
 }
 )";
@@ -202,7 +217,7 @@ TEST_CASE("an operator's host code has the toolkit's logs, helpers, platform tab
     return project.run({"swap.json"});
   };
 
-  for (const int mode : {0, 1, 2}) {
+  for (const int mode : {0, 1, 2, 7}) {
     const Outcome outcome = launch(mode, R"({"save": "y.npy"})");
     INFO(mode << '\n' << outcome.errors);
     REQUIRE(outcome.status == 0);
@@ -216,6 +231,10 @@ TEST_CASE("an operator's host code has the toolkit's logs, helpers, platform tab
   project.write("wrong.npy", npy_bytes("<c8", "(2,)", raw_bytes<float>({20, 10, 40, 31})));
   CHECK(launch(0, R"({"expect": "wrong.npy"})").error().message.find("[1, 1] is 30, expected 31") !=
         std::string::npos);
+
+  const Outcome freed = launch(8, "{}");
+  CHECK(freed.status == 3);
+  CHECK(freed.errors.find("SetDataPtr of SwapTiling outside GetRawTilingData()") != std::string::npos);
 
   const Finding refusal = launch(3, "{}").error();
   CHECK(
@@ -233,7 +252,8 @@ TEST_CASE("an operator's host code has the toolkit's logs, helpers, platform tab
     CHECK(outcome.error().message.find(message) != std::string::npos);
   }
 
-  for (const auto& [mode, name] : {std::pair{4, "GetInputsSize"}, std::pair{5, "GetTbeTiling"}}) {
+  for (const auto& [mode, name] : {std::pair{4, "GetInputsSize"}, std::pair{5, "GetTbeTiling"},
+                                   std::pair{9, "tuningtiling::NewerCall"}}) {
     const Finding lack = launch(mode, "{}").error();
     CHECK(lack.kind == FindingKind::Unsupported);
     CHECK(lack.message.find(name) != std::string::npos);

@@ -172,6 +172,12 @@ TEST_CASE("an operator's host code sees the launch file, and its kernel sees the
   CHECK(tiling.data_json.starts_with(R"({"scale":0.1,"inner":{"small":0,"seen":[1,6,2,41,)"));
   CHECK(outcome.errors.find("Tiling of ProbeV2: 1 block, key 1") != std::string::npos);
 
+  // From here, the debug information names aicsim's own TCubeTiling by a relative path.
+  const CommandResult above = project.shell(
+      R"sh(here=$PWD; cd "$(dirname "$(command -v aicsim)")/.." && aicsim run "$here/probe.json")sh");
+  INFO(above.errors);
+  CHECK(above.status == 0);
+
   const Outcome mixed = project.launch(kProbeInputs + R"(, "attrs": {"mode": 2})");
   CHECK(mixed.report.launches.at(0).cores.size() == 2);
 }

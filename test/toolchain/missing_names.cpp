@@ -43,6 +43,12 @@ TEST_CASE("a name of the toolkit that aicsim lacks is unsupported, and a misspel
             "right"},
            {"__global__ __vector__ void k() {} void f(aclmdlRI model);",
             "aclmdlRI: aicsim does not provide this part of the vendor's toolkit, if the name is right"},
+           {"using namespace AscendC; void f(Tensor t) { NewerCall(t); }",
+            "NewerCall: aicsim does not provide this part of the vendor's toolkit, if the name is right"},
+           {"void f() { NewerCall(); }", nullptr},
+           {"using namespace AscendC; void f() { Later(); } void Later() {}", nullptr},
+           {"using namespace AscendC; void f(Tensor t) { DataCpoy(t, t, 8); }", nullptr},
+           {"using namespace AscendC; void f() { MyKernel op; }", nullptr},
            {"#include \"lib/mine.h\"", nullptr},
            {"#include \"lib/math/sinn.h\"", nullptr},
            {"void f() { aclrtMaloc(); }", nullptr},
@@ -84,6 +90,7 @@ TEST_CASE("a name of the host API that aicsim lacks is unsupported") {
   };
   CHECK(kind_of("void f(gert::TilingContext* c) { c->GetNewerThing(); }") == FindingKind::Unsupported);
   CHECK(kind_of("void f(gert::TilingContext* c) { c->GetDimNum(); }") == FindingKind::Unsupported);
+  CHECK(kind_of("using namespace ge; int x = GetNewerThing(1);") == FindingKind::Unsupported);
   CHECK(kind_of("ge::NewerClass x;") == FindingKind::Unsupported);
   CHECK(kind_of("extern \"C\" int rtGetNewerThing(); int x = rtGetNewerThing();") ==
         FindingKind::Unsupported);

@@ -133,7 +133,7 @@ void note_pad_value_use(PadValue& value, const Padding& padding, bool has_own_va
     return;
   }
   value.is_used = true;
-  if (bytes_of(value.type) == element_bytes || value.bits == 0) return;
+  if (value.type == DType::None || bytes_of(value.type) == element_bytes || value.bits == 0) return;
   warn_of_rule(fmt::format("DataCopyPad pads {}-byte elements with the {} that SetPadValue was given",
                            element_bytes, name_of(value.type)),
                "asks for one type", "give SetPadValue the type of the tensors");

@@ -50,7 +50,7 @@ struct CopyLoops {
 // The value that SetPadValue gives to DataCopyPad.
 struct PadValue {
   uint64_t bits = 0;
-  DType type = DType::None;
+  DType type = DType::None;  // The intrinsic set_mov_pad_val gives none.
   SiteId set_at = SiteId::Unknown;
   bool is_used = false;
   std::optional<SiteId> overridden_at;  // The first copy that padded with a different value of its own.

@@ -49,11 +49,4 @@ SizeRange size_range(Bytes most, Bytes least) {
   return {reported(std::max(most, least)), reported(least)};
 }
 
-void save_tiling(const char* name, const void* tiling, size_t size, void* buffer, size_t capacity) {
-  require_argument(buffer != nullptr && capacity >= size,
-                   "SaveToBuffer of {} needs {} bytes, but is given {}", name, size,
-                   buffer == nullptr ? "a null buffer" : std::to_string(capacity));
-  std::memcpy(buffer, tiling, size);
-}
-
 }  // namespace aicsim::api

@@ -1,4 +1,5 @@
 // The bodies of PlatformAscendC, through which host code asks about the simulated product.
+#include "aicsim/host/platform.h"
 #include "aicsim/core/system.h"
 #include "ascendc/core/core_context.h"
 #include "ascendc/core/host_context.h"
@@ -32,6 +33,18 @@ Space space_of(CoreMemType type) {
   throw Fault(FindingKind::InvalidArgument, "memType of GetCoreMemSize names no memory");
 }
 
+uint64_t whole_size_of(CoreMemType type) {
+  const aicsim::MemoryFigures& memory = current_product().memory;
+  return (type == CoreMemType::L2 ? memory.l2_size : memory.size[space_of(type)]).count;
+}
+
+// Where the cube and vector cores talk through GM, the toolkit keeps 256 bytes of UB and of L1 for their
+// messages, as the manual's architecture specifications say. Shipped tilings rely on not being offered them.
+uint64_t message_bytes_in(CoreMemType type) {
+  const bool holds_messages = type == CoreMemType::UB || type == CoreMemType::L1;
+  return holds_messages && current_product().features.ub_to_l1_needs_matmul ? 256 : 0;
+}
+
 }  // namespace
 
 SocVersion PlatformAscendC::GetSocVersion() const { return static_cast<SocVersion>(GetCurNpuArch()); }
@@ -60,9 +73,8 @@ uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreN
 }
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
-  const aicsim::MemoryFigures& memory = current_product().memory;
-  size = (memType == CoreMemType::L2 ? memory.l2_size : memory.size[space_of(memType)]).count;
-  if (memType == CoreMemType::UB) size -= std::min(size, reserved_ub_);
+  size = whole_size_of(memType);
+  size -= std::min(size, message_bytes_in(memType) + (memType == CoreMemType::UB ? reserved_ub_ : 0));
 }
 
 void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
@@ -96,3 +108,7 @@ PlatformAscendC* PlatformAscendCManager::GetInstance() {
 }
 
 }  // namespace platform_ascendc
+
+void fe::PlatFormInfos::GetLocalMemSize(const LocalMemType& type, uint64_t& size) const {
+  size = platform_ascendc::whole_size_of(type);
+}

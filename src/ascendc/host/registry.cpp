@@ -53,6 +53,11 @@ extern "C" void aicsim_undefined_function(const char* symbol) {
        {"optiling::GenTiling", "optiling::GetTbeTiling", "optiling::CheckSupportConditionQbmm"}) {
     if (name.starts_with(std::string(tiler) + '(')) lacks_host_call(tiler);
   }
+  // Repositories also carry copies of the toolkit's headers, whose functions are in the toolkit's namespaces.
+  for (const char* scope : {"ge::", "gert::", "fe::", "Ops::Base::", "platform_ascendc::", "matmul_tiling::",
+                            "AscendC::", "tuningtiling::", "RuntimeKb::", "error_message::", "op::"}) {
+    if (name.starts_with(scope)) lacks_host_call(name.substr(0, name.find('(')).c_str());
+  }
   throw Fault(
       {.kind = FindingKind::BadInput,
        .message = fmt::format("the operator's host code calls {}, which none of its sources defines", name),

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ struct OperatorRegistry {
   // Maps the operator name under which a tiling class was registered to the name of that class.
   std::multimap<std::string, std::string> tiling_classes;
   std::map<const void*, std::string> tiling_types;  // The name of the class in each tiling buffer.
+  std::span<const std::byte> bindable;              // The tiling data, while the tiling function runs.
   std::map<void*, TilingObject, std::less<>>
       bound_tilings;  // The object that SetDataPtr bound to each buffer.
   std::map<std::pair<const void*, const std::type_info*>, optiling::TilingDef> tiling_views;
@@ -40,6 +42,15 @@ struct OperatorRegistry {
 };
 
 OperatorRegistry& operator_registry();
+
+// While this lives, SetDataPtr may bind objects to places in `data`.
+class BindableTilingData {
+ public:
+  explicit BindableTilingData(gert::TilingData& data);
+  BindableTilingData(const BindableTilingData&) = delete;
+  BindableTilingData& operator=(const BindableTilingData&) = delete;
+  ~BindableTilingData();
+};
 
 // Copies each tiling object that is still bound by SetDataPtr to its buffer.
 void release_all_tilings();

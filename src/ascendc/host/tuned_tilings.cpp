@@ -15,7 +15,16 @@ void note_untuned(const std::string& type) {
 }  // namespace
 
 namespace tuningtiling {
+
 class TuningTilingDef;
+
+// An operator registers the class into which a stored tiling would be read. An empty store never needs it.
+struct TuningTilingClassFactory {
+  static void RegisterTilingData(const ge::AscendString& type, std::shared_ptr<TuningTilingDef> (*make)());
+};
+void TuningTilingClassFactory::RegisterTilingData(const ge::AscendString& /*type*/,
+                                                  std::shared_ptr<TuningTilingDef> (* /*make*/)()) {}
+
 }  // namespace tuningtiling
 
 namespace RuntimeKb {

@@ -144,6 +144,9 @@ void begin_pipe(AscendC::TPipe* pipe) {
   init_registers();
 }
 
+// A second TPipe shares the first one's buffers and events, so resetting either frees them all.
+void reset_pipe(AscendC::TPipe* pipe) { begin_pipe(pipe_state().live != nullptr ? pipe_state().live : pipe); }
+
 void end_pipe(const AscendC::TPipe* pipe, PipeEnd how) {
   if (std::uncaught_exceptions() > 0 || !on_core() || pipe_state().live != pipe) return;
   close_pipe();

@@ -138,6 +138,25 @@ std::string_view toolkit_scope_of(const ClangError& error, size_t token, const C
   return is_users ? "" : scope;
 }
 
+// Tells whether the unqualified name at `token` is called, is spelt as the toolkit's functions are, and
+// follows a using-directive of the user's for one of the toolkit's namespaces.
+bool may_be_toolkit_call(size_t token, const CompiledText& text) {
+  const std::string_view name = text.at(token);
+  const bool is_camel_case = std::isupper(static_cast<unsigned char>(name.front())) != 0 &&
+                             std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; });
+  const size_t arguments = text.at(token + 1) == "<" ? text.closing(token + 1) + 1 : token + 1;
+  if (!is_camel_case || text.at(arguments) != "(") return false;
+  const std::string own_headers = own_headers_folder();
+  for (size_t i = 0; i + 2 < token; ++i) {
+    if (text.at(i) != "using" || text.at(i + 1) != "namespace" ||
+        text.file_of(i).name.starts_with(own_headers))
+      continue;
+    const std::string_view used = text.at(i + 2);
+    if (used == "AscendC" || is_in_host_api(used) || (used == "Ops" && text.at(i + 4) == "Base")) return true;
+  }
+  return false;
+}
+
 // Tells whether the name at `token` is probably a slip for one that exists. The user's own names count only
 // if `counts_users_names`.
 bool is_misspelt(size_t token, const CompiledText& text, bool counts_users_names) {
@@ -187,7 +206,9 @@ std::optional<std::string> explain_missing_name(const ClangError& error, const C
   if (!feature && is_scoped && !is_in_namespace) feature = known.feature_of("." + name);
   const bool is_documented = known.documented.contains(name) || known.documented.contains("." + name);
   const std::string_view scope = is_scoped ? toolkit_scope_of(error, token, text) : "";
-  if (!feature && scope.empty() && (is_scoped || !known.has_toolkit_prefix(name))) return std::nullopt;
+  const bool looks_like_toolkit =
+      !is_scoped && (known.has_toolkit_prefix(name) || may_be_toolkit_call(token, text));
+  if (!feature && scope.empty() && !looks_like_toolkit) return std::nullopt;
 
   // If our headers have the name, the user has misused it or left out its namespace or header. There are two
   // exceptions. A name of an unmodelled feature is only a placeholder in our headers. And the host API's
@@ -204,7 +225,7 @@ std::optional<std::string> explain_missing_name(const ClangError& error, const C
   if (feature)
     return lack_of(is_in_host_api(scope) ? fmt::format("{}::{}", scope, name) : shown, *feature,
                    is_documented);
-  // No list has the name, so only its scope or prefix says that it is the toolkit's.
+  // No list has the name, so only its scope, prefix or spelling says that it is the toolkit's.
   if (!is_ours && is_misspelt(token, text,
                               /*counts_users_names=*/text.at(token - 1) != "." && text.at(token - 1) != "->"))
     return std::nullopt;

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "ascendc/core/core_context.h"
+#include "ascendc/core/host_context.h"
 #include "ascendc/matmul/tiling/search.h"
 #include "lib/matmul/bmm_tiling.h"
 
@@ -113,7 +114,8 @@ MatmulApiTilingBase::MatmulApiTilingBase(const platform_ascendc::PlatformAscendC
   using platform_ascendc::CoreMemType;
   PlatformInfo& platform = request_.platform;
   platform.socVersion = ascendcPlatform.GetSocVersion();
-  ascendcPlatform.GetCoreMemSize(CoreMemType::L1, platform.l1Size);
+  // aicsim's Matmul keeps no messages in L1, so it may use the bytes that GetCoreMemSize leaves out.
+  platform.l1Size = aicsim::api::current_product().memory.size[aicsim::Space::L1].count;
   ascendcPlatform.GetCoreMemSize(CoreMemType::L0_C, platform.l0CSize);
   ascendcPlatform.GetCoreMemSize(CoreMemType::UB, platform.ubSize);
   ascendcPlatform.GetCoreMemSize(CoreMemType::L0_A, platform.l0ASize);

@@ -34,6 +34,25 @@ AICSIM_LACKED_TYPE(int2b_t, 2)
 AICSIM_LACKED_TYPE(uint1b_t, 1)
 #undef AICSIM_LACKED_TYPE
 
+namespace AscendC {
+
+// Scalar code can hold a complex number, and take a tensor of them apart. Calls on such a tensor are lacked.
+template <class T>
+struct Complex {
+  Complex() = default;
+  AICSIM_API constexpr Complex(T real_part, T imaginary_part = T(0))
+      : real(real_part), imag(imaginary_part) {}
+  T real;
+  T imag;
+};
+
+}  // namespace AscendC
+
+template <class T>
+inline constexpr const char* aicsim::api::kLackedType<AscendC::Complex<T>> = "calls on complex numbers";
+using complex32 = AscendC::Complex<half>;
+using complex64 = AscendC::Complex<float>;
+
 using float16_t = half;
 using float32_t = float;
 using float8_e4m3_t = fp8_e4m3fn_t;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "aicsim/host/exports.h"
 #include "numeric/numbers.h"
 
 using half = aicsim::Half;

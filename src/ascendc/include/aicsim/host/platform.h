@@ -16,7 +16,8 @@ class PlatFormInfos {
   [[nodiscard]] uint32_t GetCoreNumByType(const std::string& type) const {
     return type == "VectorCore" ? chip_.GetCoreNumAiv() : chip_.GetCoreNumAic();
   }
-  void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const { chip_.GetCoreMemSize(type, size); }
+  // Gives the whole memory, where GetCoreMemSize leaves out what Ascend C keeps for itself.
+  void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const;
   void GetLocalMemBw(const LocalMemType& type, uint64_t& rate) const { chip_.GetCoreMemBw(type, rate); }
 
   // Looks up an entry of the vendor's platform tables, if aicsim can derive it from its description of the

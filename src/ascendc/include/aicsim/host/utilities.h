@@ -38,7 +38,11 @@ template <class Context>
 uint32_t GetVRegSize(Context* /*context*/) {
   return 256;
 }
-// Only tilings for the 950's register-level and SIMT kernels ask for these two.
+// Only tilings for the 950's register-level and SIMT kernels ask for these three.
+template <class Context>
+uint32_t GetNddmaDcacheSize(Context* /*context*/) {
+  aicsim::api::lacks_host_call("Ops::Base::GetNddmaDcacheSize");
+}
 template <class Context>
 uint32_t GetCacheLineSize(Context* /*context*/) {
   aicsim::api::lacks_host_call("Ops::Base::GetCacheLineSize");

@@ -298,6 +298,10 @@ struct GetMmDstType {
       std::conditional_t<kInput == aicsim::DType::Int8 || kInput == aicsim::DType::Int4, int32_t, float>;
 };
 
+// A Matmul's config argument has either of these types.
+constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
+constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
+
 namespace Impl {
 inline constexpr int32_t QUEUE_DEPTH = 1;
 inline constexpr int32_t L1_SIZE = aicsim::api::mm::kUsualL1Bytes;

@@ -17,6 +17,7 @@ namespace aicsim::api {
 enum class PipeEnd : uint8_t { Destroy, DestroyWithoutBarrier, Destructor };
 
 void begin_pipe(AscendC::TPipe* pipe);
+void reset_pipe(AscendC::TPipe* pipe);
 void end_pipe(const AscendC::TPipe* pipe, PipeEnd how);
 AscendC::TPipe* current_pipe();
 
@@ -98,7 +99,7 @@ class TPipe : public aicsim::api::BufferSource {
   AICSIM_API ~TPipe() { aicsim::api::end_pipe(this, aicsim::api::PipeEnd::Destructor); }
 
   AICSIM_API void Init() { aicsim::api::begin_pipe(this); }
-  AICSIM_API void Reset() { aicsim::api::begin_pipe(this); }
+  AICSIM_API void Reset() { aicsim::api::reset_pipe(this); }
   AICSIM_API void Destroy() { aicsim::api::end_pipe(this, aicsim::api::PipeEnd::Destroy); }
   AICSIM_API void DestroyWithoutPipeAll() {
     aicsim::api::end_pipe(this, aicsim::api::PipeEnd::DestroyWithoutBarrier);

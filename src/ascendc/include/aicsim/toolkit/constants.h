@@ -18,6 +18,8 @@ inline constexpr int32_t ONE_REPEAT_FLOAT_SIZE = 64;
 inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;  // The elements that one repeat of Brcb spreads.
 inline constexpr int32_t HALF_FACTOR = 2;
+inline constexpr uint32_t EIGHT = 8;
+inline constexpr uint32_t SIXTEEN = 16;
 
 // The repeat strides of the narrower operand of a Cast.
 inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;

@@ -9,6 +9,7 @@
 #include "aicsim/copy/nd_copy.h"
 #include "aicsim/core/system.h"
 #include "aicsim/core/utility.h"
+#include "aicsim/cube/fixpipe.h"
 #include "aicsim/cube/load_data.h"
 #include "aicsim/cube/mmad.h"
 #include "aicsim/highlevel/softmax.h"
@@ -78,6 +79,17 @@ AICSIM_API void MmadImpl(const Arguments&... arguments) {
 template <class... Arguments>
 AICSIM_API void LoadDataImpl(const Arguments&... arguments) {
   LoadData(arguments...);
+}
+
+template <class T>
+AICSIM_API void SetFixPipeConfigImpl(const LocalTensor<T>& quantPre) {
+  SetFixPipeConfig(quantPre);
+}
+
+// Returns a number's bits.
+template <class T>
+AICSIM_API uint64_t GetScalarBitcodeValue(T value) {
+  return aicsim::raw_bits(value);
 }
 
 AICSIM_API inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }

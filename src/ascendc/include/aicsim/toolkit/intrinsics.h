@@ -5,7 +5,9 @@
 
 #include "aicsim/core/scalar.h"
 #include "aicsim/debug/debug.h"
+#include "aicsim/toolkit/copy_intrinsics.h"
 #include "aicsim/toolkit/pointer_calls.h"
+#include "aicsim/toolkit/select_intrinsics.h"
 #include "aicsim/vector/arithmetic.h"
 #include "aicsim/vector/duplicate.h"
 #include "aicsim/vector/gather.h"
@@ -170,18 +172,6 @@ AICSIM_API void scatter_vnchwconv_b16(AddressRegister dst, AddressRegister src, 
   AscendC::TransDataTo5HD<T>(registers + size_t{8} * dst, registers + size_t{8} * src,
                              {false, false, repeatTime, dstRepStride, srcRepStride});
 }
-
-// The length and both gaps count 32-byte blocks.
-#define AICSIM_COPY_INTRINSIC(name, Call)                                                                    \
-  template <class T = uint8_t>                                                                               \
-  AICSIM_API void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t blockCount, uint16_t blockLen,  \
-                       uint16_t srcGap, uint16_t dstGap) {                                                   \
-    AscendC::Call(static_cast<T*>(dst), static_cast<const T*>(src), {blockCount, blockLen, srcGap, dstGap}); \
-  }
-AICSIM_COPY_INTRINSIC(copy_gm_to_ubuf, DataCopyGM2UBImpl)
-AICSIM_COPY_INTRINSIC(copy_ubuf_to_gm, DataCopyUB2GMImpl)
-AICSIM_COPY_INTRINSIC(copy_ubuf_to_ubuf, DataCopyUB2UBImpl)
-#undef AICSIM_COPY_INTRINSIC
 
 }  // namespace aicsim_intrinsics
 

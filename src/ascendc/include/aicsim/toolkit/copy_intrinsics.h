@@ -1,0 +1,50 @@
+// The intrinsics that copy. intrinsics.h says what all intrinsics have in common.
+#pragma once
+
+#include "aicsim/toolkit/pointer_calls.h"
+
+namespace aicsim::api {
+
+// Sets the value that SetPadValue sets, but with no type: a copy takes as many low bits as its elements have.
+void set_pad_bits(uint64_t bits);
+
+}  // namespace aicsim::api
+
+namespace aicsim_intrinsics {
+
+// The length and both gaps count 32-byte blocks.
+#define AICSIM_COPY_INTRINSIC(name, Call)                                                                    \
+  template <class T = uint8_t>                                                                               \
+  AICSIM_API void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t blockCount, uint16_t blockLen,  \
+                       uint16_t srcGap, uint16_t dstGap) {                                                   \
+    AscendC::Call(static_cast<T*>(dst), static_cast<const T*>(src), {blockCount, blockLen, srcGap, dstGap}); \
+  }
+AICSIM_COPY_INTRINSIC(copy_gm_to_ubuf, DataCopyGM2UBImpl)
+AICSIM_COPY_INTRINSIC(copy_ubuf_to_gm, DataCopyUB2GMImpl)
+AICSIM_COPY_INTRINSIC(copy_ubuf_to_ubuf, DataCopyUB2UBImpl)
+#undef AICSIM_COPY_INTRINSIC
+
+AICSIM_API inline void set_mov_pad_val(uint64_t bits) { aicsim::api::set_pad_bits(bits); }
+
+// The length and the gap in GM count bytes, the gap in UB counts blocks, and the paddings count elements.
+#define AICSIM_ALIGNING_COPIES(suffix, Element)                                                          \
+  AICSIM_API inline void copy_gm_to_ubuf_align_##suffix(                                                 \
+      void* dst, const void* src, uint8_t /*sid*/, uint16_t blockCount, uint32_t blockLen,               \
+      uint8_t leftPadding, uint8_t rightPadding, uint32_t srcGap, uint32_t dstGap) {                     \
+    AscendC::DataCopyPadGm2UBImpl<Element>(static_cast<Element*>(dst), static_cast<const Element*>(src), \
+                                           {blockCount, blockLen, srcGap, dstGap, 0},                    \
+                                           {false, leftPadding, rightPadding, 0});                       \
+  }                                                                                                      \
+  AICSIM_API inline void copy_ubuf_to_gm_align_##suffix(                                                 \
+      void* dst, const void* src, uint8_t /*sid*/, uint16_t blockCount, uint32_t blockLen,               \
+      uint8_t leftPadding, uint8_t rightPadding, uint32_t srcGap, uint32_t dstGap) {                     \
+    if (leftPadding != 0 || rightPadding != 0) aicsim::api::refuse_lacked("padding in a copy to GM");    \
+    AscendC::DataCopyPadUB2GMImpl<Element>(static_cast<Element*>(dst), static_cast<const Element*>(src), \
+                                           {blockCount, blockLen, srcGap, dstGap, 0});                   \
+  }
+AICSIM_ALIGNING_COPIES(b8, uint8_t)
+AICSIM_ALIGNING_COPIES(b16, uint16_t)
+AICSIM_ALIGNING_COPIES(b32, uint32_t)
+#undef AICSIM_ALIGNING_COPIES
+
+}  // namespace aicsim_intrinsics
