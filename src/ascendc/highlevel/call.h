@@ -60,7 +60,7 @@ class HighLevelCall {
 
   // Each of these declares an operand whose rows lie `size.columns` apart. Declare the inputs first.
   Rows input(std::string_view name, const LocalView& view, TileSize size);
-  // An output that overlaps another operand ends the run. InPlace::Allowed lets it replace the first input.
+  // An output that overlaps another operand is an error. InPlace::Allowed lets it replace the first input.
   Rows output(std::string_view name, const LocalView& view, TileSize size,
               InPlace in_place = InPlace::Refused);
   // A loose output that overlaps another operand gets only a warning. Use it if the vendor states no rule.
@@ -93,7 +93,7 @@ class HighLevelCall {
         largest_piece(whole, least_columns, [&](TileSize size) { return bytes_for<Layout>(size, args...); });
     return {lay_out<Layout>(piece, args...), piece};
   }
-  // Ends the run if the temporaries taken from `workspace` overlap an operand's bytes.
+  // Reports an error if the temporaries taken from `workspace` overlap an operand's bytes.
   void require_apart(const Workspace& workspace, UbSpan operand,
                      std::string_view name = "one of its operands") const;
 

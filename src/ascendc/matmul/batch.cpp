@@ -55,9 +55,9 @@ Batch batch_of(const Gemm& gemm, std::string_view api, const BatchCall& call) {
   const TCubeTiling& t = gemm.tiling;
   require_range(api, "batchA", call.a, 1, kMostMatrices);
   require_range(api, "batchB", call.b, 1, kMostMatrices);
-  require_that(std::max(call.a, call.b) % std::min(call.a, call.b) == 0,
-               "batchA and batchB of {} are {} and {}, but one must be a multiple of the other", api, call.a,
-               call.b);
+  demand_that(std::max(call.a, call.b) % std::min(call.a, call.b) == 0,
+              "batchA and batchB of {} are {} and {}, but one must be a multiple of the other", api, call.a,
+              call.b);
   const Batch batch{
       call.a,
       call.b,
@@ -73,8 +73,8 @@ Batch batch_of(const Gemm& gemm, std::string_view api, const BatchCall& call) {
   if (batch.products() % batch.summed != 0)
     refuse_unmodelled("a batch Matmul that sums only part of the G axis");
   for (const auto& [count, spacing] : {std::pair(batch.a, batch.of_a), std::pair(batch.b, batch.of_b)}) {
-    require_that(spacing.run == 0 || spacing.per_run % count == 0,
-                 "in the BSNGD layout a batch of {} must divide N * G, which is {}", count, spacing.per_run);
+    demand_that(spacing.run == 0 || spacing.per_run % count == 0,
+                "in the BSNGD layout a batch of {} must divide N * G, which is {}", count, spacing.per_run);
   }
   return batch;
 }
@@ -108,14 +108,14 @@ Gemm start_batch(Object& object, const OutputCall& rows, const Output& output, c
   Gemm gemm = object.gemm;
   const Description& spec = *gemm.spec;
   require_api("IterateBatch.A and C", {spec.a.type, spec.c.type});
-  require_that(spec.a.layout != LayoutMode::NONE && spec.a.layout == spec.b.layout,
-               "{} needs the same LayoutMode, other than NONE, in the MatmulType of A and B", api);
+  demand_that(spec.a.layout != LayoutMode::NONE && spec.a.layout == spec.b.layout,
+              "{} needs the same LayoutMode, other than NONE, in the MatmulType of A and B", api);
   if (spec.a.layout != LayoutMode::NORMAL) require_api("IterateBatch.layouts but NORMAL");
   if (!gemm.config().isBiasBatch && gemm.bias) require_api("IterateBatch.one bias for all");
-  require_that(gemm.config().doNorm, "{} works only under the Norm template", api);
-  require_that(!gemm.scale && !gemm.scales, "{} does not quantise", api);
-  require_that(!output.is_sequential || !interleaves(spec.c.layout),
-               "the BSNGD and SBNGD layouts have no enSequentialWrite");
+  demand_that(gemm.config().doNorm, "{} works only under the Norm template", api);
+  demand_that(!gemm.scale && !gemm.scales, "{} does not quantise", api);
+  demand_that(!output.is_sequential || !interleaves(spec.c.layout),
+              "the BSNGD and SBNGD layouts have no enSequentialWrite");
   if (call.accumulates) refuse_unmodelled("enPartialSum of IterateBatch");
   if (!output.is_sync) require_async(object, rows.asynchronous);
   require_output(object, rows, output);
@@ -147,7 +147,7 @@ void set_batch_counts(const Handle& handle, int32_t a, int32_t b) {
   require_api(kApi);
   Object& object = object_of(handle);
   refuse_dual_master(object, kApi);
-  require_that(object.mode != Mode::Client, "SetBatchNum works only in cube-only mode");
+  demand_that(object.mode != Mode::Client, "SetBatchNum works only in cube-only mode");
   require_range(kApi, "batchA", a, 1, kMostMatrices);
   require_range(kApi, "batchB", b, 1, kMostMatrices);
   object.batch_counts = {static_cast<uint32_t>(a), static_cast<uint32_t>(b)};
@@ -190,7 +190,7 @@ void iterate_batches(const Handle& handle, uint32_t batches, Output output, cons
   constexpr std::string_view kApi = "IterateNBatch";
   Object& object = batch_object(handle, kApi);
   if (object.mode == Mode::Idle) return;
-  require_that(object.gemm.config().isNBatch, "IterateNBatch needs isNBatch in the MatmulConfig");
+  demand_that(object.gemm.config().isNBatch, "IterateNBatch needs isNBatch in the MatmulConfig");
   require_range(kApi, "batchLoop", batches, 1, kMostMatrices);
   const GlobalView workspace = take_workspace(object, kApi);
   output.gm = &workspace;
@@ -219,8 +219,8 @@ GlobalView get_batch(const Handle& handle, const Output& output, const BatchCall
                "GetBatchTensorC has no batch of an asynchronous IterateNBatch left to fetch");
   ResultStream& stream = *object.stream;
   const Gemm& gemm = stream.gemm;
-  require_that(call.a * stream.parts == gemm.batch.a && call.b * stream.parts == gemm.batch.b,
-               "batchA and batchB of GetBatchTensorC must be those of IterateNBatch");
+  demand_that(call.a * stream.parts == gemm.batch.a && call.b * stream.parts == gemm.batch.b,
+              "batchA and batchB of GetBatchTensorC must be those of IterateNBatch");
   const int64_t matrices = gemm.batch.results() / stream.parts;
   const Target place{stream.workspace.tensor, Placement::InWhole};
   Tile first = share_of(gemm);

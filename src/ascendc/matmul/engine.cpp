@@ -344,8 +344,8 @@ void Engine::end() {
 
 void Engine::multiply(const void* owner, const Gemm& gemm, std::span<const Tile> tiles, bool accumulates,
                       const std::optional<LocalView>& into) {
-  require_that(!accumulates || into || owner == owner_,
-               "Iterate is given enPartialSum, but L0C holds no result of this Matmul");
+  demand_that(!accumulates || into || owner == owner_,
+              "Iterate is given enPartialSum, but L0C holds no result of this Matmul");
   if (accumulates || !results_are_stored_) drop_unit_flags();
   prepare(gemm);
   if (accumulates && results_are_stored_) drain(store_pipe(), Pipe::Cube);

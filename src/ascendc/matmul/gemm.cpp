@@ -4,17 +4,19 @@
 
 namespace aicsim::api::mm {
 
-// This builds a new view, because g++ 12 loses track of a copy of the view that is only passed to advanced().
+// These take the view by reference, because g++ 12 can drop the stores to a view that is only passed by
+// value.
 GlobalView part_of(const GlobalView& view, Bytes offset, DType type) {
   return {static_cast<std::byte*>(view.pointer) + offset.count, 0, type, view.bypasses_l2, bytes_of(type)};
 }
 
-LocalView part_of(LocalView view, Bytes offset, DType type) {
-  view.offset += offset.count;
-  view.bytes = std::max<int64_t>(view.bytes - offset.count, 0);
-  view.type = type;
-  view.element_bytes = bytes_of(type);
-  return view;
+LocalView part_of(const LocalView& view, Bytes offset, DType type) {
+  LocalView part = view;
+  part.offset += offset.count;
+  part.bytes = std::max<int64_t>(view.bytes - offset.count, 0);
+  part.type = type;
+  part.element_bytes = bytes_of(type);
+  return part;
 }
 
 DType Gemm::sum_type() const {

@@ -21,7 +21,7 @@ constexpr Bytes bytes_in(int64_t elements, DType type) { return {elements * bits
 
 // These return the same memory from `offset` on, as elements of `type`.
 GlobalView part_of(const GlobalView& view, Bytes offset, DType type);
-LocalView part_of(LocalView view, Bytes offset, DType type);
+LocalView part_of(const LocalView& view, Bytes offset, DType type);
 
 // A sparse B stores two of every four elements, so a fractal's 32 elements along K stand for this many.
 inline constexpr int64_t kSparseStep = 64;

@@ -112,8 +112,8 @@ bool iterate(const Handle& handle, bool is_sync, bool accumulates, const LocalVi
   const TileOrder order = TileOrder::for_iterate(object.gemm);
   if (object.next_tile >= order.size()) return false;
   if (accumulates) require_api("Iterate.enPartialSum");
-  require_that(!accumulates || order.size() == 1,
-               "enPartialSum of Iterate needs singleCoreM and singleCoreN within one base block");
+  demand_that(!accumulates || order.size() == 1,
+              "enPartialSum of Iterate needs singleCoreM and singleCoreN within one base block");
   begin_computing(object);
   Request request = object.request(Kind::Multiply);
   for (int64_t left = order.band_at(object.next_tile); left > 0; --left) {
@@ -175,9 +175,9 @@ GlobalView get_workspace_tile(const Handle& handle, const Output& output) {
   require_that(!output.is_sync, "{} has only an asynchronous mode", kForm);
   Object& object = object_to_fetch_from(handle, output);
   if (object.mode == Mode::Idle) return {};
-  require_that(space_of(object.gemm.spec->c.position) == Space::Ub, "{} needs C's position to be VECIN",
-               kForm);
-  require_that(output.atomic == 0, "{} writes nothing that enAtomic could apply to", kForm);
+  demand_that(space_of(object.gemm.spec->c.position) == Space::Ub, "{} needs C's position to be VECIN",
+              kForm);
+  demand_that(output.atomic == 0, "{} writes nothing that enAtomic could apply to", kForm);
   const Region region = await_tile(object).region;
   GlobalView tile = std::get<GlobalView>(region.start);
   tile.elements = region.stride.count * region.runs / tile.element_bytes;

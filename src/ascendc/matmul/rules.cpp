@@ -1,4 +1,5 @@
-// The rules of the vendor's manual that end the run when a Matmul breaks them.
+// The rules of the vendor's manual that are errors when a Matmul breaks them. A chip checks none of them, so
+// the run goes on wherever the engine can still follow the tiling.
 #include "ascendc/matmul/rules.h"
 
 #include <utility>
@@ -49,7 +50,7 @@ void require_tiling(const TCubeTiling& tiling) {
   require_each(INT16_MAX, {AICSIM_FIELD(stepM), AICSIM_FIELD(stepN), AICSIM_FIELD(stepKa),
                            AICSIM_FIELD(stepKb), AICSIM_FIELD(depthA1), AICSIM_FIELD(depthB1)});
 #undef AICSIM_FIELD
-  require_range(kTiling, "iterateOrder", tiling.iterateOrder, 0, 1);
+  demand_range(kTiling, "iterateOrder", tiling.iterateOrder, 0, 1);
   require_that((tiling.baseM % kFractalRows == 0 || tiling.baseM >= tiling.singleCoreM) &&
                    (tiling.baseN % kFractalRows == 0 || tiling.baseN >= tiling.singleCoreN),
                "baseM and baseN of {} are {} and {}, but must be multiples of 16", kTiling, tiling.baseM,
@@ -71,41 +72,40 @@ void require_outer_product(const Object& object, std::string_view api) {
   require_that(object.mode == Mode::CubeOnly || object.mode == Mode::Coupled,
                "{} works only in cube-only mode", kName);
   require_that(gemm.spec->c.position == TPosition::GM, "{} needs C in GM", kName);
-  require_that(config.iterateOrder != IterateOrder::UNDEF, "{} needs an iterateOrder in the MatmulConfig",
-               kName);
+  demand_that(config.iterateOrder != IterateOrder::UNDEF, "{} needs an iterateOrder in the MatmulConfig",
+              kName);
   const bool m_first = config.iterateOrder == IterateOrder::ORDER_M;
-  require_that((m_first ? gemm.tiling.stepN : gemm.tiling.stepM) > 1, "{} in this order needs {} above 1",
-               kName, m_first ? "stepN" : "stepM");
+  demand_that((m_first ? gemm.tiling.stepN : gemm.tiling.stepM) > 1, "{} in this order needs {} above 1",
+              kName, m_first ? "stepN" : "stepM");
   if (!config.doMultiDataLoad) return;
-  require_that(api == "IterateAll", "under MDL, {} works only with IterateAll", kName);
-  require_that(gemm.tiling.singleCoreK <= gemm.tiling.baseK, "under MDL, {} needs singleCoreK within baseK",
-               kName);
+  demand_that(api == "IterateAll", "under MDL, {} works only with IterateAll", kName);
+  demand_that(gemm.tiling.singleCoreK <= gemm.tiling.baseK, "under MDL, {} needs singleCoreK within baseK",
+              kName);
 }
 
-void require_basic_blocks(const Gemm& gemm) {
+void demand_basic_blocks(const Gemm& gemm) {
   const MatmulConfig& config = gemm.config();
   const TCubeTiling& tiling = gemm.tiling;
-  require_that(std::cmp_equal(config.basicM, tiling.baseM) && std::cmp_equal(config.basicN, tiling.baseN) &&
-                   std::cmp_equal(config.basicK, tiling.baseK),
-               "the BasicBlock template is for blocks of {} x {} x {}, but those of {} are {} x {} x {}",
-               config.basicM, config.basicN, config.basicK, kTiling, tiling.baseM, tiling.baseN,
-               tiling.baseK);
-  require_that(
+  demand_that(std::cmp_equal(config.basicM, tiling.baseM) && std::cmp_equal(config.basicN, tiling.baseN) &&
+                  std::cmp_equal(config.basicK, tiling.baseK),
+              "the BasicBlock template is for blocks of {} x {} x {}, but those of {} are {} x {} x {}",
+              config.basicM, config.basicN, config.basicK, kTiling, tiling.baseM, tiling.baseN, tiling.baseK);
+  demand_that(
       tiling.singleCoreM % tiling.baseM == 0 && tiling.singleCoreN % tiling.baseN == 0,
       "the BasicBlock template has no tails, so singleCoreM and singleCoreN must be whole base blocks");
-  require_that(!gemm.pairs_tiles(), "the BasicBlock template has no OUTER_PRODUCT");
+  demand_that(!gemm.pairs_tiles(), "the BasicBlock template has no OUTER_PRODUCT");
 }
 
-void require_three_by_three(const Object& object, std::string_view api) {
+void demand_three_by_three(const Object& object, std::string_view api) {
   const TCubeTiling& tiling = object.gemm.tiling;
   constexpr std::string_view kName = "NBuffer33MatmulPolicy";
-  require_that(object.mode != Mode::Client && api == "IterateAll",
-               "{} works only with IterateAll in cube-only mode", kName);
-  require_that(std::max({tiling.stepM, tiling.stepKa, tiling.stepKb}) <= 3 &&
-                   tiling.stepKa == tiling.stepKb && tiling.stepKa >= object.gemm.k_steps(),
-               "{} needs stepM, stepKa and stepKb within 3, and all of K in one step; make the tiling with "
-               "ScheduleType::N_BUFFER_33",
-               kName);
+  demand_that(object.mode != Mode::Client && api == "IterateAll",
+              "{} works only with IterateAll in cube-only mode", kName);
+  demand_that(std::max({tiling.stepM, tiling.stepKa, tiling.stepKb}) <= 3 && tiling.stepKa == tiling.stepKb &&
+                  tiling.stepKa >= object.gemm.k_steps(),
+              "{} needs stepM, stepKa and stepKb within 3, and all of K in one step; make the tiling with "
+              "ScheduleType::N_BUFFER_33",
+              kName);
 }
 
 void require_sparse(const Object& object) {
@@ -147,13 +147,13 @@ void require_templates(const Description& spec) {
   }
   if (config.doBasicBlock || config.doSpecialBasicBlock) require_api("Matmul.BasicBlock", {spec.a.type});
   require_that(!spec.a.is_sparse, "only Matmul's B can be sparse");
-  require_that(!config.doSpecialMDL || !config.doMultiDataLoad,
-               "doSpecialMDL needs doMultiDataLoad to be false");
-  require_that(config.doMultiDataLoad || !config.isPartialOutput, "isPartialOutput works only under MDL");
-  require_that(config.doMultiDataLoad || spec.policy != Policy::NBuffer33,
-               "NBuffer33MatmulPolicy works only under MDL");
-  require_that(!is_triangle || config.doNorm || config.doMultiDataLoad,
-               "the triangular policies work only under Norm and MDL");
+  demand_that(!config.doSpecialMDL || !config.doMultiDataLoad,
+              "doSpecialMDL needs doMultiDataLoad to be false");
+  demand_that(config.doMultiDataLoad || !config.isPartialOutput, "isPartialOutput works only under MDL");
+  demand_that(config.doMultiDataLoad || spec.policy != Policy::NBuffer33,
+              "NBuffer33MatmulPolicy works only under MDL");
+  demand_that(!is_triangle || config.doNorm || config.doMultiDataLoad,
+              "the triangular policies work only under Norm and MDL");
   require_that(!splits || (spec.a.is_shared && spec.b.is_shared && space_of(spec.c.position) == Space::Ub),
                "the SplitM and SplitN policies need IBSHARE for both A and B, and C in UB");
   if (is_triangle && config.scheduleType == ScheduleType::OUTER_PRODUCT)
@@ -197,11 +197,11 @@ void require_computable(const Object& object, std::string_view api) {
   require_that(gemm.a && gemm.b, "{} is called before {}", api, gemm.a ? "SetTensorB" : "SetTensorA");
   require_tiling(gemm.tiling);
   if (gemm.loads_steps()) require_steps_fit(gemm.tiling);
-  if (gemm.config().doBasicBlock || gemm.config().doSpecialBasicBlock) require_basic_blocks(gemm);
+  if (gemm.config().doBasicBlock || gemm.config().doSpecialBasicBlock) demand_basic_blocks(gemm);
   if (gemm.spec->b.is_sparse) require_sparse(object);
-  if (gemm.spec->policy == Policy::NBuffer33) require_three_by_three(object, api);
-  require_that(!gemm.config().isPartialOutput || (api == "Iterate" && !gemm.bias),
-               "isPartialOutput works only with Iterate, and with no bias");
+  if (gemm.spec->policy == Policy::NBuffer33) demand_three_by_three(object, api);
+  demand_that(!gemm.config().isPartialOutput || (api == "Iterate" && !gemm.bias),
+              "isPartialOutput works only with Iterate, and with no bias");
   if (gemm.pairs_tiles()) require_outer_product(object, api);
   require_that(gemm.spec->c.format != CubeFormat::NZ || gemm.tiling.baseN % nz_width(gemm) == 0 ||
                    gemm.tiling.baseN >= gemm.tiling.singleCoreN,
@@ -249,8 +249,8 @@ void require_output(const Object& object, const OutputCall& call, const Output& 
   if (output.is_sequential) require_api(call.sequential);
   if (output.atomic != 0) require_api("Matmul.enAtomic", {gemm.spec->c.type});
   require_that(gemm.spec->c.position != TPosition::CO1, "{} does not store a C in CO1; Fixpipe does", api);
-  require_that(!gemm.config().isPartialOutput || output.is_sequential,
-               "isPartialOutput needs enSequentialWrite");
+  demand_that(!gemm.config().isPartialOutput || output.is_sequential,
+              "isPartialOutput needs enSequentialWrite");
   if (object.halves_tiles() && (api != "IterateAll" || output.local != nullptr))
     require_api("Matmul.tiles shared out to both vector cores");
   if (gemm.spec->callbacks.store != nullptr &&

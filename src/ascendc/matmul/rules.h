@@ -13,7 +13,7 @@ struct OutputCall {
   ApiRow sequential;
 };
 
-// The functions named require_ and refuse_ end the run.
+// The functions named require_ and refuse_ report errors, and end the run if the engine cannot go on.
 
 // Checks that the product has what the template arguments ask for, and that aicsim models it.
 void require_modelled(const Description& spec);

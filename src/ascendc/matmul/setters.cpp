@@ -35,7 +35,7 @@ void require_transposable(std::string_view api, InputName name, const MatrixType
   constexpr const char* kFix = "set ISTRANS to true";
   // Only 16-bit types have square fractals, which take the same room in L1 either way. Working kernels rely
   // on that, so for those types this is only a warning.
-  if (bits_of(matrix.type) != 16) fail_with_fix(FindingKind::InvalidArgument, message, kFix);
+  if (bits_of(matrix.type) != 16) return report_error(FindingKind::InvalidArgument, message, kFix);
   warn(FindingKind::InvalidArgument, message, kFix);
 }
 
@@ -155,9 +155,9 @@ void set_quant_scalar(const Handle& handle, uint64_t parameter) {
 
 void set_hf32(const Handle& handle, bool enable, int32_t rounding) {
   require_api("SetHF32");
-  require_range("SetHF32", "transMode", rounding, 0, 1);
+  demand_range("SetHF32", "transMode", rounding, 0, 1);
   Object& object = object_of(handle);
-  require_that(!enable || object.mode != Mode::Client, "SetHF32 works only in cube-only mode");
+  demand_that(!enable || object.mode != Mode::Client, "SetHF32 works only in cube-only mode");
   object.gemm.hf32_rounding = enable ? std::optional(rounding) : std::nullopt;
 }
 

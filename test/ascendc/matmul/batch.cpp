@@ -196,6 +196,17 @@ TEST_CASE("IterateNBatch fills the workspace, and GetBatchTensorC fetches batch 
   }
 }
 
+TEST_CASE("a batch that its template rules out is reported, and computed") {
+  const auto check = [](const char* says, void (*set_up)(mm::Description&)) {
+    BatchBench bench({});
+    set_up(bench.description);
+    bench.run([&](const mm::Handle& object) { mm::iterate_batch(object, {&bench.c}, bench.call()); });
+    CHECK_THAT(bench.trouble_in(bench.c), contains(says));
+  };
+  check("the same LayoutMode", [](mm::Description& spec) { spec.b.layout = NONE; });
+  check("only under the Norm template", [](mm::Description& spec) { spec.constants.cfg = CFG_MDL; });
+}
+
 TEST_CASE("each mistake with a batch is named") {
   struct Mistake {
     const char* says;

@@ -149,7 +149,10 @@ std::string complaint_about(const Cell& cell) {
   MatmulBench bench(problem_for(cell));
   try {
     const int wrong = wrong_elements(bench, cell);
-    if (!rules.empty()) return "nothing says " + rules.front();
+    const auto is_reported = [&](const std::string& rule) {
+      return bench.findings().find(rule) != std::string::npos;
+    };
+    if (!rules.empty()) return std::ranges::any_of(rules, is_reported) ? "" : "nothing says " + rules.front();
     return wrong > 0 ? fmt::format("{} wrong elements", wrong) : bench.findings();
   } catch (const Fault& fault) {
     const Finding& finding = fault.finding();

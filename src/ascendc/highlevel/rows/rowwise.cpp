@@ -77,7 +77,7 @@ void flash_with_own_max(const RowCall& call) {
 void shifted_flash(const RowCall& call, uint32_t parts) {
   const int64_t width = lanes_per_repeat(DType::Float);
   const AscendC::SoftMaxShapeInfo& shape = call.shape;
-  require_range(call.api, "splitMeanCnt", parts, kFlashV3Parts, kFlashV3Parts);
+  demand_range(call.api, "splitMeanCnt", parts, kFlashV3Parts, kFlashV3Parts);
   if (call.updates) require_range(call.api, "loopCnt", call.count, 1, UINT32_MAX);
   require_that(
       shape.srcK >= kFlashV3Parts * width && shape.srcK % width == 0 && shape.oriSrcK == shape.srcK,

@@ -55,7 +55,7 @@ void welford_update(const WelfordCall& call, const AscendC::WelfordUpdateParam& 
   constexpr std::string_view kApi = "WelfordUpdate";
   HighLevelCall running(kApi, {call.values.type}, call.shared, Charging::ByBody);
   if (!running.runs_here()) return;
-  require_range(kApi, "rnLength", para.rnLength, 1, 1);
+  demand_range(kApi, "rnLength", para.rnLength, 1, 1);
   running.require_tile({1, para.abLength}, call.values);
   require_range(kApi, "abComputeLength", para.abComputeLength, 1, para.abLength);
   if (copies_rest && para.abComputeLength < para.abLength) {

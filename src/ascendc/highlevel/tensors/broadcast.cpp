@@ -107,13 +107,14 @@ void broadcast(const LocalView& dst, const LocalView& src, int dims, int axis, c
     fail(FindingKind::Unsupported, "Broadcast of {} is not modelled", name_of(src.type));
   require_range(call.api, "dim", dims, 1, 2);
   require_range(call.api, "axis", axis, 0, dims - 1);
-  const TileSize from{dims == 1 ? 1 : src_shape[0], src_shape[dims - 1]};
+  const TileSize stated{dims == 1 ? 1 : src_shape[0], src_shape[dims - 1]};
   const TileSize to{dims == 1 ? 1 : dst_shape[0], dst_shape[dims - 1]};
   const int64_t size = src.element_bytes;
   const bool repeats_column = axis == dims - 1;
-  require_that(from == to || from == (repeats_column ? TileSize{to.rows, 1} : TileSize{1, to.columns}),
-               "Broadcast cannot make {} x {} of {} x {} along axis {}", to.rows, to.columns, from.rows,
-               from.columns, axis);
+  const TileSize repeated = repeats_column ? TileSize{to.rows, 1} : TileSize{1, to.columns};
+  const TileSize from = stated == to ? to : repeated;
+  demand_that(stated == from, "Broadcast cannot make {} x {} of {} x {} along axis {}", to.rows, to.columns,
+              stated.rows, stated.columns, axis);
   call.charge();
   if (to.rows == 0 || to.columns == 0) return;
   if (to.rows > core().product.memory.size[Space::Ub].count / size / to.columns) {

@@ -64,7 +64,8 @@ void select_by_mask(const LocalView& dst, const LaneSource& if_zero, const LaneS
   if (!call.runs_here()) return;
   call.require_whole_blocks("srcLastAxis", info.srcLastAxis, dst.type);
   call.require_whole_blocks("maskLastAxis", info.maskLastAxis, mask.type);
-  require_range(call.api, "srcLastAxis", info.srcLastAxis, 1, info.maskLastAxis);
+  require_range(call.api, "srcLastAxis", info.srcLastAxis, 1, UINT32_MAX);
+  demand_range(call.api, "srcLastAxis", info.srcLastAxis, 1, info.maskLastAxis);
   check_constraint(info.maskLastAxis % 16 == 0, "pad the rows of the mask",
                    "maskLastAxis of Select is {}, which is not a multiple of 16", info.maskLastAxis);
   const TileSize size{info.firstAxis, info.srcLastAxis};
@@ -92,8 +93,8 @@ void drop_out(const LocalView& dst, const LocalView& src, const LocalView& mask,
   HighLevelCall call("DropOut", {dst.type}, shared);
   if (!call.runs_here()) return;
   require_range(call.api, "dropOutMode", mode, Inferred, PaddedBits);
-  require_that(kept_share > 0 && kept_share <= 1,
-               "keepProb of DropOut is {}, but must be above 0 and at most 1", kept_share);
+  demand_that(kept_share > 0 && kept_share <= 1,
+              "keepProb of DropOut is {}, but must be above 0 and at most 1", kept_share);
   check_constraint(kept_share < 1, "copy the source when nothing is dropped",
                    "keepProb of DropOut is 1, but must be below that");
   const TileSize size{info.firstAxis, info.srcLastAxis};

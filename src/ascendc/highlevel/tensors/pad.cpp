@@ -86,9 +86,10 @@ void pad(const LocalView& dst, const LocalView& src, const AscendC::PadParams& p
   require_range(call.api, "the tiling's original width", tiling.srcOriWidth, 1, tiling.srcWidth);
   const int64_t pitch = aligned_pitch(tiling.srcWidth, src.type);
   const int64_t data_end = int64_t{params.leftPad} + tiling.srcOriWidth;
-  require_that(data_end + params.rightPad <= pitch,
-               "Pad is asked for {} + {} + {} columns, but an aligned row has only {}", params.leftPad,
-               tiling.srcOriWidth, params.rightPad, pitch);
+  demand_that(data_end + params.rightPad <= pitch,
+              "Pad is asked for {} + {} + {} columns, but an aligned row has only {}", params.leftPad,
+              tiling.srcOriWidth, params.rightPad, pitch);
+  require_range(call.api, "leftPad", params.leftPad, 0, pitch - tiling.srcOriWidth);
   const Rows padded = rows_at(ub_address(call.api, "dstTensor", dst), dst.type, pitch);
   call.declare(result_span("dstTensor", dst, padded.repeat_stride.count * rows));
   const Rows dense = call.input("srcTensor", src, {rows, tiling.srcWidth});

@@ -203,6 +203,14 @@ void require_multiple_of(std::string_view api, std::string_view name, int64_t va
                "{} of {} is {}, which is not a positive multiple of {}", name, api, value, unit);
 }
 
+// Returns the whole rows among `count` elements. The elements after those are left alone.
+int64_t whole_rows_in(std::string_view api, int64_t count, int64_t columns) {
+  require_range(api, "the length of a row", columns, 1, INT64_MAX);
+  demand_that(count > 0 && count % columns == 0,
+              "calCount of {} is {}, which is not a positive multiple of {}", api, count, columns);
+  return count / columns;
+}
+
 int64_t elements_per_block(DType type) { return aligned_pitch(1, type); }
 
 // Returns the types of scale that the vendor's manual allows with this call's source and result.
@@ -256,8 +264,8 @@ void scale_by_policy(const ScalingCall& call, const ScalingPolicy& policy) {
   constexpr int64_t kGroupUnit = 32;
   const std::string_view api = api_of_row(call.row);
   require_api(ApiRow::named(call.row), {call.src.type, call.dst.type});
-  require_that(call.scaling != Scaling::Dequantize || call.offset.kind == LaneSource::Kind::None,
-               "hasOffset of {} is reserved, and must be false", api);
+  demand_that(call.scaling != Scaling::Dequantize || call.offset.kind == LaneSource::Kind::None,
+              "hasOffset of {} is reserved, and must be false", api);
   const bool is_whole = policy.sharing == Sharing::Tensor;
   require_that(is_whole == (call.scale.kind == LaneSource::Kind::Scalar) &&
                    (!is_whole || call.offset.kind != LaneSource::Kind::Tensor),
@@ -281,8 +289,7 @@ void scale_by_policy(const ScalingCall& call, const ScalingPolicy& policy) {
 void scale_by_older_policy(const ScalingCall& call, ScalingPolicy policy, int64_t count) {
   require_that(policy.sharing == Sharing::Token || policy.sharing == Sharing::Group,
                "the policy of {} must be PER_TOKEN or PER_GROUP", api_of_row(call.row));
-  require_multiple_of(api_of_row(call.row), "calCount", count, policy.columns);
-  policy.rows = count / policy.columns;
+  policy.rows = whole_rows_in(api_of_row(call.row), count, policy.columns);
   scale_by_policy(call, policy);
 }
 
@@ -304,11 +311,10 @@ void ascend_quant(const LocalView& dst, const LocalView& src, const ScalingArgum
     require_api("AscendQuant.per_channel");
     int64_t channels = has_counts ? arguments.counts[0] : size_in_elements(call.scale.view);
     if (arguments.count_count == 3)
-      require_range(call.row, "offsetCount", arguments.counts[1], channels, channels);
+      demand_range(call.row, "offsetCount", arguments.counts[1], channels, channels);
     if (is_constant) channels = config.scaleCount;
     require_multiple_of(call.row, "scaleCount", channels, kChannelUnit);
-    require_multiple_of(call.row, "calCount", count, channels);
-    layout = by_channel({count / channels, channels});
+    layout = by_channel({whole_rows_in(call.row, count, channels), channels});
   }
   check_quant_config(call, config);
   check_whole_blocks(call, count);

@@ -286,8 +286,8 @@ void sort_values(const SortOperands& operands, int64_t count, const AscendC::Sor
   HighLevelCall call(merges ? ApiRow("Sort.MERGE_SORT") : ApiRow("Sort.RADIX_SORT"), {operands.src->type},
                      operands.shared);
   if (!call.runs_here() || count == 0) return;
-  require_that(!merges || count % kRecordsPerRepeat == 0,
-               "calCount of Sort is {}, but MERGE_SORT takes a multiple of {}", count, kRecordsPerRepeat);
+  demand_that(!merges || count % kRecordsPerRepeat == 0,
+              "calCount of Sort is {}, but MERGE_SORT takes a multiple of {}", count, kRecordsPerRepeat);
   check_constraint(!merges || operands.dst->bytes >= (kRecordBytes * count).count,
                    "give dstTensor 8 bytes for each element",
                    "dstTensor of Sort has {} bytes, but MERGE_SORT works in {}", operands.dst->bytes,
