@@ -1,5 +1,5 @@
 # A simulated program is one plugin that carries all its sources. So once the project has been read, the C++ that is
-# linked with ASC code is handed to aicsim too. Other targets are left alone.
+# linked with ASC code, or that calls ACL, is handed to aicsim too. Other targets are left alone.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
 
@@ -28,6 +28,23 @@ function(_aicsim_uses_asc target result)
   endforeach()
   list(FILTER languages INCLUDE REGEX "^ASC$")
   set(${result} ${languages} PARENT_SCOPE)
+endfunction()
+
+# Only aicsim has ACL's headers and functions, so a C++ target that links or includes ACL cannot be built natively.
+function(_aicsim_uses_acl target result)
+  get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  get_property(uses TARGET ${target} PROPERTY LINK_LIBRARIES)
+  list(FILTER uses INCLUDE REGEX "(^|^-l|/lib|:)(ascendcl|acl_rt)(\\.so)?>*$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
+    if(source MATCHES "\\.(cpp|cc|cxx|h|hpp)$" AND EXISTS "${source}")
+      file(STRINGS "${source}" includes LIMIT_COUNT 1 REGEX "^[ \t]*#[ \t]*include[ \t]*[<\"]acl/acl")
+      list(APPEND uses ${includes})
+    endif()
+  endforeach()
+  list(LENGTH uses count)
+  set(${result} ${count} PARENT_SCOPE)
 endfunction()
 
 # The target, and those of the project whose code ends up in it.
@@ -82,12 +99,17 @@ function(_aicsim_simulate target)
 endfunction()
 
 function(_aicsim_simulate_targets)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(NOT "ASC" IN_LIST languages)
+    return()
+  endif()
   _aicsim_targets_under("${CMAKE_SOURCE_DIR}" targets)
   set(simulated "")
   foreach(target IN LISTS targets)
     _aicsim_parts_of(${target} parts_of_${target})
     _aicsim_uses_asc(${target} uses_asc)
-    if(uses_asc AND target IN_LIST parts_of_${target})
+    _aicsim_uses_acl(${target} uses_acl)
+    if((uses_asc OR uses_acl) AND target IN_LIST parts_of_${target})
       list(APPEND simulated ${target})
     endif()
   endforeach()

@@ -106,6 +106,25 @@ TEST_CASE("a CMake project's executable takes options, is a target, and needs no
         "it's a sum 7 120 3510 []\n");
 }
 
+TEST_CASE("a CMake project's C++ target that includes or links ACL is simulated, though it has no ASC code") {
+  Workspace workspace;
+  constexpr std::string_view kMain = "\nint main() { std::puts(aclrtGetSocName()); }";
+  workspace.write("my project/includes.cpp", fmt::format("#include <acl/acl.h>{}", kMain));
+  workspace.write("my project/common.h", "#include \"acl/acl.h\"");
+  workspace.write("my project/links.cpp", fmt::format("#include \"common.h\"{}", kMain));
+  workspace.write("my project/CMakeLists.txt", R"(
+    cmake_minimum_required(VERSION 3.16)
+    find_package(ASC REQUIRED)
+    project(sample LANGUAGES ASC CXX)
+    add_executable(includes includes.cpp)
+    add_executable(links links.cpp)
+    target_include_directories(links PRIVATE $ENV{ASCEND_HOME_PATH}/include)
+    target_link_libraries(links PRIVATE ascendcl))");
+  require_asc_project_builds(workspace, "-G Ninja");
+  CHECK(workspace.shell("'my build/includes'").output == "Ascend910B1\n");
+  CHECK(workspace.shell("'my build/links'").output == "Ascend910B1\n");
+}
+
 TEST_CASE("a CMake project's ASC sources get NDEBUG in the build types that give it to C++") {
   Workspace workspace;
   workspace.write("CMakeLists.txt", R"(
