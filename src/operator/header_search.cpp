@@ -66,12 +66,15 @@ bool is_named_as_shared(const std::string& folder) {
 
 }  // namespace
 
-Paths HeaderSearch::follow(const fs::path& source) {
+Paths HeaderSearch::follow(const fs::path& source, const std::vector<std::string>& forced) {
   Paths files;
   const auto meet = [&](const fs::path& file) {
     if (met_.insert(file).second) files.push_back(file);
   };
   meet(fs::canonical(source));
+  for (const std::string& name : forced) {
+    if (const std::optional<fs::path> header = resolve(name, source)) meet(*header);
+  }
   size_t visited = 0;
   while (visited < files.size()) {  // `files` grows as headers are met
     const fs::path includer = files[visited++];

@@ -26,8 +26,8 @@ class HeaderSearch {
   HeaderSearch(Repository& repository, Places places) : repository_(repository), places_(std::move(places)) {}
 
   // Finds every header that the source may include, whatever #if surrounds it. Returns the source and those
-  // headers, except for the files that an earlier call returned.
-  Paths follow(const std::filesystem::path& source);
+  // headers, except for the files that an earlier call returned. `forced` are the names of -include options.
+  Paths follow(const std::filesystem::path& source, const std::vector<std::string>& forced = {});
 
   // Returns the include folder with the forwarding files, if any is needed. Search it after all others.
   [[nodiscard]] std::optional<std::filesystem::path> forwarding_folder() const;

@@ -206,9 +206,8 @@ std::vector<SourceFiles> OperatorLaunch::kernel_files(const Paths& include_folde
       preamble += define.substr(equals + 1) + '\n';
   }
   const SortedSwitches switches = sort_switches(own.switches);
-  for (const auto* headers : {&switches.macro_headers, &switches.forced_headers}) {
-    for (const std::string& header : *headers) preamble += fmt::format("#include \"{}\"\n", header);
-  }
+  std::vector<std::string> forced = switches.macro_headers;
+  std::ranges::copy(switches.forced_headers, std::back_inserter(forced));
   std::vector<SourceFiles> all;
   for (const fs::path& source : state.kernel_sources()) {
     Paths folders(own.include_folders.begin(), own.include_folders.end());
@@ -216,10 +215,10 @@ std::vector<SourceFiles> OperatorLaunch::kernel_files(const Paths& include_folde
     for (const Paths& more :
          {include_folders, state.options.include_folders, kernel_include_folders(state.project, source)})
       folders.insert(folders.end(), more.begin(), more.end());
-    SourceFiles& files = all.emplace_back(SourceFiles{{source, read_source(source)}});
+    SourceFiles& files = all.emplace_back();
+    for (const fs::path& file : state.files->kernel_and_headers(source, std::move(folders), forced))
+      files[file] = read_file(file);
     if (!preamble.empty()) files["<options>"] = preamble;
-    folders = state.files->with_kernel_headers(folders, {source});
-    add_included_files(files, {folders.begin(), folders.end()});
     // `#include MACRO` cannot be resolved yet, so a source that has one may include any file in op_kernel.
     if (std::ranges::none_of(files, [](const auto& file) { return includes_by_macro(file.second); }))
       continue;

@@ -72,6 +72,11 @@ void ProjectFiles::complete_host_build(BuildRequest& request, const Paths& own, 
   for (const fs::path& source : request.inputs) request.spare_sources.erase(source);
 }
 
+Paths ProjectFiles::kernel_and_headers(const fs::path& source, Paths folders,
+                                       const std::vector<std::string>& forced) {
+  return HeaderSearch(repository_, {std::move(folders), {}, dependencies_}).follow(source, forced);
+}
+
 Paths ProjectFiles::with_kernel_headers(Paths folders, const Paths& sources) {
   HeaderSearch headers(repository_, {folders, {}, dependencies_});
   for (const fs::path& source : sources) headers.follow(source);

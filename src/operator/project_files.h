@@ -24,6 +24,10 @@ class ProjectFiles {
   void complete_host_build(BuildRequest& request, const Paths& own, bool is_complete,
                            const std::string& type);
 
+  // Returns the source and every header that it may include. `forced` are the names of -include options.
+  Paths kernel_and_headers(const std::filesystem::path& source, Paths folders,
+                           const std::vector<std::string>& forced);
+
   // Returns the kernel's include folders. They are `folders` and, if `sources` need headers from elsewhere in
   // the repository, a generated folder of files that forward to those headers.
   Paths with_kernel_headers(Paths folders, const Paths& sources);
