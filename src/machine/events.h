@@ -147,7 +147,7 @@ struct ScalarAccess {
 // whole output to write it to a file.
 enum class HostUse : uint8_t { Read, Compare, Save, Write };
 
-// The host reads or writes GM between launches. The event comes just before the access.
+// The host reads or writes GM between launches, or loads a kernel's table. The event precedes the access.
 struct HostAccess {
   HostUse use = HostUse::Read;
   Address start;

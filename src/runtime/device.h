@@ -16,6 +16,7 @@
 namespace aicsim {
 
 class BlockLocals;
+class KernelTables;
 class TimingModel;
 namespace api {
 class CallEditor;
@@ -42,6 +43,7 @@ struct KernelLaunch {
   bool auto_sync = true;
   std::function<void(CoreKind)> body;   // Runs one block on the running core, which is of the given kind.
   BlockLocals* block_locals = nullptr;  // Is told each time another core resumes.
+  KernelTables* tables = nullptr;       // The constants that the kernel may use as GM.
   // --advise sets these two to try a launch with some calls edited, or without one of the chip's penalties.
   api::CallEditor* call_editor = nullptr;
   TimingModel* timing_model = nullptr;

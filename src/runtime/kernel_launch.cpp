@@ -47,7 +47,8 @@ void run_on_device(HostThread& thread, const KernelCall& call, const LaunchConfi
                                    (core == CoreKind::Cube ? call.on_cube_core
                                                            : call.on_vector_core)(call.closure);
                                  },
-                             .block_locals = &locals});
+                             .block_locals = &locals,
+                             .tables = &module.tables});
 }
 
 }  // namespace

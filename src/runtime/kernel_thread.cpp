@@ -5,6 +5,7 @@
 
 #include "ascendc/core/kernel_end.h"
 #include "runtime/block_locals.h"
+#include "runtime/kernel_tables.h"
 
 namespace aicsim {
 namespace {
@@ -32,6 +33,8 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
     : host_(host),
       core_(core),
       block_locals_(launch.block_locals),
+      tables_(launch.tables),
+      table_range_(tables_ != nullptr ? tables_->range() : AddressRange{}),
       context_(*this, host.product, launch.call_editor),
       is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
       last_site_(host.last_sites[index_of(core.id())] = SiteId::Unknown),
@@ -97,6 +100,11 @@ template <class Action>
 }
 
 void KernelThread::fail_as_caught() { fail(std::move(caught_)); }
+
+Address KernelThread::address_in_table(const volatile void* pointer) {
+  return guarded([&] { return tables_->address_of(reinterpret_cast<uintptr_t>(pointer)); })
+      .value_or(core_.memory().address_of(pointer));
+}
 
 void KernelThread::report(Finding finding) { core_.report(site(), std::move(finding)); }
 

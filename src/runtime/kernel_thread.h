@@ -67,6 +67,9 @@ class KernelThread final : public CorePort, public BlockCode {
     return core_.escaping_pointer(address);
   }
   [[nodiscard]] Address address_of(const volatile void* pointer) const override {
+    // Loading a table may end the kernel, which takes `running`, the non-const path to this thread.
+    if (table_range_.contains(reinterpret_cast<uintptr_t>(pointer))) [[unlikely]]
+      return host_.running->address_in_table(pointer);
     return core_.memory().address_of(pointer);
   }
   std::byte* library_gm(LibraryGm area, Bytes size) override;
@@ -84,6 +87,7 @@ class KernelThread final : public CorePort, public BlockCode {
 
  private:
   SiteId calling_site();
+  Address address_in_table(const volatile void* pointer);
   template <class T>
   void issue_here(const T& instr);
   void run(const KernelLaunch& launch);
@@ -102,6 +106,8 @@ class KernelThread final : public CorePort, public BlockCode {
   KernelHost& host_;
   Core& core_;
   BlockLocals* block_locals_;
+  KernelTables* tables_;
+  AddressRange table_range_;
   api::CoreContext context_;
   // In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
   // In any other kernel no core would do the skipped work, so the core reports a fault instead.

@@ -12,6 +12,7 @@
 #include "runtime/acl/acl_state.h"
 #include "runtime/block_locals.h"
 #include "runtime/hooks/scalar_counters.h"
+#include "runtime/kernel_tables.h"
 #include "runtime/symbolizer.h"
 
 namespace aicsim {
@@ -71,6 +72,7 @@ class Module {
   AddressRange statics;
   ThreadStorage thread_storage;
   ScalarCounters scalar_counters;
+  KernelTables tables{*this};
   // The bodies of kernels as compiled for cube cores, by the kernel's name and the size of its arguments.
   std::map<std::pair<std::string, size_t>, void (*)(const void*)> cube_entries;
   // The keys are host addresses, highest first, so lower_bound finds the block that a pointer may be in.

@@ -87,6 +87,28 @@ TEST_CASE("each mistake in sequencing the cube is found at its lines, and its tw
   check_catalogue("cube.asc");
 }
 
+TEST_CASE("a constant table is read as GM within its bounds, and a local that is never set holds zero") {
+  check_catalogue("variables.asc");
+}
+
+TEST_CASE("neither the host's constant nor a variable that can change is taken for a table in GM") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(#include "kernel_operator.h"
+    using namespace AscendC;
+    const float kOnHost[8] = {1};
+    __gm__ float changing[8];
+    __global__ __vector__ void k(const float* given) {
+      GlobalTensor<float> tensor;
+      tensor.SetGlobalBuffer(given != nullptr ? const_cast<float*>(given) : changing);
+      DataCopy(LocalTensor<float>(TPosition::VECCALC, 0, 8), tensor, 8);
+    }
+    int main(int argc, char**) { k<<<1, nullptr, nullptr>>>(argc > 1 ? kOnHost : nullptr); })");
+  CHECK_THAT(workspace.run({"k.asc", "--", "host"}).error().message, contains("a host pointer"));
+  const Finding refusal = workspace.run({"k.asc"}).error();
+  CHECK(refusal.kind == FindingKind::Unsupported);
+  CHECK_THAT(refusal.message, contains("'changing' is used as GM"));
+}
+
 TEST_CASE("a poll gets a note and a plain read is a race, however their loops are spelt") {
   check_catalogue("polls.asc");
 }

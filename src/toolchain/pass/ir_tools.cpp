@@ -4,7 +4,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -70,6 +70,20 @@ bool is_temporary(const llvm::Value& slot) {
   const llvm::StringRef name = slot.getName();
   return llvm::isa<llvm::AllocaInst>(slot) &&
          (name.find_first_of(".-") != llvm::StringRef::npos || name == "retval");
+}
+
+llvm::SmallVector<llvm::Instruction*> births_of(llvm::AllocaInst& local) {
+  llvm::SmallVector<llvm::Instruction*> births;
+  for (llvm::User* user : local.users()) {
+    auto* marker = llvm::dyn_cast<llvm::IntrinsicInst>(user);
+    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
+      births.push_back(marker->getNextNode());
+  }
+  if (births.empty()) {  // Nothing may come between the allocas that open the function.
+    births.push_back(&local);
+    while (llvm::isa<llvm::AllocaInst>(births[0])) births[0] = births[0]->getNextNode();
+  }
+  return births;
 }
 
 llvm::GlobalVariable* add_global(llvm::Module& module, llvm::StringRef name, llvm::Constant* value) {

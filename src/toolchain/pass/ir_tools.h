@@ -39,6 +39,10 @@ std::vector<const llvm::BasicBlock*> live_blocks(const llvm::Function& function)
 // Tells whether the value is a stack slot that the source does not name.
 bool is_temporary(const llvm::Value& slot);
 
+// Returns the instructions before which the variable's life begins. Code that is added before one of them
+// runs ahead of any that was added there earlier.
+llvm::SmallVector<llvm::Instruction*> births_of(llvm::AllocaInst& local);
+
 // Adds a variable that is private to this source and counts as instrumentation.
 llvm::GlobalVariable* add_global(llvm::Module& module, llvm::StringRef name, llvm::Constant* value);
 

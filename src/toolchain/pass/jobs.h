@@ -10,12 +10,16 @@ namespace aicsim::pass {
 void check_dialect(llvm::Module& module);
 // Fills event id variables with a marker, so that use of an uninitialised id is reported (unset_events.cpp).
 void fill_unset_events(llvm::Module& module);
+// Gives every other variable of a kernel the same start in each run (unset_locals.cpp).
+void zero_locals(llvm::Module& module);
 // Marks the reads that wait in a loop for another core's flag (polls.cpp).
 void mark_polls(llvm::Module& module);
 // Tracks integers that have lost bits to where they are used (integer_overflow.cpp).
 void track_integer_overflow(llvm::Module& module);
 // Makes device code divide by 1 wherever the host's processor would trap (integer_overflow.cpp).
 void make_divisions_safe(llvm::Module& module);
+// Tells the runtime which static variables a kernel may use as GM (tables.cpp).
+void list_tables(llvm::Module& module);
 // Counts the kernel's scalar operations by class and by line (scalar_counts.cpp).
 void count_scalar_ops(llvm::Module& module);
 // Reports loads and stores to the runtime (accesses.cpp).

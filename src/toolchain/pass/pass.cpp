@@ -21,6 +21,7 @@ void before_optimising(llvm::Module& module) {
   mark_device_code(module);
   check_dialect(module);
   fill_unset_events(module);
+  zero_locals(module);  // Its zeros go in ahead of the events' fill.
   promote_locals(module);
   mark_polls(module);
   track_integer_overflow(module);
@@ -30,6 +31,7 @@ void before_optimising(llvm::Module& module) {
 
 // These jobs must see only the code that survives optimisation.
 void after_optimising(llvm::Module& module) {
+  list_tables(module);
   count_scalar_ops(module);
   hook_accesses(module);
   guard_label_hooks(module);

@@ -1,10 +1,9 @@
 // Fills each local variable or member that holds an event id with kUnsetEventByte when its life begins.
 //
 // Shipped kernels set and wait on ids that they never initialise. A chip takes the low bits of whatever is
-// there, and goes on. On the host that would be a leftover of the stack, which varies from run to run, or a
-// value that the optimiser may choose anew at each use. The fill gives every run the same finding instead.
+// there, and goes on. The zero that other locals get (unset_locals.cpp) is a valid id, and would hide the
+// mistake. This fill gives every run the same finding instead.
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 #include "aicsim/core/integer_labels.h"
 #include "toolchain/pass/device_code.h"
@@ -46,17 +45,7 @@ class EventFiller {
     Parts parts;
     add_parts(layout, local.getAllocatedType(), 0, sources_.contains(flow_.place_of(&local)), parts);
     if (parts.empty()) return;
-    llvm::SmallVector<llvm::Instruction*> births;
-    for (llvm::User* user : local.users()) {
-      auto* marker = llvm::dyn_cast<llvm::IntrinsicInst>(user);
-      if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
-        births.push_back(marker->getNextNode());
-    }
-    if (births.empty()) {  // The fill must not come between the allocas that open the function.
-      births.push_back(&local);
-      while (llvm::isa<llvm::AllocaInst>(births[0])) births[0] = births[0]->getNextNode();
-    }
-    for (llvm::Instruction* birth : births) {
+    for (llvm::Instruction* birth : births_of(local)) {
       HookBuilder builder(birth);
       for (const auto& [offset, type] : parts) {
         const llvm::APInt value =
