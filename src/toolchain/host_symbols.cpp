@@ -44,6 +44,11 @@ bool is_variable_symbol(const std::string& symbol) {
          boost::core::demangle(symbol.c_str()).find('(') == std::string::npos;
 }
 
+bool is_template_symbol(const std::string& symbol) {
+  const std::string name = boost::erase_all_copy(boost::core::demangle(symbol.c_str()), "operator()");
+  return name.find('<') < name.find('(');
+}
+
 bool may_define(const std::string& text, const std::string& symbol) {
   const std::vector<std::string> words = words_of_symbol(symbol);
   if (words.empty() || text.find(words.back()) == std::string::npos) return false;

@@ -15,6 +15,9 @@ namespace aicsim {
 // Tells whether a mangled name is that of a C++ variable, not of a function or of a class's tables.
 bool is_variable_symbol(const std::string& symbol);
 
+// Tells whether a mangled name is that of a template's specialisation, or of a member of one.
+bool is_template_symbol(const std::string& symbol);
+
 // Tells by a source's text whether it may define the symbol. Only its object can tell for sure.
 bool may_define(const std::string& text, const std::string& symbol);
 

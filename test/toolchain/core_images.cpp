@@ -1,4 +1,4 @@
-#include "support/catch.h"
+#include "support/faults.h"
 #include "toolchain/program_rig.h"
 
 namespace aicsim::test {
@@ -53,6 +53,20 @@ template <class T> __global__ __mix__(1, 1) void mark(T few, int64_t* marks, dou
 })") == 706);
 }
 
+TEST_CASE("a member of a class template may give its local static to a template") {
+  CHECK(sum_of_marks(R"(
+struct Config { int value; };
+template <class T, const Config& kConfig> __aicore__ void add_to(T* mark) { *mark += kConfig.value; }
+template <class Unused> struct Adder {
+  __aicore__ void operator()(int64_t* mark) {
+    static constexpr Config config{30};
+    add_to<int64_t, config>(mark);
+  }
+};
+template <class T> __global__ __vector__ void mark(T, int64_t* marks, double) { Adder<T>()(marks); })") ==
+        30);
+}
+
 TEST_CASE("a template's branch for the other kind of core is discarded") {
   CHECK(sum_of_marks(R"(
 template <class T> __global__ __vector__ void mark(T few, int64_t* marks, double) {
@@ -76,6 +90,25 @@ template <class T> __global__ void mark(T few, int64_t* marks, double) { marks[0
   place.write("mark.asc", fmt::format("{}#ifdef __DAV_VEC__\n#error\n#endif\n", kKernel));
   request.entry_kernel = "mark<int>";
   CHECK_NOTHROW(build_plugin(request));
+}
+
+TEST_CASE("a kernel is taken for a cube kernel only if what vector cores lack is a specialisation") {
+  Workplace place;
+  place.write("other.asc", "int unrelated() { return 1; }");
+  const auto kind_of = [&](std::string_view call) {
+    place.write("k.asc", fmt::format(R"(#include "kernel_operator.h"
+      template <class T, int Core = g_coreType> struct Part {{ __aicore__ void operator()(int* Mmad); }};
+      template <> __aicore__ inline void Part<int, AscendC::AIC>::operator()(int* y) {{ *y = 7; }}
+      __aicore__ void forgotten(Part<int>*);
+      __global__ void k(int* y) {{ {} }})",
+                                     call));
+    BuildRequest request = request_for({"other.asc", "k.asc"});
+    request.entry_kernel = "k";
+    return build_plugin(request).kernel_kind;
+  };
+  CHECK(kind_of("Part<int>()(y);") == KernelKind::Cube);
+  CHECK_THAT(fault_of([&] { kind_of("if ASCEND_IS_AIV forgotten(nullptr);"); }).message,
+             contains("undefined symbol forgotten"));
 }
 
 TEST_CASE("a kernel that shows its matrix code to cube cores only is taken for a mix kernel") {

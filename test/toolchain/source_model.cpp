@@ -258,8 +258,6 @@ TEST_CASE("what cannot be rewritten is refused at its line") {
            {"\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLI);", FindingKind::BadInput,
             "KERNEL_TYPE_AIV_ONLY"},
            {"\n__simt_vf__ void f();", FindingKind::Unsupported, "SIMT"},
-           {"\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE);", FindingKind::Unsupported,
-            "Vector Cores"},
        }) {
     CAPTURE(c.text);
     const Finding finding = fault_of([&] { rewritten(c.text); });
@@ -267,6 +265,16 @@ TEST_CASE("what cannot be rewritten is refused at its line") {
     CHECK_THAT(finding.message, contains(c.says));
     CHECK(to_string(finding.sites.at(0).where) == "k.asc:2");
   }
+}
+
+TEST_CASE("asking for the separate Vector Cores gives a vector kernel, unless the cores are coupled") {
+  const PlannedSource source(
+      "__global__ void k() {\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }");
+  CHECK(source.model().kernels.at(0).kind == KernelKind::Vector);
+  const Finding finding = fault_of([&] { plan_build({.coupled_cores = true}, source.models); });
+  CHECK(finding.kind == FindingKind::Unsupported);
+  CHECK_THAT(finding.message, contains("Vector Cores"));
+  CHECK(to_string(finding.sites.at(0).where) == "k.asc:2");
 }
 
 }  // namespace

@@ -18,6 +18,17 @@ void guess_kinds(const SourceModel& model, SourcePlan& plan) {
   }
 }
 
+// Shipped operators ask for the separate Vector Cores on every product. Where cube and vector cores are apart
+// anyway, that just means a vector kernel.
+void refuse_vector_cores(const Manifest& manifest, const SourceModel& model) {
+  if (!manifest.coupled_cores || !model.asks_for_vector_cores) return;
+  throw Fault(Finding{
+      .kind = FindingKind::Unsupported,
+      .message = fmt::format("{}: aicsim does not model the separate Vector Cores of inference products",
+                             kVectorCoresTaskType),
+      .sites = {{*model.asks_for_vector_cores}}});
+}
+
 void place_entry_kernel(const Manifest& manifest, const ImageModels& host, BuildPlan& plan) {
   const std::string name = plain_kernel_name(*manifest.entry_kernel);
   for (size_t source = 0; source < host.sources.size(); ++source) {
@@ -73,6 +84,7 @@ BuildPlan plan_build(const Manifest& manifest, const std::vector<ImageModels>& m
   for (const ImageModels& image : models) {
     for (size_t source = 0; source < image.sources.size(); ++source) {
       const SourceModel& model = image.sources[source];
+      refuse_vector_cores(manifest, model);
       guess_kinds(model, plan.sources[source]);
       for (const std::string_view kernel : model.called_kernels) plan.called_kernels.emplace(kernel);
     }

@@ -20,6 +20,9 @@ constexpr std::string_view kConstexprAttribute = R"( __attribute__((annotate("ai
 
 constexpr std::string_view kLaunchArgument = "(::aicsim::api::LaunchArgument(), ";
 
+// This is the variable itself, but in a template it is dependent, because the length of __func__ is.
+constexpr std::string_view kDependentArgument = "(sizeof(__func__) ? {0} : {0})";
+
 // A kernel's body becomes a lambda that is never inlined, so that no device code mixes with host code.
 constexpr std::string_view kBodyStart =
     "{{ auto aicsim_body = []({}) __attribute__((noinline)) {} -> void {{";
@@ -68,6 +71,8 @@ class Emitter {
     for (const size_t keyword : model_.literal_branches) {
       if (plan_.folds_literal_branches) edits_[keyword] = "if constexpr";
     }
+    for (const size_t name : model_.static_arguments)
+      edits_[name] = fmt::format(kDependentArgument, tokens_.at(name));
     for (const LaunchExpression& launch : model_.launches) emit_launch(launch);
     for (const TokenRange body : model_.vector_functions) {
       erase({body.first, body.last - 1});

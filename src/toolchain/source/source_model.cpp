@@ -8,6 +8,7 @@
 #include "diag/spelling.h"
 #include "toolchain/source/core_type_uses.h"
 #include "toolchain/source/declarations.h"
+#include "toolchain/source/static_arguments.h"
 
 namespace aicsim {
 namespace {
@@ -24,6 +25,7 @@ const std::vector<KindSpelling> kMixRatios{{"0,1", KernelKind::Vector},
 const std::vector<KindSpelling> kTaskTypes{
     {"KERNEL_TYPE_AIV_ONLY", KernelKind::Vector},
     {"KERNEL_TYPE_MIX_AIV_1_0", KernelKind::Vector},
+    {kVectorCoresTaskType, KernelKind::Vector},
     {"KERNEL_TYPE_AIC_ONLY", KernelKind::Cube},
     {"KERNEL_TYPE_MIX_AIC_1_0", KernelKind::Cube},
     {"KERNEL_TYPE_MIX_AIC_1_1", KernelKind::MixOneVector},
@@ -37,8 +39,7 @@ const std::map<std::string_view, std::string_view> kNotModelled{
     {"__simt_callee__", "SIMT functions"},
     {"__launch_bounds__", "SIMT functions"},
     {"__sk__", "super kernels"},
-    {"KERNEL_TASK_TYPE", "kernel types per tiling key"},
-    {"KERNEL_TYPE_MIX_VECTOR_CORE", "the separate Vector Cores of inference products"}};
+    {"KERNEL_TASK_TYPE", "kernel types per tiling key"}};
 
 class SourceReader {
  public:
@@ -164,6 +165,8 @@ class SourceReader {
   void enter_brace(size_t open) {
     if (kind_of_brace(tokens_, open) != BraceKind::Code) return;
     function_ = Function{{open, tokens_.partner(open)}, declares_device_code_};
+    std::ranges::copy(static_template_arguments(tokens_, function_->body),
+                      std::back_inserter(model_.static_arguments));
     if (at(open - 1) == ")" && at(tokens_.partner(open - 1) - 1) == "main") note_host_function();
   }
 
@@ -343,7 +346,8 @@ class SourceReader {
     std::optional<KernelKind> default_kind;
     for (const TaskType& task : task_types_) {
       if (key_has_own && !task.is_keyed) continue;
-      refuse_if_not_modelled(task.type.first);
+      if (at(task.type.first) == kVectorCoresTaskType)
+        model_.asks_for_vector_cores = tokens_.line_of(task.type.first);
       KernelDefinition* kernel = kernel_at(task.keyword);
       (kernel != nullptr ? kernel->kind : default_kind) = kind_in(task.keyword, task.type, kTaskTypes);
     }

@@ -16,6 +16,9 @@ namespace aicsim {
 // __aicore__ expands to this attribute, which the compiler pass reads.
 inline constexpr std::string_view kAicoreAttribute = R"(__attribute__((annotate("aicsim.aicore"))))";
 
+// This task type adds an inference product's separate Vector Cores to its AI Cores.
+inline constexpr std::string_view kVectorCoresTaskType = "KERNEL_TYPE_MIX_VECTOR_CORE";
+
 struct KernelParameter {
   std::string_view name;
   bool is_pack = false;
@@ -61,8 +64,13 @@ struct SourceModel {
   std::vector<AicoreQualifier> aicore_qualifiers;
   std::vector<TokenRange> other_qualifiers;  // those that are just erased, such as __mix__(1, 2)
   std::vector<size_t> constexpr_specifiers;  // each `constexpr` on a function or a variable
+  std::vector<size_t> static_arguments;      // see static_arguments.h
   std::vector<size_t> literal_branches;      // the `if` of each test such as `if (1 == 2)`
 
+  // the line that asks for an inference product's separate Vector Cores
+  std::optional<SourceLine> asks_for_vector_cores;
+
+  bool has_prelude = true;  // It was preprocessed with the macros of all our headers.
   bool multiplies_matrices = false;
   bool branches_on_core_type = false;  // It has a test such as `if ASCEND_IS_AIC`.
   bool needs_images = false;  // g_coreType must be a constant, so each kind of core gets its own compile.
