@@ -96,6 +96,18 @@ TEST_CASE("Transpose swaps axes") {
   check_transpose<float>("950", 15, TRANSPOSE_ND2ND_210, odd, swapped(odd, 0, 0), swapped(odd, 0, 2));
 }
 
+TEST_CASE("Transpose takes a matrix's tiling that the kernel fills in itself") {
+  const ConfusionTransposeTiling tiling{.param0 = 8, .param1 = 32, .param2 = 48, .param3 = 2};
+  const Reals matrix = over_axes({32, 48}, [](const Axes& p) { return p[0] * 48 + p[1]; });
+  const Reals transposed = over_axes({48, 32}, [](const Axes& p) { return p[1] * 48 + p[0]; });
+  TensorBench bench;
+  bench.check([&] {
+    const auto dst = bench.blank<float>(matrix.size());
+    Transpose(dst, bench.given<float>(matrix), TransposeType::TRANSPOSE_ND2ND_ONLY, tiling);
+    bench.expect("transposed", dst, transposed);
+  });
+}
+
 template <DataFormat kFormat, class Blocked>
 void check_format(const Blocked& blocked_shape, const Reals& planes, const Reals& blocked) {
   static constexpr TransDataConfig kSplit{DataFormat::NCDHW, kFormat};

@@ -4,6 +4,8 @@
 
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "ascendc/highlevel/size_functions.h"
 #include "ascendc/highlevel/tensors/reshape.h"
 #include "isa/transpose.h"
@@ -18,6 +20,15 @@ constexpr int64_t kSquareSide = 16;
 // The vendor's manual numbers the kinds of Transpose, and calls them scenes. Scenes 1 to 6 regroup attention
 // heads, 7 transposes a matrix, and 13 to 16 swap any axes.
 constexpr uint32_t kMatrixScene = 7;
+
+// The axes of Transpose's source. If it has fewer than four, the first entries are 1.
+using TransposeShape = std::array<uint32_t, 4>;
+
+TransposeShape tiled_shape(const ConfusionTransposeTiling& tiling, TransposeType type) {
+  // A kernel that fills in a matrix's tiling itself puts other things in param0 and param3.
+  if (type == TransposeType::TRANSPOSE_ND2ND_ONLY) return {1, 1, tiling.param1, tiling.param2};
+  return {tiling.param3, tiling.param0, tiling.param1, tiling.param2};
+}
 
 // The 16 lines on one side of a transpose. Only those from `first` to just before `end` exist. The others all
 // point at `dummy`, which holds zeros on the source side and takes unwanted results on the other.
@@ -112,7 +123,7 @@ struct StripLines {
 // Builds the result one strip of 16 columns at a time. Transposes first turn the strip's columns into lines,
 // from whichever strips of the source they lie in. Another transpose turns the lines back into rows.
 void regroup_heads(HighLevelCall& call, const LocalView& dst, const LocalView& src, TransposeType type,
-                   const uint32_t (&shape)[4]) {
+                   const TransposeShape& shape) {
   const int64_t rows = shape[2];
   require_whole_squares("S", rows);
   if (type == TransposeType::TRANSPOSE_NZ2ND_0213 || type == TransposeType::TRANSPOSE_NZ2NZ_0213) {
@@ -177,7 +188,7 @@ void transpose_matrix(HighLevelCall& call, const LocalView& dst, const LocalView
   }
 }
 
-void swap_axes(HighLevelCall& call, const LocalView& dst, const LocalView& src, const uint32_t (&shape)[4],
+void swap_axes(HighLevelCall& call, const LocalView& dst, const LocalView& src, const TransposeShape& shape,
                size_t one, size_t other) {
   const TileSize size{shape[1], int64_t{shape[2]} * shape[3]};
   std::vector<SourceAxis> axes{{shape[1], size.columns}, {shape[2], shape[3]}, {shape[3], 1}};
@@ -221,9 +232,9 @@ SizeRange transpose_sizes(const char* function, const ge::Shape& shape, uint32_t
 void transpose_tiling(const char* function, const ge::Shape& shape, uint32_t type_size, uint32_t scene,
                       AnyTransposeTiling tiling) {
   transpose_sizes(function, shape, type_size, scene);
-  ConfusionTransposeTiling plain{{1, 1, 1, 1}};
-  std::ranges::copy_backward(shape.GetDims(), std::end(plain.shape));
-  tiling.set(plain);
+  TransposeShape axes{1, 1, 1, 1};
+  std::ranges::copy_backward(shape.GetDims(), axes.end());
+  tiling.set({.param0 = axes[1], .param1 = axes[2], .param2 = axes[3], .param3 = axes[0]});
 }
 
 void transpose_axes(const LocalView& dst, const LocalView& src, const LocalView* shared, TransposeType type,
@@ -233,23 +244,19 @@ void transpose_axes(const LocalView& dst, const LocalView& src, const LocalView*
       type >= TransposeType::TRANSPOSE_ND2ND_021 ? ApiRow("Transpose.any_shape") : ApiRow("Transpose.tiled"),
       {src.type}, shared);
   if (!call.runs_here()) return;
-  for (const uint32_t axis : tiling.shape)
-    require_range(call.api, "an axis in the tiling", axis, 1, kLongestAxis);
+  const TransposeShape shape = tiled_shape(tiling, type);
+  for (const uint32_t axis : shape) require_range(call.api, "an axis in the tiling", axis, 1, kLongestAxis);
   switch (type) {
     case TransposeType::TRANSPOSE_NZ2ND_0213:
     case TransposeType::TRANSPOSE_NZ2NZ_0213:
     case TransposeType::TRANSPOSE_NZ2NZ_012_WITH_N:
     case TransposeType::TRANSPOSE_NZ2ND_012_WITH_N:
     case TransposeType::TRANSPOSE_NZ2ND_012_WITHOUT_N:
-    case TransposeType::TRANSPOSE_NZ2NZ_012_WITHOUT_N:
-      regroup_heads(call, dst, src, type, tiling.shape);
-      break;
-    case TransposeType::TRANSPOSE_ND2ND_ONLY:
-      transpose_matrix(call, dst, src, {tiling.shape[2], tiling.shape[3]});
-      break;
-    case TransposeType::TRANSPOSE_ND2ND_021: swap_axes(call, dst, src, tiling.shape, 1, 2); break;
-    case TransposeType::TRANSPOSE_ND2ND_102: swap_axes(call, dst, src, tiling.shape, 0, 1); break;
-    case TransposeType::TRANSPOSE_ND2ND_210: swap_axes(call, dst, src, tiling.shape, 0, 2); break;
+    case TransposeType::TRANSPOSE_NZ2NZ_012_WITHOUT_N: regroup_heads(call, dst, src, type, shape); break;
+    case TransposeType::TRANSPOSE_ND2ND_ONLY: transpose_matrix(call, dst, src, {shape[2], shape[3]}); break;
+    case TransposeType::TRANSPOSE_ND2ND_021: swap_axes(call, dst, src, shape, 1, 2); break;
+    case TransposeType::TRANSPOSE_ND2ND_102: swap_axes(call, dst, src, shape, 0, 1); break;
+    case TransposeType::TRANSPOSE_ND2ND_210: swap_axes(call, dst, src, shape, 0, 2); break;
     case TransposeType::TRANSPOSE_ND2NZ_WITH_INTLV:
       fail(FindingKind::Unsupported, "Transpose with TRANSPOSE_ND2NZ_WITH_INTLV is not modelled");
     default:

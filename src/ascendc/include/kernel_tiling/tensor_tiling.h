@@ -35,6 +35,13 @@
   F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(uint32_t, tmpBuffer1BlockNum)                              \
   F(uint32_t, tmpBuffer1RowNum) F(uint32_t, tmpBuffer2Offset) F(uint32_t, widthTiling)                      \
   F(uint32_t, widthFractal) F(uint32_t, widthFractalTail)
+// The vendor's manual does not explain these fields. Kernels that fill them in themselves put a matrix's
+// height and width in param1 and param2. aicsim keeps the two axes before those in param3 and param0.
+#define AICSIM_TRANSPOSE_TILING_FIELDS(F)                                                                   \
+  F(uint32_t, param0) F(uint32_t, param1) F(uint32_t, param2) F(uint32_t, param3) F(uint32_t, param4)       \
+  F(uint32_t, param5) F(uint32_t, param6) F(uint32_t, param7) F(uint32_t, param8) F(uint32_t, param9)       \
+  F(uint32_t, param10) F(uint32_t, param11) F(uint32_t, param12) F(uint32_t, param13) F(uint32_t, param14)  \
+  F(uint32_t, param15) F(uint32_t, param16) F(uint32_t, param17)
 // clang-format on
 
 namespace AscendC::tiling {
@@ -49,13 +56,10 @@ struct PadTiling {
 struct UnPadTiling {
   AICSIM_UNPAD_TILING_FIELDS(AICSIM_FIELD)
 };
-#undef AICSIM_FIELD
-
-// The vendor's manual does not document this tiling's fields, but programs rely on its size of 18 words.
 struct ConfusionTransposeTiling {
-  uint32_t shape[4] = {};  // If srcShape has fewer than four axes, the first entries are 1.
-  uint32_t reserved[14] = {};
+  AICSIM_TRANSPOSE_TILING_FIELDS(AICSIM_FIELD)
 };
+#undef AICSIM_FIELD
 
 }  // namespace AscendC::tiling
 
