@@ -26,13 +26,19 @@ struct Registrations {
 Registrations registrations_in(const std::string& text) {
   Registrations found;
   const TokenList tokens(text);
+  // IMPL_OP registers whatever the calls chained to it name, which may be inference alone.
+  const auto chains_tiling = [&](size_t at) {
+    while (at < tokens.size() && !tokens.is_any(at, {";", "Tiling"})) ++at;
+    return tokens.at(at) == "Tiling";
+  };
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view macro = tokens.at(i);
     if (!tokens.is_word(i) || tokens.at(i + 1) != "(" || !boost::all(macro, !boost::is_lower())) continue;
     const std::string type = boost::trim_copy_if(std::string(tokens.at(i + 2)), boost::is_any_of("\""));
     if (macro == "OP_ADD") {
       found.defined.insert(type);
-    } else if (macro == "IMPL_OP" || (boost::contains(macro, "TILING") && !boost::contains(macro, "_DEF"))) {
+    } else if ((macro == "IMPL_OP" && chains_tiling(i)) ||
+               (boost::contains(macro, "TILING") && !boost::contains(macro, "_DEF"))) {
       found.tiled.insert(type);
     } else if (macro.starts_with("IMPL_OP")) {
       found.inferred.insert(type);

@@ -103,6 +103,8 @@ TEST_CASE("host sources come from the project, its neighbours and shared folders
   bench.write("math/needed/op_host/more.cpp", "REGISTER_TILING_TEMPLATE(\"Scale\", More, 1);");
   bench.write("math/needed/op_host/shapes.cpp", "IMPL_OP_INFERSHAPE(Scale);");
   bench.write("math/needed/op_host/theirs.cpp", "IMPL_OP_OPTILING(ScaleV2);");
+  bench.write("math/scale/op_host/proto.cpp", "IMPL_OP(Scale).InferShape(Infer);");
+  bench.write("math/scale/op_host/both.cpp", "IMPL_OP(Scale).InferShape(Infer).Tiling(Tile);");
   bench.put({"math/scale/op_host/infer.cpp", "math/scale/op_host/x_arch35.cpp",
              "math/scale/op_host/arch35/y.cpp", "common/inc/hash.h", "common/src/hash.cpp",
              "common/src/unused.cpp", "norm/rms/op_host/rms.h", "norm/rms/op_host/plan.cpp",
@@ -110,6 +112,8 @@ TEST_CASE("host sources come from the project, its neighbours and shared folders
   CHECK(bench.host_uses({"needed"}) == std::map<std::string, std::string>{{"scale_def", "required"},
                                                                           {"tile", "required"},
                                                                           {"more", "required"},
+                                                                          {"both", "required"},
+                                                                          {"proto", "if supported"},
                                                                           {"infer", "if supported"},
                                                                           {"shapes", "if supported"},
                                                                           {"theirs", "on demand"},
