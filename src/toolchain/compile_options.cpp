@@ -52,6 +52,10 @@ constexpr std::string_view kNeutralOptions =
     "--cce-ignore-always-inline* "
     "--save-temp-files --tiling_key=* --kernel-template-input=* --op_relocatable_kernel_binary*";
 
+// These values of -mllvm are ignored too. They only turn an optimisation of the vendor's compiler on or off.
+constexpr std::string_view kNeutralBackEndOptions =
+    "-cce-aicore-hoist-movemask=* -cce-aicore-jump-expand=* -cce-vf-remove-membar=*";
+
 // These options take the next word as their value.
 constexpr std::string_view kOptionsWithValue =
     "-mllvm -Xclang -Xassembler -Xlinker --param -target --sysroot -isysroot -include-pch";
@@ -137,7 +141,9 @@ class FlagReader {
     while (!rest_.empty()) {
       if (is_listed(kOptionsWithValue, rest_.front()) && rest_.size() > 1) {
         const std::string option = take_word();
-        flags_.options.switches.push_back(option + " " + take_word());
+        const std::string value = take_word();
+        if (option != "-mllvm" || !is_listed(kNeutralBackEndOptions, value))
+          flags_.options.switches.push_back(option + " " + value);
       } else if (!take_preprocessor_option() && !take_build_option() && !take_auto_sync()) {
         take_switch();
       }

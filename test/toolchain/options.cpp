@@ -56,6 +56,8 @@ TEST_CASE("each compile option is followed, or changes no meaning, or is named")
                                                    "-ffast-math",
                                                    "-mllvm",
                                                    "-odd",
+                                                   "-mllvm",
+                                                   "-cce-aicore-hoist-movemask=false",
                                                    "-fpack-struct",
                                                    "-include",
                                                    "x.h",
