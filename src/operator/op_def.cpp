@@ -164,7 +164,10 @@ const void* AttributeValues::lay_out_value(const T& value) {
 
 AttributeValues::AttributeValues(const JsonNode& document, const ops::OpDef& definition,
                                  const std::vector<api::AttributeValue>& appended) {
-  const auto add = [&](const auto& value) { view_.values_.push_back(lay_out_value(value)); };
+  const auto add = [&]<class T>(const T& value) {
+    if constexpr (std::is_same_v<T, float>) view_.doubles_[view_.values_.size()] = value;
+    view_.values_.push_back(lay_out_value(value));
+  };
   const std::optional<JsonNode> given = document.find("attrs");
   std::vector<std::string> names;
   names.reserve(definition.attributes_.size());

@@ -70,7 +70,7 @@ const CType* find_tiling_struct(DebugInfo& debug_info, std::string name) {
 // Generates a plain struct for the kernel from each class that BEGIN_TILING_DATA_DEF defined on the host.
 std::string kernel_structs(const std::vector<const CType*>& classes) {
   std::set<std::string> declared;
-  std::string text;
+  std::string text = fmt::format("#line 1 \"{}\"\n", kTilingStructsFile);
   for (const CType* type : classes) add_struct(*type, declared, text);
   return text;
 }

@@ -13,6 +13,9 @@ namespace aicsim {
 
 using Arguments = std::vector<std::string>;
 
+// The pseudo-file of the structs that aicsim generates for an operator's kernel.
+inline constexpr const char* kTilingStructsFile = "<the tiling structs of the host code>";
+
 // Returns the folder that holds all our headers, with a trailing slash.
 std::string own_headers_folder();
 // Returns the folder of the forwarding headers, with a trailing slash. Each of them has the name of a header

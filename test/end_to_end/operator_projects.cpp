@@ -182,6 +182,42 @@ TEST_CASE("an operator's host code sees the launch file, and its kernel sees the
   CHECK(mixed.report.launches.at(0).cores.size() == 2);
 }
 
+TEST_CASE("a float attribute may be read as a double, and a kernel may define the host's tiling struct") {
+  Workspace workspace;
+  workspace.write("twin/op_host/twin.cpp", R"(
+      #include "register/op_def_registry.h"
+      #include "register/tilingdata_base.h"
+      BEGIN_TILING_DATA_DEF(TwinTiling)
+      TILING_DATA_FIELD_DEF(float, scale);
+      END_TILING_DATA_DEF;
+      REGISTER_TILING_DATA_CLASS(Twin, TwinTiling)
+      struct Twin : ops::OpDef {
+        explicit Twin(const char* name) : OpDef(name) {
+          Output("y").DataType({ge::DT_FLOAT});
+          Attr("scale").Float();
+          AICore().SetTiling([](gert::TilingContext* context) {
+            *context->GetTilingData<float>() = *context->GetAttrs()->GetAttrPointer<double>(0);
+            return context->SetBlockDim(1);
+          }).AddConfig("ascend910b");
+        }
+      };
+      OP_ADD(Twin);)");
+  workspace.write("twin/op_kernel/twin.cpp", R"(
+      #include "kernel_operator.h"
+      struct alignas(4) TwinTiling { float factor; };
+      extern "C" __global__ __vector__ void twin(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+        REGISTER_TILING_DEFAULT(TwinTiling);
+        GET_TILING_DATA(data, tiling);
+        *reinterpret_cast<__gm__ float*>(y) = data.factor;
+      })");
+  workspace.write("twin.json", R"({"project": "twin", "attrs": {"scale": 2.5},
+                                   "outputs": [{"shape": [], "save": "y.bin"}]})");
+  const Outcome outcome = workspace.run({"twin.json"});
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  CHECK(workspace.read("y.bin") == raw_bytes(std::vector{2.5F}));
+}
+
 TEST_CASE("what is wrong with an operator's launch is named") {
   const auto mode = [](int value) {
     return fmt::format(R"({}, "attrs": {{"mode": {}}})", kProbeInputs, value);

@@ -7,6 +7,10 @@
 namespace aicsim {
 namespace {
 
+bool is_supplied_by_aicsim(const std::string& file, const std::string& own_headers) {
+  return file.starts_with(own_headers) || file == kTilingStructsFile;
+}
+
 // Returns the names of the kernels, each of which follows the attribute that replaced its __global__.
 std::set<std::string_view> kernels_named_in(const TokenList& tokens) {
   std::set<std::string_view> kernels;
@@ -28,8 +32,9 @@ class ClashFinder {
   void add_cited_name(const ClangError& error, std::set<std::string>& names) const {
     const size_t token = text_.token_of(error);
     if (!text_.is_word(token)) return;
+    const bool is_redefinition = error.text.starts_with("redefinition of ");
     const auto is_declared = [&](bool by_us) {
-      if (is_ours(error.where.file) == by_us && text_.declarer_of(token)) return true;
+      if (is_ours(error.where.file) == by_us && (is_redefinition || text_.declarer_of(token))) return true;
       return std::ranges::any_of(error.notes, [&](const ClangMessage& note) {
         return is_ours(note.where.file) == by_us && !note.text.starts_with("in ") &&
                text_.at(text_.token_of(note)) == text_.at(token);
@@ -58,7 +63,9 @@ class ClashFinder {
   }
 
  private:
-  [[nodiscard]] bool is_ours(const std::string& file) const { return file.starts_with(own_headers_); }
+  [[nodiscard]] bool is_ours(const std::string& file) const {
+    return is_supplied_by_aicsim(file, own_headers_);
+  }
 
   [[nodiscard]] bool is_function(std::string_view name, bool of_ours) const {
     for (size_t i = 0; i < text_.size(); ++i) {
@@ -98,7 +105,7 @@ std::string with_own_names_hidden(std::string text, const std::set<std::string>&
     // Our macros spell our names as ::AscendC::name, wherever they are expanded.
     const bool is_from_macro = scope == "AscendC" && tokens.at(i - 3) == "::";
     const TokenizedText::File& file = tokens.file_of(i);
-    const bool is_ours = is_from_macro || file.name.starts_with(own_headers);
+    const bool is_ours = is_from_macro || is_supplied_by_aicsim(file.name, own_headers);
     // The code that aicsim generates is in pseudo-files such as "<the kernel named in the launch file>".
     const bool is_in_library = file.is_system && !file.name.starts_with('<');
     const bool is_hidden =

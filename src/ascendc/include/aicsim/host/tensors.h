@@ -5,7 +5,9 @@
 #include <array>
 #include <initializer_list>
 #include <limits>
+#include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "graph/types.h"
@@ -229,7 +231,11 @@ struct ContinuousVectorVector : TypedContinuousVector<ContinuousVector> {
 struct RuntimeAttrs {
   template <class T>
   [[nodiscard]] const T* GetAttrPointer(size_t index) const {
-    return index < values_.size() ? static_cast<const T*>(values_[index]) : nullptr;
+    if (index >= values_.size()) return nullptr;
+    if constexpr (std::is_same_v<std::remove_const_t<T>, double>) {
+      if (const auto wide = doubles_.find(index); wide != doubles_.end()) return &wide->second;
+    }
+    return static_cast<const T*>(values_[index]);
   }
   [[nodiscard]] size_t GetAttrNum() const { return values_.size(); }
   [[nodiscard]] auto GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
@@ -247,6 +253,9 @@ struct RuntimeAttrs {
   }
 
   std::vector<const void*> values_;
+  // Each float attribute once more, by its index. An operator whose own aclnn call passes one as a double
+  // reads it as that.
+  std::map<size_t, double> doubles_;
 };
 
 }  // namespace gert
