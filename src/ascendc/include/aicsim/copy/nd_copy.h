@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aicsim/copy/data_copy.h"
+#include "aicsim/core/config_value.h"
 
 namespace AscendC {
 
@@ -89,8 +90,8 @@ AICSIM_API void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
   const NdDmaLoopInfo<dim>& info = params.loopInfo;
   aicsim::api::copy_nd(
       dst.view(), src.view(),
-      {dim, info.loopSrcStride, info.loopDstStride, info.loopSize, info.loopLpSize, info.loopRpSize}, config,
-      aicsim::raw_bits(params.constantValue));
+      {dim, info.loopSrcStride, info.loopDstStride, info.loopSize, info.loopLpSize, info.loopRpSize},
+      aicsim::api::config_value<config>(), aicsim::raw_bits(params.constantValue));
 }
 
 }  // namespace AscendC

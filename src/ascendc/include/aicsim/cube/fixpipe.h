@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "aicsim/copy/data_copy.h"
+#include "aicsim/core/config_value.h"
 
 // The vendor's compiler has this enum built in. A mode that starts with V takes a parameter for each column.
 // clang-format off
@@ -289,15 +290,17 @@ namespace AscendC {
 #define AICSIM_FIXPIPE(Dst, Params)                                                                          \
   template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                   \
   AICSIM_API void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const Params& intriParams) {         \
-    aicsim::api::fixpipe(dst.view(), src.view(), nullptr,                                                    \
-                         aicsim::api::request_of(dst.view(), config, intriParams));                          \
+    aicsim::api::fixpipe(                                                                                    \
+        dst.view(), src.view(), nullptr,                                                                     \
+        aicsim::api::request_of(dst.view(), aicsim::api::config_value<config>(), intriParams));              \
   }                                                                                                          \
   template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t,               \
             std::enable_if_t<std::is_same_v<PrimT<S>, uint64_t>, bool> = true>                               \
   AICSIM_API void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace, \
                           const Params& intriParams) {                                                       \
-    aicsim::api::fixpipe(dst.view(), src.view(), &cbufWorkspace.view(),                                      \
-                         aicsim::api::request_of(dst.view(), config, intriParams));                          \
+    aicsim::api::fixpipe(                                                                                    \
+        dst.view(), src.view(), &cbufWorkspace.view(),                                                       \
+        aicsim::api::request_of(dst.view(), aicsim::api::config_value<config>(), intriParams));              \
   }
 #define AICSIM_COPY_FROM_L0C(Dst)                                                                            \
   AICSIM_FIXPIPE(Dst, FixpipeParamsV220)                                                                     \

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "aicsim/copy/data_copy.h"
+#include "aicsim/core/config_value.h"
 
 namespace AscendC {
 
@@ -284,7 +285,7 @@ AICSIM_API void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<
   AICSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                             \
                        const Params<U>& loadDataParams) {                                                \
     aicsim::api::body(dst.view(), src.view(), loadDataParams, aicsim::raw_bits(loadDataParams.padValue), \
-                      defaultConfig);                                                                    \
+                      aicsim::api::config_value<defaultConfig>());                                       \
   }
 AICSIM_LOAD_3D(LoadData, load_3d, LoadData3DParamsV1)
 AICSIM_LOAD_3D(LoadData, load_3d, LoadData3DParamsV2)

@@ -1,6 +1,7 @@
 // CumSum, which computes running sums along either axis of a matrix.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/math_configs.h"
 #include "aicsim/memory/local_tensor.h"
 
@@ -31,7 +32,7 @@ namespace AscendC {
   AICSIM_API void CumSum(Const LocalTensor<T>& dst, Const LocalTensor<T>& lastRow,                   \
                          const LocalTensor<T>& src, __VA_ARGS__ const CumSumInfo& cumSumInfo) {      \
     aicsim::api::library::cumulative_sum(dst.view(), lastRow.view(), src.view(), shared, cumSumInfo, \
-                                         config);                                                    \
+                                         aicsim::api::config_value<config>());                       \
   }
 AICSIM_CUM_SUM(const, &sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
 AICSIM_CUM_SUM(, &sharedTmpBuffer.view(), LocalTensor<uint8_t>& sharedTmpBuffer, )

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/tensor_configs.h"
 #include "aicsim/vector/transpose.h"
 #include "kernel_tiling/tensor_tiling.h"
@@ -52,17 +53,17 @@ namespace AscendC {
                        __VA_ARGS__ TransposeType transposeType, Const ConfusionTransposeTiling& tiling) { \
     aicsim::api::tensor_ops::transpose_axes(dst.view(), src.view(), shared, transposeType, tiling);       \
   }
-#define AICSIM_LAYOUT_CALLS(shared, ...)                                                                    \
-  AICSIM_TRANSPOSE_AXES(Transpose, const, shared, __VA_ARGS__)                                              \
-  AICSIM_TRANSPOSE_AXES(Transpose, , shared, __VA_ARGS__)                                                   \
-  AICSIM_TRANSPOSE_AXES(ConfusionTranspose, const, shared, __VA_ARGS__)                                     \
-  AICSIM_TRANSPOSE_AXES(ConfusionTranspose, , shared, __VA_ARGS__)                                          \
-  template <const TransDataConfig& config, class T, class U, class S>                                       \
-  AICSIM_API void TransData(const LocalTensor<T>& dstTensor, const LocalTensor<T>& srcTensor,               \
-                            __VA_ARGS__ const TransDataParams<U, S>& params) {                              \
-    namespace ops = aicsim::api::tensor_ops;                                                                \
-    ops::change_format(dstTensor.view(), srcTensor.view(), shared, config, ops::shape_in(params.srcLayout), \
-                       ops::shape_in(params.dstLayout));                                                    \
+#define AICSIM_LAYOUT_CALLS(shared, ...)                                                                \
+  AICSIM_TRANSPOSE_AXES(Transpose, const, shared, __VA_ARGS__)                                          \
+  AICSIM_TRANSPOSE_AXES(Transpose, , shared, __VA_ARGS__)                                               \
+  AICSIM_TRANSPOSE_AXES(ConfusionTranspose, const, shared, __VA_ARGS__)                                 \
+  AICSIM_TRANSPOSE_AXES(ConfusionTranspose, , shared, __VA_ARGS__)                                      \
+  template <const TransDataConfig& config, class T, class U, class S>                                   \
+  AICSIM_API void TransData(const LocalTensor<T>& dstTensor, const LocalTensor<T>& srcTensor,           \
+                            __VA_ARGS__ const TransDataParams<U, S>& params) {                          \
+    namespace ops = aicsim::api::tensor_ops;                                                            \
+    ops::change_format(dstTensor.view(), srcTensor.view(), shared, aicsim::api::config_value<config>(), \
+                       ops::shape_in(params.srcLayout), ops::shape_in(params.dstLayout));               \
   }
 AICSIM_LAYOUT_CALLS(&sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
 AICSIM_LAYOUT_CALLS(nullptr, )

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/cumulative.h"
 #include "aicsim/highlevel/math_configs.h"
 #include "aicsim/vector/lanewise_call.h"
@@ -115,10 +116,12 @@ namespace AscendC {
 
 #define AICSIM_PLAIN(Name, Sources, sources) \
   AICSIM_ELEMENTWISE(Name, #Name, (bool isReuseSource = false), Sources, sources, ({}), isReuseSource)
-#define AICSIM_CONFIGURED(Name, default_config, other, Sources, sources)                                 \
-  AICSIM_ELEMENTWISE(Name, aicsim::api::library::is_default(config) ? #Name : #Name "." #other,          \
-                     (bool isReuseSource = false, const Name##Config& config = default_config), Sources, \
-                     sources, (aicsim::api::library::options_of(config)), isReuseSource)
+#define AICSIM_CONFIGURED(Name, default_config, other, Sources, sources)                                \
+  AICSIM_ELEMENTWISE(                                                                                   \
+      Name,                                                                                             \
+      aicsim::api::library::is_default(aicsim::api::config_value<config>()) ? #Name : #Name "." #other, \
+      (bool isReuseSource = false, const Name##Config& config = default_config), Sources, sources,      \
+      (aicsim::api::library::options_of(aicsim::api::config_value<config>())), isReuseSource)
 #define AICSIM_ONE (const LocalTensor<T>& src)
 #define AICSIM_TWO (const LocalTensor<T>& src0, const LocalTensor<T>& src1)
 #define AICSIM_OF_ONE(Name) AICSIM_PLAIN(Name, AICSIM_ONE, (src))

@@ -1,6 +1,7 @@
 // The high-level quantisation calls, which scale and shift a tensor as they convert it to another type.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/quantization_params.h"
 
 namespace aicsim::api::tensor_ops {
@@ -111,7 +112,7 @@ namespace AscendC {
 #define AICSIM_QUANT(Factors, factors)                                                                   \
   AICSIM_QUANT_BUFFERS(                                                                                  \
       (class T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG), \
-      int8_t, config, Factors, factors)                                                                  \
+      int8_t, aicsim::api::config_value<config>(), Factors, factors)                                     \
   AICSIM_QUANT_BUFFERS((class dstT, class T, bool isReuseSource = false), dstT, {}, Factors, factors)
 // clang-format off
 AICSIM_QUANT((float scale, float offset), (scale, offset))

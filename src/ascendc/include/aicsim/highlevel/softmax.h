@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/row_call.h"
 #include "numeric/convert.h"
 
@@ -124,8 +125,10 @@ namespace AscendC {
                        const LocalTensor<Statistic>& max, const LocalTensor<Data>& src, __VA_ARGS__,    \
                        const SoftMaxShapeInfo& shape = {}) {                                            \
     using namespace aicsim::api::library;                                                               \
-    const RowCall call = softmax_call(#Name, dst, src, shared, tiling, shape, isDataFormatNZ, config);  \
-    with_statistics(as_configured(call, isBasicBlock, config, tiling), sum.view(), max.view());         \
+    const RowCall call = softmax_call(#Name, dst, src, shared, tiling, shape, isDataFormatNZ,           \
+                                      aicsim::api::config_value<config>());                             \
+    with_statistics(as_configured(call, isBasicBlock, aicsim::api::config_value<config>(), tiling),     \
+                    sum.view(), max.view());                                                            \
   }
 
 #define AICSIM_SOFTMAX_CALLS(shared, ...)                                                                    \
@@ -137,8 +140,9 @@ namespace AscendC {
   AICSIM_API void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__,                 \
                           const SoftMaxShapeInfo& shape = {}) {                                              \
     using namespace aicsim::api::library;                                                                    \
-    const RowCall call = softmax_call("SoftMax", dst, src, shared, tiling, shape, false, config);            \
-    rowwise(as_configured(call, isBasicBlock, config, tiling));                                              \
+    const RowCall call = softmax_call("SoftMax", dst, src, shared, tiling, shape, false,                     \
+                                      aicsim::api::config_value<config>());                                  \
+    rowwise(as_configured(call, isBasicBlock, aicsim::api::config_value<config>(), tiling));                 \
   }                                                                                                          \
                                                                                                              \
   template <class T = void, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,    \
@@ -149,9 +153,12 @@ namespace AscendC {
       const LocalTensor<Data>& src, const LocalTensor<Data>& expMax, const LocalTensor<Statistic>& inExpSum, \
       const LocalTensor<Statistic>& inMax, __VA_ARGS__, const SoftMaxShapeInfo& shape = {}) {                \
     using namespace aicsim::api::library;                                                                    \
-    RowCall call = softmax_call("SoftmaxFlashV2", dst, src, shared, tiling, shape, isDataFormatNZ, config);  \
-    rowwise(flash_call(in_mode(as_configured(call, isBasicBlock, config, tiling), config), isUpdate,         \
-                       {expSum.view(), max.view(), expMax.view(), inExpSum.view(), inMax.view()}));          \
+    RowCall call = softmax_call("SoftmaxFlashV2", dst, src, shared, tiling, shape, isDataFormatNZ,           \
+                                aicsim::api::config_value<config>());                                        \
+    rowwise(                                                                                                 \
+        flash_call(in_mode(as_configured(call, isBasicBlock, aicsim::api::config_value<config>(), tiling),   \
+                           aicsim::api::config_value<config>()),                                             \
+                   isUpdate, {expSum.view(), max.view(), expMax.view(), inExpSum.view(), inMax.view()}));    \
   }                                                                                                          \
                                                                                                              \
   template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,           \
@@ -162,11 +169,13 @@ namespace AscendC {
                                  const LocalTensor<T>& inExpSum, const LocalTensor<T>& inMax, __VA_ARGS__,   \
                                  const SoftMaxShapeInfo& shape = {}) {                                       \
     using namespace aicsim::api::library;                                                                    \
-    RowCall call = softmax_call("SoftmaxFlashV2", dst, src, shared, tiling, shape, isDataFormatNZ, config);  \
+    RowCall call = softmax_call("SoftmaxFlashV2", dst, src, shared, tiling, shape, isDataFormatNZ,           \
+                                aicsim::api::config_value<config>());                                        \
     call.second_dst = outReduceMax.view();                                                                   \
     flash_with_own_max(                                                                                      \
-        flash_call(in_mode(in_blocks_if(isBasicBlock&& config.oriSrcK == 0, call), config), isUpdate,        \
-                   {expSum.view(), max.view(), expMax.view(), inExpSum.view(), inMax.view()}));              \
+        flash_call(in_mode(in_blocks_if(isBasicBlock&& config.oriSrcK == 0, call),                           \
+                           aicsim::api::config_value<config>()),                                             \
+                   isUpdate, {expSum.view(), max.view(), expMax.view(), inExpSum.view(), inMax.view()}));    \
   }                                                                                                          \
                                                                                                              \
   template <class T = void, bool isReuseSource = false, bool isBasicBlock = false, class Data,               \
@@ -191,7 +200,8 @@ namespace AscendC {
                                  const LocalTensor<U>& inMax, __VA_ARGS__, const SoftMaxParams& params) {    \
     using namespace aicsim::api::library;                                                                    \
     const SoftMaxShapeInfo shape{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK};                  \
-    RowCall call = softmax_call("SoftmaxFlashV3", dst, src, shared, tiling, shape, false, config);           \
+    RowCall call = softmax_call("SoftmaxFlashV3", dst, src, shared, tiling, shape, false,                    \
+                                aicsim::api::config_value<config>());                                        \
     if (isDataFormatNZ) call.reserved = "isDataFormatNZ";                                                    \
     call.mean = mean.view();                                                                                 \
     call.old_mean = inMean.view();                                                                           \

@@ -1,6 +1,7 @@
 // The high-level sorts: those on records of a score and an index, those on plain values, and TopK.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/reused_source.h"
 #include "aicsim/highlevel/tensor_configs.h"
 #include "aicsim/vector/sort.h"
@@ -108,29 +109,30 @@ AICSIM_API void Extract(const LocalTensor<T>& dstValue, const LocalTensor<uint32
 
 // Each call comes with and without a sharedTmpBuffer. `...` is that parameter and its comma, or nothing.
 // `Const` is empty for the manual's form, and const for a second overload that also takes temporaries.
-#define AICSIM_SORTS(Const, shared, ...)                                                                    \
-  template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>            \
-  AICSIM_API void Sort(Const LocalTensor<T>& dstTensor, const LocalTensor<T>& srcTensor,                    \
-                       __VA_ARGS__ uint32_t calCount) {                                                     \
-    aicsim::api::tensor_ops::sort_values({&dstTensor.view(), nullptr, &srcTensor.view(), nullptr, shared},  \
-                                         calCount, config);                                                 \
-    if (isReuseSource) aicsim::api::tensor_ops::reuse_elements(srcTensor.view(), calCount);                 \
-  }                                                                                                         \
-  template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>            \
-  AICSIM_API void Sort(Const LocalTensor<T>& dstTensor, Const LocalTensor<uint32_t>& dstIndexTensor,        \
-                       const LocalTensor<T>& srcTensor, __VA_ARGS__ uint32_t calCount) {                    \
-    aicsim::api::tensor_ops::sort_values(                                                                   \
-        {&dstTensor.view(), &dstIndexTensor.view(), &srcTensor.view(), nullptr, shared}, calCount, config); \
-    if (isReuseSource) aicsim::api::tensor_ops::reuse_elements(srcTensor.view(), calCount);                 \
-  }                                                                                                         \
-  template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>   \
-  AICSIM_API void Sort(Const LocalTensor<T>& dstTensor, Const LocalTensor<U>& dstIndexTensor,               \
-                       const LocalTensor<T>& srcTensor, const LocalTensor<U>& srcIndexTensor,               \
-                       __VA_ARGS__ uint32_t calCount) {                                                     \
-    aicsim::api::tensor_ops::sort_values(                                                                   \
-        {&dstTensor.view(), &dstIndexTensor.view(), &srcTensor.view(), &srcIndexTensor.view(), shared},     \
-        calCount, config);                                                                                  \
-    if (isReuseSource) aicsim::api::tensor_ops::reuse_elements(srcTensor.view(), calCount);                 \
+#define AICSIM_SORTS(Const, shared, ...)                                                                   \
+  template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>           \
+  AICSIM_API void Sort(Const LocalTensor<T>& dstTensor, const LocalTensor<T>& srcTensor,                   \
+                       __VA_ARGS__ uint32_t calCount) {                                                    \
+    aicsim::api::tensor_ops::sort_values({&dstTensor.view(), nullptr, &srcTensor.view(), nullptr, shared}, \
+                                         calCount, aicsim::api::config_value<config>());                   \
+    if (isReuseSource) aicsim::api::tensor_ops::reuse_elements(srcTensor.view(), calCount);                \
+  }                                                                                                        \
+  template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>           \
+  AICSIM_API void Sort(Const LocalTensor<T>& dstTensor, Const LocalTensor<uint32_t>& dstIndexTensor,       \
+                       const LocalTensor<T>& srcTensor, __VA_ARGS__ uint32_t calCount) {                   \
+    aicsim::api::tensor_ops::sort_values(                                                                  \
+        {&dstTensor.view(), &dstIndexTensor.view(), &srcTensor.view(), nullptr, shared}, calCount,         \
+        aicsim::api::config_value<config>());                                                              \
+    if (isReuseSource) aicsim::api::tensor_ops::reuse_elements(srcTensor.view(), calCount);                \
+  }                                                                                                        \
+  template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>  \
+  AICSIM_API void Sort(Const LocalTensor<T>& dstTensor, Const LocalTensor<U>& dstIndexTensor,              \
+                       const LocalTensor<T>& srcTensor, const LocalTensor<U>& srcIndexTensor,              \
+                       __VA_ARGS__ uint32_t calCount) {                                                    \
+    aicsim::api::tensor_ops::sort_values(                                                                  \
+        {&dstTensor.view(), &dstIndexTensor.view(), &srcTensor.view(), &srcIndexTensor.view(), shared},    \
+        calCount, aicsim::api::config_value<config>());                                                    \
+    if (isReuseSource) aicsim::api::tensor_ops::reuse_elements(srcTensor.view(), calCount);                \
   }
 AICSIM_SORTS(const, &sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
 AICSIM_SORTS(, &sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
@@ -138,18 +140,18 @@ AICSIM_SORTS(const, nullptr, )
 AICSIM_SORTS(, nullptr, )
 #undef AICSIM_SORTS
 
-#define AICSIM_TOP_K(shared, ...)                                                                      \
-  template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,      \
-            TopKMode topkMode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig>   \
-  AICSIM_API void TopK(const LocalTensor<T>& dstValueLocal, const LocalTensor<int32_t>& dstIndexLocal, \
-                       const LocalTensor<T>& srcLocal, const LocalTensor<int32_t>& srcIndexLocal,      \
-                       const LocalTensor<bool>& finishLocal, __VA_ARGS__ int32_t k, const TopkTiling&, \
-                       const TopKInfo& topKInfo, bool isLargest = true) {                              \
-    aicsim::api::tensor_ops::top_k(                                                                    \
-        {&dstValueLocal.view(), &dstIndexLocal.view(), &srcLocal.view(),                               \
-         isInitIndex ? &srcIndexLocal.view() : nullptr, shared},                                       \
-        {k, topKInfo, topkMode, config, isLargest, isHasfinish ? &finishLocal.view() : nullptr});      \
-    if (isReuseSrc) aicsim::api::tensor_ops::reuse_top_k_source(srcLocal.view(), topKInfo);            \
+#define AICSIM_TOP_K(shared, ...)                                                                          \
+  template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,          \
+            TopKMode topkMode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig>       \
+  AICSIM_API void TopK(const LocalTensor<T>& dstValueLocal, const LocalTensor<int32_t>& dstIndexLocal,     \
+                       const LocalTensor<T>& srcLocal, const LocalTensor<int32_t>& srcIndexLocal,          \
+                       const LocalTensor<bool>& finishLocal, __VA_ARGS__ int32_t k, const TopkTiling&,     \
+                       const TopKInfo& topKInfo, bool isLargest = true) {                                  \
+    aicsim::api::tensor_ops::top_k({&dstValueLocal.view(), &dstIndexLocal.view(), &srcLocal.view(),        \
+                                    isInitIndex ? &srcIndexLocal.view() : nullptr, shared},                \
+                                   {k, topKInfo, topkMode, aicsim::api::config_value<config>(), isLargest, \
+                                    isHasfinish ? &finishLocal.view() : nullptr});                         \
+    if (isReuseSrc) aicsim::api::tensor_ops::reuse_top_k_source(srcLocal.view(), topKInfo);                \
   }
 AICSIM_TOP_K(&sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
 AICSIM_TOP_K(nullptr, )

@@ -5,6 +5,7 @@
 
 #include <type_traits>
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/vector/arithmetic_config.h"
 
 namespace aicsim::api {
@@ -65,7 +66,7 @@ namespace AscendC {
   AICSIM_BOTH(Name, (class T), (), AICSIM_ONE_SOURCE, (src, {}), {}, AICSIM_UNARY_STRIDES)
 #define AICSIM_TUNED_UNARY(Name, DEFAULT)                                                                   \
   AICSIM_BOTH(Name, (class T), (, const Name##Config& config = DEFAULT), AICSIM_ONE_SOURCE, (src, {}),      \
-              config.option(), AICSIM_UNARY_STRIDES)
+              aicsim::api::config_value<config>().option(), AICSIM_UNARY_STRIDES)
 #define AICSIM_BINARY(Name) \
   AICSIM_BOTH(Name, (class T), (), AICSIM_TWO_SOURCES(T), (src0, src1), {}, AICSIM_BINARY_STRIDES)
 #define AICSIM_MIXED_BINARY(Name, Count)                                                                    \
@@ -118,7 +119,7 @@ AICSIM_BINARY(FusedMulAdd)
 AICSIM_BINARY(MulAddRelu)
 AICSIM_BINARY(FusedMulAddRelu)  // This is the earlier name of MulAddRelu.
 AICSIM_BOTH(Div, (class T), (, const DivConfig& config = DEFAULT_DIV_CONFIG), AICSIM_TWO_SOURCES(T),
-            (src0, src1), config.option(), AICSIM_BINARY_STRIDES)
+            (src0, src1), aicsim::api::config_value<config>().option(), AICSIM_BINARY_STRIDES)
 
 AICSIM_MIXED_BINARY(MulAddDst, const int32_t&)
 AICSIM_MIXED_BINARY(MulCast, uint32_t)
