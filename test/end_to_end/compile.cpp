@@ -37,6 +37,44 @@ TEST_CASE("a loop without hooks keeps its effects") {
   CHECK(workspace.run({"main.cpp"}).status == 0);
 }
 
+TEST_CASE("a call gets the values of a config that is a static local of a template") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(#include "kernel_operator.h"
+    using namespace AscendC;
+    template <class Unused>
+    __aicore__ void sum_along_rows(LocalTensor<float> y, LocalTensor<float> last, LocalTensor<float> x) {
+      static constexpr CumSumConfig kAlongRows{true, false, false};
+      CumSum<float, kAlongRows>(y, last, x, CumSumInfo{2, 8});
+    }
+    __global__ __vector__ void k() {
+      TPipe pipe;
+      TBuf<TPosition::VECCALC> buffer;
+      pipe.InitBuffer(buffer, 256);
+      const LocalTensor<float> x = buffer.Get<float>();
+      Duplicate(x, 1.0f, 16);
+      sum_along_rows<void>(x[16], x[32], x);
+      AscendC::printf("sum %d\n", static_cast<int>(x.GetValue(16 + 7)));
+    }
+    int main() { k<<<1>>>(); })");
+  const Outcome outcome = workspace.run({"k.asc"});
+  INFO(outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.output, contains("sum 8"));
+}
+
+TEST_CASE("a function of thousands of blocks keeps its results and its lines") {
+  constexpr int kBranches = 1600;
+  std::string source =
+      "#include \"kernel_operator.h\"\n__global__ __vector__ void k() { volatile int sum = 0;\n";
+  for (int i = 0; i < kBranches; ++i) source += fmt::format("if (sum == {}) sum = {};\n", i, i + 1);
+  source += fmt::format("assert(sum != {}); }}\n", kBranches) + "int main() { k<<<1>>>(); }";
+  Workspace workspace;
+  workspace.write("k.asc", source);
+  const Finding failure = workspace.run({"k.asc"}).error();
+  CHECK(failure.kind == FindingKind::Assertion);
+  CHECK(failure.sites.at(0).where.line == kBranches + 3);
+}
+
 TEST_CASE("a plugin runs without a compiler, and a source says that it needs one") {
   Workspace workspace;
   workspace.write("main.cpp", "int main() {}");

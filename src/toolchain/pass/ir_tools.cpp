@@ -166,6 +166,19 @@ void promote_locals(llvm::Module& module) {
   }
 }
 
+void hurry_huge_functions(llvm::Module& module) {
+  constexpr size_t kMostBlocksToOptimise = 3000;
+  for (llvm::Function& function : module) {
+    if (function.size() <= kMostBlocksToOptimise) continue;
+    // LLVM takes OptimizeNone only with NoInline, and without these three.
+    function.removeFnAttr(llvm::Attribute::AlwaysInline);
+    function.removeFnAttr(llvm::Attribute::OptimizeForSize);
+    function.removeFnAttr(llvm::Attribute::MinSize);
+    function.addFnAttr(llvm::Attribute::NoInline);
+    function.addFnAttr(llvm::Attribute::OptimizeNone);
+  }
+}
+
 void inline_and_split_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> calls) {
   for (llvm::Instruction* call : calls) {
     llvm::InlineFunctionInfo info;

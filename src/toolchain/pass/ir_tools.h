@@ -56,6 +56,10 @@ void address_block_variables_directly(llvm::Module& module);
 // Moves the kernel's local variables into registers, where analyses can follow them. It skips -O0 code.
 void promote_locals(llvm::Module& module);
 
+// Asks for quick, plain machine code for each function of thousands of blocks. The time that good code takes
+// grows with the square of a function's size: CATLASS kernels spent minutes on it.
+void hurry_huge_functions(llvm::Module& module);
+
 // Inlines the calls, and then splits local structs, such as an inlined lambda's captures, into scalars.
 void inline_and_split_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> calls);
 

@@ -35,6 +35,7 @@ void after_optimising(llvm::Module& module) {
   count_scalar_ops(module);
   hook_accesses(module);
   guard_label_hooks(module);
+  hurry_huge_functions(module);
   // The linker's --wrap cannot redirect this one call, because libgcc has a __wrap_pthread_create of its own.
   llvm::Function* create = module.getFunction("pthread_create");
   if (create != nullptr && create->isDeclaration()) create->setName("aicsim_pthread_create");
