@@ -47,9 +47,9 @@ std::string lacking_apis_text(const Product& product) {
 }
 
 std::string product_text(const Product& product) {
-  Table table({{"figure"}, {"value"}, {"basis"}, {"source"}});
+  Table table({{"figure"}, {"value"}, {"kind"}, {"basis"}, {"source"}});
   for (const FigureOrigin& figure : product.origins) {
-    table.add_row({figure.key, figure.value, figure.basis, figure.source});
+    table.add_row({figure.key, figure.value, kFigureKindNames[figure.kind], figure.basis, figure.source});
   }
   return fmt::format("{}\n\n{}\n{}", heading_of(product), table.text(), lacking_apis_text(product));
 }

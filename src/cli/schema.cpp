@@ -17,8 +17,9 @@ Status schema(const Arguments& arguments) {
   const std::string kind = arguments.operands().empty() ? "" : arguments.operands().front();
   if (kind != "launch" && kind != "product") refuse_value("schema", "launch or product", kind);
   std::string text = read_file(resource_folder() / "schemas" / (kind + ".schema.json"));
-  boost::replace_first(text, kAnyFigureKey,
-                       fmt::format(R"({{"enum": ["{}"]}})", fmt::join(figure_keys(), R"(", ")")));
+  std::vector<std::string> keys = retired_figure_keys();
+  keys.insert(keys.begin(), figure_keys().begin(), figure_keys().end());
+  boost::replace_first(text, kAnyFigureKey, fmt::format(R"({{"enum": ["{}"]}})", fmt::join(keys, R"(", ")")));
   print(text);
   return Status::Ok;
 }

@@ -1,6 +1,7 @@
 #include "product/catalog.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -105,6 +106,12 @@ void check_top_level_keys(const JsonNode& file) {
   }
 }
 
+// Returns whether the figure says which chip this is. No other product can supply such a figure unasked.
+bool identifies_chip(std::string_view key) {
+  return key == "clock_mhz" || key.starts_with("architecture.") || key.starts_with("cores.") ||
+         key.starts_with("memory.");
+}
+
 // Builds a product in layers, each overriding those before it: the file that it extends, its own file, the
 // entry of "skus" for its SoC, and the overrides of --set.
 class ProductBuilder {
@@ -130,7 +137,7 @@ class ProductBuilder {
     if (name.find_first_of("./") != std::string::npos || fs::is_regular_file(path, ignored)) {
       const JsonNode file = JsonNode::read(path);
       add_file(file, path, "");
-      if (!file.find("extends")) shipped_ = figures_of_nearest_shipped(file);
+      if (!file.find("extends")) complete_from_nearest_shipped(file);
       return;
     }
     const std::string cause = unknown_name("product", name, known);
@@ -144,6 +151,7 @@ class ProductBuilder {
     if (equals == std::string::npos) throw Fault(FindingKind::BadInput, "{}: expected KEY=VALUE", origin);
     const std::string key = assignment.substr(0, equals);
     const JsonNode value = JsonNode::from_argument(assignment.substr(equals + 1), origin);
+    if (note_if_retired(key)) return;
     check_key(key, value);
     figures_.insert_or_assign(key, Figure{value, "assumed", kSetSource});
   }
@@ -159,6 +167,11 @@ class ProductBuilder {
 
   Product finish() && {
     read_figures(figures_, product_);
+    const std::optional<ApiSupport>& support = api_column(apis_->string());
+    if (!support) apis_->fail(fmt::format("the API tables have no column '{}'", apis_->string()));
+    product_.apis = *support;
+    if (!product_.timing_note.empty()) notes_.insert(notes_.begin(), product_.timing_note);
+    product_.timing_note = fmt::to_string(fmt::join(notes_, "; "));
     for (const auto& [key, figure] : figures_) {
       if (key.starts_with(kApiPrefix))
         product_.apis[ApiRow::named(key.substr(kApiPrefix.size()))] = ApiTypeSet(figure.value);
@@ -176,13 +189,32 @@ class ProductBuilder {
 
   void add_shipped(const JsonNode& file, const std::string& soc) {
     add_file(file, {}, soc);
+    for (const std::string& key : figure_keys()) {
+      if (!figures_.contains(key)) file.at("figures").fail(fmt::format("the key '{}' is missing", key));
+    }
     shipped_ = figures_;
   }
 
-  // Returns the figures with which to compare a file that extends nothing. Such a file is most often an
-  // edited copy of a shipped one, and may still claim to be calibrated. The match is the shipped product with
-  // the same SoC, or else the first with the same "apis".
-  static Figures figures_of_nearest_shipped(const JsonNode& own) {
+  // A file that extends nothing is most often an edited copy of a shipped one, perhaps of an earlier release.
+  // The nearest shipped product supplies the figures that the file lacks, and shows which ones were edited.
+  void complete_from_nearest_shipped(const JsonNode& file) {
+    const ProductBuilder nearest = nearest_shipped(file);
+    shipped_ = nearest.figures_;
+    std::vector<std::string> missing;
+    for (const std::string& key : figure_keys()) {
+      if (figures_.contains(key)) continue;
+      if (identifies_chip(key)) file.at("figures").fail(fmt::format("the key '{}' is missing", key));
+      figures_.emplace(key, nearest.lend(key, nearest.product_.name));
+      missing.push_back(key);
+    }
+    if (missing.empty()) return;
+    notes_.push_back(fmt::format("figures that the file lacks are as on {}: {}", nearest.product_.name,
+                                 fmt::join(missing, ", ")));
+  }
+
+  // Returns the shipped product with the same SoC, or else the first with the same "apis", or else the
+  // default.
+  static ProductBuilder nearest_shipped(const JsonNode& own) {
     const std::string soc = own.at("soc").string();
     const auto has_soc = [&](const JsonNode& file) { return std::ranges::count(socs_of(file), soc) > 0; };
     const auto has_apis = [&](const JsonNode& file) {
@@ -194,8 +226,10 @@ class ProductBuilder {
       nearest.add_shipped(*by_soc, soc);
     } else if (const auto by_apis = std::ranges::find_if(files, has_apis); by_apis != files.end()) {
       nearest.add_shipped(*by_apis, "");
+    } else {
+      nearest.add_product(std::string(kDefaultProduct));
     }
-    return nearest.shipped_;
+    return nearest;
   }
 
   void add_file(const JsonNode& file, const fs::path& path, const std::string& soc) {
@@ -210,15 +244,12 @@ class ProductBuilder {
     if (const auto figures = field("figures")) add_figures(*figures, path);
     if (const auto title = file.find("title")) product_.title = title->string();
     if (const auto default_soc = field("soc")) product_.soc = default_soc->string();
-    if (const auto column = field("apis")) set_apis(*column);
+    if (const auto column = field("apis")) apis_ = column;
     if (const auto timing = file.find("timing")) {
       product_.calibrated = one_of(*timing, {"calibrated", "estimated"}) == "calibrated";
       product_.timing_note.clear();
     }
     if (const auto note = file.find("timing_note")) product_.timing_note = note->string();
-    for (const std::string& key : figure_keys()) {
-      if (!figures_.contains(key)) file.at("figures").fail(fmt::format("the key '{}' is missing", key));
-    }
     if (!soc.empty()) product_.soc = soc;
     for (const JsonNode& sku : list_at(file, "skus")) {
       sku.allow_only({"socs", "figures"});
@@ -234,18 +265,28 @@ class ProductBuilder {
   // Assumes another product's value for each figure that has none yet. For example, nothing is public about
   // the timing of the 310B, so its file takes that from A2's.
   void add_defaults(const JsonNode& name, const fs::path& path) {
+    const ProductBuilder other = other_product(name, path);
+    for (const std::string& key : figure_keys()) figures_.try_emplace(key, other.lend(key, name.string()));
+  }
+
+  [[nodiscard]] ProductBuilder other_product(const JsonNode& name, const fs::path& path) const {
     ProductBuilder other;
     other.depth_ = depth_;
     other.add_base(name, path);
-    for (const std::string& key : figure_keys())
-      figures_.try_emplace(key, Figure{other.figures_.at(key).value, "assumed", "as on " + name.string()});
+    return other;
   }
 
   void add_figures(const JsonNode& figures, const fs::path& path) {
     for (const auto& [key, entry] : figures.members()) {
+      if (note_if_retired(key)) continue;
       check_key(key, key.starts_with(kApiPrefix) ? entry : figures);
       if (!entry.is_object()) {
         figures_.insert_or_assign(key, Figure{entry, "assumed", path.filename().string()});
+        continue;
+      }
+      if (const auto lender = entry.find("as_on"); lender && !key.starts_with(kApiPrefix)) {
+        entry.allow_only({"as_on"});
+        figures_.insert_or_assign(key, other_product(*lender, path).lend(key, lender->string()));
         continue;
       }
       entry.allow_only({"value", "basis", "source"});
@@ -254,11 +295,15 @@ class ProductBuilder {
     }
   }
 
-  void set_apis(const JsonNode& column) {
-    const std::string name = column.string();
-    const std::optional<ApiSupport>& support = api_column(name);
-    if (!support) column.fail(fmt::format("the API tables have no column '{}'", name));
-    product_.apis = *support;
+  // Returns the figure for another product, which can only assume that it holds there too.
+  [[nodiscard]] Figure lend(const std::string& key, const std::string& own_name) const {
+    return {figures_.at(key).value, "assumed", "as on " + own_name};
+  }
+
+  bool note_if_retired(const std::string& key) {
+    const std::optional<std::string> note = retirement_note(key);
+    if (note && std::ranges::count(notes_, *note) == 0) notes_.push_back(*note);
+    return note.has_value();
   }
 
   static void check_key(const std::string& key, const JsonNode& blamed) {
@@ -276,7 +321,9 @@ class ProductBuilder {
 
   Product product_;
   Figures figures_;
-  Figures shipped_;  // The figures of the shipped product on which this one is based.
+  Figures shipped_;               // The figures of the shipped product on which this one is based.
+  std::optional<JsonNode> apis_;  // The name of the product's column in the API tables.
+  std::vector<std::string> notes_;
   int depth_ = 0;
 };
 

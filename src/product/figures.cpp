@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <functional>
 
 namespace aicsim {
 namespace {
@@ -20,129 +21,142 @@ constexpr Range kShare{.most = 1};
 constexpr Range kOnChipSize{.most = 1 << 30};
 constexpr EnumNames<Pipe, kPipes.size()> kPipeKeys{"", "vector", "cube", "mte1", "mte2", "mte3", "fixpipe"};
 
-// Lists every figure, that is, every value under "figures" in a product file. `visit` takes a key, the field
-// that the key fills and, for a number, its range.
+struct RetiredFigure {
+  std::string_view key;
+  std::string_view reason;  // This follows "KEY is retired and ignored: ".
+};
+
+// The figures that a release had and the model no longer reads. Stored files and commands may still name
+// them.
+constexpr std::initializer_list<RetiredFigure> kRetiredFigures{};
+
+// Lists every figure, that is, every value under "figures" in a product file. Each line gives the figure's
+// kind, its key, the field that the key fills and, for a number, its range.
 template <class Visit>
 void for_each_figure(Product& product, Visit visit) {
-  visit("clock_mhz", product.clock_mhz, kPositive);
-  visit("architecture.npu_arch", product.architecture.npu_arch, kPositive);
-  visit("architecture.cce_aicore", product.architecture.cce_aicore, kPositive);
-  visit("architecture.dav", product.architecture.dav);
-  visit("cores.ai_cores", product.cores.ai_cores, Range{1, 256});
-  visit("cores.vectors_per_ai_core", product.cores.vectors_per_ai_core, Range{0, 2});
-  visit("cores.independent_vector_cores", product.cores.independent_vector_cores, Range{0, 256});
+  const auto hardware = std::bind_front(visit, FigureKind::Hardware);
+  const auto software = std::bind_front(visit, FigureKind::Software);
+  const auto correction = std::bind_front(visit, FigureKind::Correction);
+
+  hardware("clock_mhz", product.clock_mhz, kPositive);
+  hardware("architecture.npu_arch", product.architecture.npu_arch, kPositive);
+  hardware("architecture.cce_aicore", product.architecture.cce_aicore, kPositive);
+  hardware("architecture.dav", product.architecture.dav);
+  hardware("cores.ai_cores", product.cores.ai_cores, Range{1, 256});
+  hardware("cores.vectors_per_ai_core", product.cores.vectors_per_ai_core, Range{0, 2});
+  hardware("cores.independent_vector_cores", product.cores.independent_vector_cores, Range{0, 256});
 
   MemoryFigures& memory = product.memory;
-  visit("memory.gm_bytes", memory.size[Space::Gm], Range{1 << 20, 0x1p40});
-  visit("memory.ub_bytes", memory.size[Space::Ub], Range{kRepeatBytes, kOnChipSize.most});
-  visit("memory.ub_reserved_bytes", memory.ub_reserved, kOnChipSize);
-  visit("memory.l1_bytes", memory.size[Space::L1], kOnChipSize);
-  visit("memory.l0a_bytes", memory.size[Space::L0a], kOnChipSize);
-  visit("memory.l0b_bytes", memory.size[Space::L0b], kOnChipSize);
-  visit("memory.l0c_bytes", memory.size[Space::L0c], kOnChipSize);
-  visit("memory.bias_table_bytes", memory.size[Space::BiasTable], kOnChipSize);
-  visit("memory.fixpipe_buffer_bytes", memory.size[Space::FixpipeBuffer], kOnChipSize);
-  visit("memory.allocation_slack_bytes", memory.allocation_slack, Range{0, 4096});
-  visit("gm.gigabytes_per_second", memory.gm_gigabytes_per_second, kRate);
-  visit("gm.granule_bytes", memory.gm_granule, Range{1, 4096});
-  visit("l2.bytes", memory.l2_size, Range{.most = 0x1p40});
-  visit("l2.gigabytes_per_second", memory.l2_gigabytes_per_second, Range{});
+  hardware("memory.gm_bytes", memory.size[Space::Gm], Range{1 << 20, 0x1p40});
+  hardware("memory.ub_bytes", memory.size[Space::Ub], Range{kRepeatBytes, kOnChipSize.most});
+  software("memory.ub_reserved_bytes", memory.ub_reserved, kOnChipSize);
+  hardware("memory.l1_bytes", memory.size[Space::L1], kOnChipSize);
+  hardware("memory.l0a_bytes", memory.size[Space::L0a], kOnChipSize);
+  hardware("memory.l0b_bytes", memory.size[Space::L0b], kOnChipSize);
+  hardware("memory.l0c_bytes", memory.size[Space::L0c], kOnChipSize);
+  hardware("memory.bias_table_bytes", memory.size[Space::BiasTable], kOnChipSize);
+  hardware("memory.fixpipe_buffer_bytes", memory.size[Space::FixpipeBuffer], kOnChipSize);
+  software("memory.allocation_slack_bytes", memory.allocation_slack, Range{0, 4096});
+  hardware("gm.gigabytes_per_second", memory.gm_gigabytes_per_second, kRate);
+  hardware("gm.granule_bytes", memory.gm_granule, Range{1, 4096});
+  hardware("l2.bytes", memory.l2_size, Range{.most = 0x1p40});
+  hardware("l2.gigabytes_per_second", memory.l2_gigabytes_per_second, Range{});
 
   GmFigures& gm = product.gm;
-  visit("l2.fill_bytes", gm.l2_fill, Range{128, 512});
-  visit("l2.eviction_queue_bytes", gm.eviction_queue, Range{});
-  visit("gm.miss_latency_cycles", gm.miss_latency, Range{});
-  visit("gm.write_cost", gm.write_cost, kRate);
-  visit("gm.least_request_bytes", gm.least_request, Range{0, 4096});
-  visit("gm.straddle_refetch", gm.straddle_refetch, kShare);
-  visit("gm.same_line_cycles", gm.same_line_cycles, Range{});
-  visit("gm.drift", gm.drift, kShare);
-  visit("gm.atomic_latency_cycles", gm.atomic_latency, Range{});
-  visit("gm.atomic_turn_cycles", gm.atomic_turn, Range{0, 10'000});
+  hardware("l2.fill_bytes", gm.l2_fill, Range{128, 512});
+  hardware("l2.eviction_queue_bytes", gm.eviction_queue, Range{});
+  hardware("gm.miss_latency_cycles", gm.miss_latency, Range{});
+  hardware("gm.write_cost", gm.write_cost, kRate);
+  correction("gm.least_request_bytes", gm.least_request, Range{0, 4096});
+  correction("gm.straddle_refetch", gm.straddle_refetch, kShare);
+  correction("gm.same_line_cycles", gm.same_line_cycles, Range{});
+  correction("gm.drift", gm.drift, kShare);
+  hardware("gm.atomic_latency_cycles", gm.atomic_latency, Range{});
+  hardware("gm.atomic_turn_cycles", gm.atomic_turn, Range{0, 10'000});
 
   BankFigures& banks = product.banks;
-  visit("banks.groups", banks.groups, Range{0, 16});
-  visit("banks.per_group", banks.banks_per_group, Range{1, 4});
-  visit("banks.span_bytes", banks.bank_span, Range{kBlockBytes, kOnChipSize.most});
-  visit("banks.through_registers", banks.through_registers);
-  visit("banks.write_lag_cycles", banks.write_lag, Range{1, 64});
+  hardware("banks.groups", banks.groups, Range{0, 16});
+  hardware("banks.per_group", banks.banks_per_group, Range{1, 4});
+  hardware("banks.span_bytes", banks.bank_span, Range{kBlockBytes, kOnChipSize.most});
+  hardware("banks.through_registers", banks.through_registers);
+  hardware("banks.write_lag_cycles", banks.write_lag, Range{1, 64});
 
   const auto transfer = [&](std::string_view name, TransferFigures& figures) {
-    visit(fmt::format("{}.bytes_per_cycle", name), figures.bytes_per_cycle, kRate);
-    visit(fmt::format("{}.least_cycles", name), figures.least, kPositive);
-    visit(fmt::format("{}.burst_cycles", name), figures.per_burst, Range{});
-    visit(fmt::format("{}.latency_cycles", name), figures.latency, Range{});
-    visit(fmt::format("{}.requests_in_flight", name), figures.requests_in_flight, kPositive);
+    hardware(fmt::format("{}.bytes_per_cycle", name), figures.bytes_per_cycle, kRate);
+    hardware(fmt::format("{}.least_cycles", name), figures.least, kPositive);
+    hardware(fmt::format("{}.burst_cycles", name), figures.per_burst, Range{});
+    hardware(fmt::format("{}.latency_cycles", name), figures.latency, Range{});
+    hardware(fmt::format("{}.requests_in_flight", name), figures.requests_in_flight, kPositive);
   };
   transfer("gm_read", product.gm_read);
   transfer("gm_write", product.gm_write);
 
   for (const std::string_view name : kRouteNames.names) {
     RouteFigures& route = product.routes[*kRouteNames.parse(name)];
-    visit(fmt::format("route.{}.bytes_per_cycle", name), route.bytes_per_cycle, Range{});
-    visit(fmt::format("route.{}.latency_cycles", name), route.latency, Range{});
+    hardware(fmt::format("route.{}.bytes_per_cycle", name), route.bytes_per_cycle, Range{});
+    hardware(fmt::format("route.{}.latency_cycles", name), route.latency, Range{});
   }
 
   CubeFigures& cube = product.cube;
-  visit("cube.b4_macs_per_cycle", cube.macs_per_cycle.b4, kPositive);
-  visit("cube.b8_macs_per_cycle", cube.macs_per_cycle.b8, kPositive);
-  visit("cube.b16_macs_per_cycle", cube.macs_per_cycle.b16, kPositive);
-  visit("cube.b32_macs_per_cycle", cube.macs_per_cycle.b32, kPositive);
-  visit("cube.hf32_macs_per_cycle", cube.macs_per_cycle.hf32, kPositive);
-  visit("cube.head_cycles", cube.head, Range{});
-  visit("cube.latency_cycles", cube.latency, Range{});
-  visit("cube.l0a_is_nz", cube.l0a_is_nz);
-  visit("cube.hf32_mantissa_bits", cube.hf32_mantissa_bits, Range{1, 22});
-  visit("cube.store_elements_per_cycle", cube.store_elements_per_cycle, kPositive);
-  visit("cube.bias_unit_bytes", cube.bias_unit, Range{kBlockBytes, 4096});
-  visit("cube.fixpipe_buffer_unit_bytes", cube.fixpipe_buffer_unit, Range{kBlockBytes, 4096});
-  visit("cube.nd_to_nz_bytes_per_cycle", cube.nd_to_nz_bytes_per_cycle, kRate);
-  visit("cube.shared_l1_read_slowdown", cube.shared_l1_read_slowdown, Range{1, 100});
-  visit("cube.shared_l1_write_slowdown", cube.shared_l1_write_slowdown, Range{1, 100});
-  visit("matmul.norm_step_cycles", product.matmul.norm_step, Range{});
-  visit("matmul.mdl_step_cycles", product.matmul.mdl_step, Range{});
-  visit("matmul.constant_step_cycles", product.matmul.constant_step, Range{});
+  hardware("cube.b4_macs_per_cycle", cube.macs_per_cycle.b4, kPositive);
+  hardware("cube.b8_macs_per_cycle", cube.macs_per_cycle.b8, kPositive);
+  hardware("cube.b16_macs_per_cycle", cube.macs_per_cycle.b16, kPositive);
+  hardware("cube.b32_macs_per_cycle", cube.macs_per_cycle.b32, kPositive);
+  hardware("cube.hf32_macs_per_cycle", cube.macs_per_cycle.hf32, kPositive);
+  hardware("cube.head_cycles", cube.head, Range{});
+  hardware("cube.latency_cycles", cube.latency, Range{});
+  hardware("cube.l0a_is_nz", cube.l0a_is_nz);
+  hardware("cube.hf32_mantissa_bits", cube.hf32_mantissa_bits, Range{1, 22});
+  hardware("cube.store_elements_per_cycle", cube.store_elements_per_cycle, kPositive);
+  hardware("cube.bias_unit_bytes", cube.bias_unit, Range{kBlockBytes, 4096});
+  hardware("cube.fixpipe_buffer_unit_bytes", cube.fixpipe_buffer_unit, Range{kBlockBytes, 4096});
+  hardware("cube.nd_to_nz_bytes_per_cycle", cube.nd_to_nz_bytes_per_cycle, kRate);
+  correction("cube.shared_l1_read_slowdown", cube.shared_l1_read_slowdown, Range{1, 100});
+  correction("cube.shared_l1_write_slowdown", cube.shared_l1_write_slowdown, Range{1, 100});
+  software("matmul.norm_step_cycles", product.matmul.norm_step, Range{});
+  software("matmul.mdl_step_cycles", product.matmul.mdl_step, Range{});
+  software("matmul.constant_step_cycles", product.matmul.constant_step, Range{});
 
   for (const Pipe pipe : kPipes) {
     if (pipe == Pipe::Scalar) continue;
-    visit(fmt::format("queue_depth.{}", kPipeKeys[pipe]), product.queue_depth[pipe], Range{1, 4096});
+    hardware(fmt::format("queue_depth.{}", kPipeKeys[pipe]), product.queue_depth[pipe], Range{1, 4096});
   }
 
   ScalarFigures& scalar = product.scalar;
-  visit("scalar.issue_cycles", scalar.issue, kPositive);
-  visit("scalar.call_cycles", scalar.call, kPositive);
-  visit("scalar.queue_call_cycles", scalar.queue_call, Range{});
-  visit("scalar.library_call_cycles", scalar.library_call, Range{});
-  visit("scalar.start_cycles", scalar.start, Range{});
-  visit("scalar.access_cycles", scalar.access, kPositive);
-  visit("scalar.cache_bytes", scalar.cache_size, Range{1024, 1 << 24});
-  visit("scalar.cache_line_bytes", scalar.cache_line, Range{8, 64});
-  visit("scalar.cache_miss_cycles", scalar.cache_miss, Range{});
-  visit("scalar.system_counter_mhz", scalar.system_counter_mhz, kPositive);
+  software("scalar.issue_cycles", scalar.issue, kPositive);
+  software("scalar.call_cycles", scalar.call, kPositive);
+  software("scalar.queue_call_cycles", scalar.queue_call, Range{});
+  software("scalar.library_call_cycles", scalar.library_call, Range{});
+  software("scalar.start_cycles", scalar.start, Range{});
+  software("scalar.access_cycles", scalar.access, kPositive);
+  hardware("scalar.cache_bytes", scalar.cache_size, Range{1024, 1 << 24});
+  hardware("scalar.cache_line_bytes", scalar.cache_line, Range{8, 64});
+  hardware("scalar.cache_miss_cycles", scalar.cache_miss, Range{});
+  hardware("scalar.system_counter_mhz", scalar.system_counter_mhz, kPositive);
 
   VectorFigures& vector = product.vector;
   for (const std::string_view cost : kVectorCostNames.names) {
     VectorFigures::Rate& rate = vector.cycles_per_repeat[*kVectorCostNames.parse(cost)];
-    visit(fmt::format("vector.{}.b16_cycles", cost), rate.narrow, kPace);
-    visit(fmt::format("vector.{}.b32_cycles", cost), rate.wide, kPace);
+    hardware(fmt::format("vector.{}.b16_cycles", cost), rate.narrow, kPace);
+    hardware(fmt::format("vector.{}.b32_cycles", cost), rate.wide, kPace);
   }
-  visit("vector.least_cycles", vector.least, kPositive);
-  visit("vector.latency_cycles", vector.latency, Range{});
-  visit("vector.interlocked", vector.interlocked);
-  visit("vector.saturates_floats", vector.saturates_floats);
+  hardware("vector.least_cycles", vector.least, kPositive);
+  hardware("vector.latency_cycles", vector.latency, Range{});
+  hardware("vector.interlocked", vector.interlocked);
+  hardware("vector.saturates_floats", vector.saturates_floats);
 
   SyncFigures& sync = product.sync;
-  visit("sync.flag_ids", sync.flag_ids, Range{1, 8});
-  visit("sync.flag_latency_cycles", sync.flag_latency, Range{});
-  visit("sync.cross_core_latency_cycles", sync.cross_core_latency, Range{});
-  visit("sync.per_core_latency_cycles", sync.per_core_latency, Range{});
-  visit("sync.full_barrier_cycles", sync.full_barrier, kPositive);
-  visit("sync.cross_core_wait_holds_one_pipe", sync.cross_core_wait_holds_one_pipe);
-  visit("sync.spin_limit_cycles", sync.spin_limit, Range{1000, 1e15});
+  hardware("sync.flag_ids", sync.flag_ids, Range{1, 8});
+  hardware("sync.flag_latency_cycles", sync.flag_latency, Range{});
+  hardware("sync.cross_core_latency_cycles", sync.cross_core_latency, Range{});
+  hardware("sync.per_core_latency_cycles", sync.per_core_latency, Range{});
+  hardware("sync.full_barrier_cycles", sync.full_barrier, kPositive);
+  hardware("sync.cross_core_wait_holds_one_pipe", sync.cross_core_wait_holds_one_pipe);
+  correction("sync.spin_limit_cycles", sync.spin_limit, Range{1000, 1e15});
 
-  visit("launch.base_us", product.launch_us, Range{});
-  visit("launch.per_core_us", product.launch_us_per_core, Range{});
-  visit("launch.cold_us", product.launch_cold_us, Range{});
+  software("launch.base_us", product.launch_us, Range{});
+  hardware("launch.per_core_us", product.launch_us_per_core, Range{});
+  hardware("launch.cold_us", product.launch_cold_us, Range{});
 }
 
 int64_t whole(const JsonNode& value, Range range) {
@@ -205,18 +219,30 @@ const std::vector<std::string>& figure_keys() {
   static const std::vector<std::string> keys = [] {
     std::vector<std::string> list;
     Product unused;
-    for_each_figure(unused, [&](std::string_view key, auto&&...) { list.emplace_back(key); });
+    for_each_figure(unused, [&](FigureKind, std::string_view key, auto&&...) { list.emplace_back(key); });
     return list;
   }();
   return keys;
 }
 
+std::vector<std::string> retired_figure_keys() {
+  std::vector<std::string> keys;
+  for (const RetiredFigure& figure : kRetiredFigures) keys.emplace_back(figure.key);
+  return keys;
+}
+
+std::optional<std::string> retirement_note(std::string_view key) {
+  const auto* retired = std::ranges::find(kRetiredFigures, key, &RetiredFigure::key);
+  if (retired == kRetiredFigures.end()) return std::nullopt;
+  return fmt::format("{} is retired and ignored: {}", key, retired->reason);
+}
+
 void read_figures(const Figures& figures, Product& product) {
-  for_each_figure(product, [&](const std::string& key, auto& field, auto... range) {
+  for_each_figure(product, [&](FigureKind kind, const std::string& key, auto& field, auto... range) {
     const Figure& figure = figures.at(key);
     read(figure.value, field, range...);
     const std::string shown = figure.value.is_string() ? figure.value.string() : figure.value.text();
-    product.origins.push_back({key, shown, figure.basis, figure.source});
+    product.origins.push_back({key, shown, figure.basis, figure.source, kind});
   });
   product.memory.size[Space::Spr] = kSprBytes;
   // A sparse matrix has two bits of index for each of its bytes in L0B.

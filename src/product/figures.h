@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "io/json_input.h"
@@ -20,6 +21,11 @@ using Figures = std::map<std::string, Figure, std::less<>>;
 
 // Returns every key that a complete product has.
 const std::vector<std::string>& figure_keys();
+
+// Returns the keys that a release had and that no longer have any effect.
+std::vector<std::string> retired_figure_keys();
+// Returns what to tell a user who gives this key, if it is retired.
+std::optional<std::string> retirement_note(std::string_view key);
 
 // Sets the product's figures and records their origins. `figures` must hold every key. A value of the wrong
 // type or outside its range throws a Fault.

@@ -156,12 +156,21 @@ struct SyncFigures {
   Cycles spin_limit;                            // Polling unchanged GM for this long counts as a deadlock.
 };
 
+enum class FigureKind : uint8_t {
+  Hardware,    // A property of the chip.
+  Software,    // A cost or a choice of the vendor's compiler, library or runtime, which a new toolkit may
+               // change.
+  Correction,  // aicsim's own stand-in for a mechanism that it does not model.
+};
+inline constexpr EnumNames<FigureKind, 3> kFigureKindNames{"hardware", "software", "correction"};
+
 // A figure as `aicsim products` shows it.
 struct FigureOrigin {
   std::string key;
   std::string value;
   std::string basis;  // documented, measured, fitted or assumed
   std::string source;
+  FigureKind kind = FigureKind::Hardware;
 };
 
 struct Product {

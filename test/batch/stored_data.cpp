@@ -5,6 +5,7 @@
 #include "io/process.h"
 #include "launch/launch_file.h"
 #include "product/catalog.h"
+#include "product/figures.h"
 #include "report/json/report_json.h"
 #include "report/text/stall_text.h"
 #include "report/trace/read_stalls.h"
@@ -72,6 +73,22 @@ TEST_CASE("every key of a stored product has its effect") {
   REQUIRE(origin != product.origins.end());
   CHECK(std::vector{origin->value, origin->basis, origin->source} ==
         std::vector<std::string>{"610", "measured", "our copy benchmark"});
+}
+
+TEST_CASE("every figure of a release still has its effect, or is named as retired") {
+  const std::filesystem::path file = released_file("whole_product.json");
+  const Product whole = load_product(file.string());
+  for (const auto& [key, entry] : JsonNode::read(file).at("figures").members()) {
+    INFO(key);
+    const Product with_set = load_product("a2", {key + "=" + entry.at("value").text()});
+    const bool is_current = std::ranges::count(figure_keys(), key) > 0;
+    for (const Product* product : {&whole, &with_set}) {
+      CHECK((product->timing_note.find(key + " is retired") == std::string::npos) == is_current);
+      const auto origin = std::ranges::find(product->origins, key, &FigureOrigin::key);
+      if (origin != product->origins.end() && entry.at("value").is_number())
+        CHECK(origin->value == entry.at("value").text());
+    }
+  }
 }
 
 // test/commands/test_stored.py runs it, which shows the arguments.

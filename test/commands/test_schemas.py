@@ -54,6 +54,7 @@ BAD_LAUNCH_KEYS: list[Any] = [
 GOOD_PRODUCT_KEYS: list[Any] = [
     {"$schema": "product.schema.json", "name": "n", "title": "t", "timing": "estimated", "timing_note": "n"},
     {"figures": {"clock_mhz": {"value": 1, "basis": "measured", "source": "s"}, "api.Abs": "half"}},
+    {"figures": {"clock_mhz": {"as_on": "310p"}}},
     {"soc": "S", "skus": [{"socs": ["S"], "figures": {"vector.interlocked": True}}]},
 ]
 BAD_PRODUCT_KEYS: list[Any] = [
@@ -64,6 +65,7 @@ BAD_PRODUCT_KEYS: list[Any] = [
     {"figures": {"clock_mhz": -1}},
     {"figures": {"clock_mhz": {"value": 1}}},
     {"figures": {"clock_mhz": {"value": 1, "basis": "guessed", "source": "s"}}},
+    {"figures": {"clock_mhz": {"as_on": "310p", "value": 1}}},
     {"skus": [{"soc": "S"}]},
 ]
 

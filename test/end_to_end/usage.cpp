@@ -113,7 +113,7 @@ TEST_CASE("products lists the families, and shows one's figures and gaps") {
   const std::string list = workspace.aicsim({"products"}).output;
   for (const char* name : {"a2", "a3", "950pr", "310p", "Ascend910B4"}) CHECK_THAT(list, contains(name));
   const std::string one = workspace.aicsim({"products", "310P", "--set", "clock_mhz=1234"}).output;
-  for (const char* text : {"clock_mhz", "1234", "documented"}) CHECK_THAT(one, contains(text));
+  for (const char* text : {"clock_mhz", "1234", "documented", "software"}) CHECK_THAT(one, contains(text));
   CHECK_THAT(one.substr(one.find("APIs that it lacks")), contains("DataCopyPad"));
 }
 

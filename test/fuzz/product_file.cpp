@@ -17,7 +17,7 @@ void check(std::string_view input) {
   if (!figures || document.find("skus")) return;
   for (const FigureOrigin& origin : product->origins) {
     const std::optional<JsonNode> entry = figures->find(origin.key);
-    if (!entry) continue;
+    if (!entry || (entry->is_object() && entry->find("as_on"))) continue;
     const JsonNode value = entry->is_object() ? entry->at("value") : *entry;
     require(origin.value == (value.is_string() ? value.string() : value.text()),
             "the file's figure overrides the one that it extends");

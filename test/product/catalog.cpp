@@ -91,6 +91,38 @@ TEST_CASE("a file takes the figures that it leaves out from defaults_from, as as
   CHECK(clock.basis + ", " + clock.source == "assumed, as on Ascend910B3");
 }
 
+TEST_CASE("a figure may be as on another product, and follows that product's file") {
+  test::Scratch scratch;
+  scratch.write("base.json", R"({"extends": "a2", "figures": {"clock_mhz": 1234}})");
+  const Product product = load_product(
+      scratch.write("p.json", R"({"extends": "950pr", "figures": {"clock_mhz": {"as_on": "base.json"}}})")
+          .string());
+  const FigureOrigin& clock = *std::ranges::find(product.origins, "clock_mhz", &FigureOrigin::key);
+  CHECK(std::vector{clock.value, clock.basis, clock.source} ==
+        std::vector<std::string>{"1234", "assumed", "as on base.json"});
+}
+
+TEST_CASE(
+    "a file that extends nothing takes the timing that it lacks from the nearest product, and says so") {
+  test::Scratch scratch;
+  Json copy = JsonNode::read(resource_folder() / "configs/a2.json").raw();
+  copy["soc"] = "Ascend950PR_9589";
+  copy["figures"].erase("vector.latency_cycles");
+  const Product product = load_product(scratch.write("copy.json", copy.dump()).string());
+  CHECK(product.vector.latency == load_product("950pr").vector.latency);
+  CHECK(product.timing_note == "figures that the file lacks are as on 950pr: vector.latency_cycles");
+}
+
+TEST_CASE("a figure says whether it is hardware, the vendor's software or a correction") {
+  const Product product = load_product("a2");
+  const auto kind_of = [&](std::string_view key) {
+    return std::ranges::find(product.origins, key, &FigureOrigin::key)->kind;
+  };
+  CHECK(kind_of("clock_mhz") == FigureKind::Hardware);
+  CHECK(kind_of("matmul.mdl_step_cycles") == FigureKind::Software);
+  CHECK(kind_of("cube.shared_l1_read_slowdown") == FigureKind::Correction);
+}
+
 TEST_CASE("a user's file extends a SoC or another file") {
   test::Scratch scratch;
   scratch.write("base.json", R"({"extends": "Ascend910B3", "figures": {"clock_mhz": 1234}})");
@@ -149,6 +181,8 @@ TEST_CASE("a bad product file is refused with the file, the key and the cause") 
       {R"({"extends": "a2", "figures": {"cores.ai_cores": "many"}})", "expected a whole number"},
       {R"({"extends": "950rp"})", "extends: unknown product '950rp'"},
       {R"({"extends": "p.json"})", "in a circle"},
+      {R"({"extends": "a2", "figures": {"clock_mhz": {"as_on": "p.json"}}})", "in a circle"},
+      {R"({"extends": "a2", "apis": "a9"})", "the API tables have no column 'a9'"},
       {R"({"defaults_from": "p.json"})", "in a circle"},
       {R"({"soc": "x", "apis": "a2", "figures": {}})", "the key 'clock_mhz' is missing"},
       {"[]", "expected an object"}};
