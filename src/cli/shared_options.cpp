@@ -102,6 +102,7 @@ Options run_options() {
       {"--timeout", "SECONDS", "Stop a run after this long, compiling aside"},
       {"--no-check", "", "Skip race and definedness tracking; bounds and alignment are always checked"},
       {"--fresh-memory", "zeros|junk", "What newly allocated GM holds; it counts as undefined either way"},
+      {"--warm", "", "Time a launch file as a repeated launch, with warm code and L2"},
       {"--timing-only", "", "Skip bulk data and the checks: the same cycles much sooner, but no results"},
       {"--threads", "N", "Host threads for a run's bulk data; the results do not depend on it"},
       {"--advise", "", "Try edits on the model, and report what each would save"},
@@ -113,7 +114,9 @@ RunRequest run_request(const Arguments& arguments) {
   std::optional<FreshMemory> fresh_memory;
   if (const auto chosen = arguments.choice("--fresh-memory", kFreshMemoryNames.names))
     fresh_memory = static_cast<FreshMemory>(*chosen);
-  return {.program = program_request(arguments),
+  ProgramRequest program = program_request(arguments);
+  program.warm = arguments.has("--warm");
+  return {.program = std::move(program),
           .arguments = arguments.passed_on(),
           .timeout_seconds = seconds_of(arguments, "--timeout"),
           .check = !arguments.has("--no-check"),

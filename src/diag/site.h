@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace aicsim {
@@ -61,11 +62,20 @@ class SiteTable {
     return sites_.at(static_cast<size_t>(site)).poll_role;
   }
 
+  // `name`, such as "SoftMax", must outlive the table. Any other site's name is empty.
+  void set_high_level_call(SiteId site, std::string_view name) {
+    sites_.at(static_cast<size_t>(site)).high_level_call = name;
+  }
+  [[nodiscard]] std::string_view high_level_call(SiteId site) const {
+    return sites_.at(static_cast<size_t>(site)).high_level_call;
+  }
+
  private:
   struct Site {
     CallStack stack;
     mutable std::vector<SourceLine> lines;  // empty until asked for
     PollRole poll_role = PollRole::None;
+    std::string_view high_level_call;
   };
 
   [[nodiscard]] const std::vector<SourceLine>& lines(SiteId site) const;

@@ -79,6 +79,8 @@ class CorePort {
   // Charges for a high-level vector call. Where the vector unit has registers, the instructions that this
   // call goes on to issue stand for one loop, which keeps their results in registers.
   virtual void begin_high_level_call() = 0;
+  // Notes that the calling line is this high-level call, whose time is then reported as unvalidated.
+  virtual void name_high_level_call(std::string_view name) = 0;
   // Tells the checkers which values a high-level call accepts in an operand. It takes no time.
   virtual void expect(const ExpectedValues& values) = 0;
 

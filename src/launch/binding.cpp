@@ -122,6 +122,10 @@ std::vector<const void*> BoundArguments::values() const {
   return pointers;
 }
 
+void BoundArguments::launch(Module& module, int64_t blocks, bool is_warm) const {
+  module.launch_entry(blocks, values(), is_warm ? [this] { fill(); } : std::function<void()>());
+}
+
 void BoundArguments::collect_results() const {
   for (const Region& region : regions_) {
     const TensorArgument* tensor = region.tensor;

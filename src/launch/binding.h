@@ -7,7 +7,7 @@
 #include "analysis/results/store_history.h"
 #include "launch/arguments.h"
 #include "launch/signature.h"
-#include "runtime/device.h"
+#include "runtime/module.h"
 
 namespace aicsim {
 
@@ -22,6 +22,9 @@ class BoundArguments {
 
   // A pointer to each argument's value.
   [[nodiscard]] std::vector<const void*> values() const;
+
+  // Launches the module's entry kernel on these arguments. A warm launch is timed as a repeated one.
+  void launch(Module& module, int64_t blocks, bool is_warm) const;
 
   // Compares the tensors that have "expect", and saves those that have "save". The kernel must have run.
   void collect_results() const;

@@ -35,11 +35,11 @@ void check_count(const JsonNode& document, size_t given, const std::vector<Param
 
 }  // namespace
 
-LaunchFile::LaunchFile(const fs::path& file, const std::vector<std::string>& defines)
+LaunchFile::LaunchFile(const fs::path& file, const std::vector<std::string>& defines, bool warm)
     : document_(JsonNode::read(file)) {
   document_.require_format(kLaunchFileFormat);
-  document_.allow_only(
-      {"format", "source", "kernel", "blocks", "args", "defines", "include", "auto_sync", "product", "kind"});
+  document_.allow_only({"format", "source", "kernel", "blocks", "args", "defines", "include", "auto_sync",
+                        "product", "kind", "warm"});
   std::vector<std::string> all_defines = collect_defines(document_, defines);
   document_ = substitute_defines(document_, all_defines, file.string());
 
@@ -50,6 +50,7 @@ LaunchFile::LaunchFile(const fs::path& file, const std::vector<std::string>& def
   request_.defines = std::move(all_defines);
   if (request_.inputs.empty()) document_.at("source").fail("names no file");
   blocks_ = document_.at("blocks").integer(1, kMostBlocks);
+  is_warm_ = parse_warm(document_) || warm;
   if (const auto list = document_.find("args"))
     arguments_ = parse_arguments(list->list(), file, request_.inputs);
 }
@@ -59,7 +60,7 @@ void LaunchFile::run(const BuiltPlugin& built, Module& module, Device& device) c
   const std::vector<Parameter> parameters = debug_info.parameters_of(module.entry_offset());
   check_count(document_, arguments_.size(), parameters);
   BoundArguments arguments(arguments_, parameters, debug_info, device);
-  module.launch_entry(blocks_, arguments.values());
+  arguments.launch(module, blocks_, is_warm_);
   if (!device.options().is_timing_only()) arguments.collect_results();
 }
 
@@ -85,6 +86,11 @@ std::string parse_kernel_name(const JsonNode& node) {
     node.fail(R"(expected a function's name, such as "scale" or "scale<half, 64>", found )" + node.text());
   }
   return name;
+}
+
+bool parse_warm(const JsonNode& document) {
+  const std::optional<JsonNode> node = document.find("warm");
+  return node && node->boolean();
 }
 
 BuildRequest parse_build_options(const JsonNode& document, const fs::path& launch_file) {

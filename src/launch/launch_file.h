@@ -11,8 +11,9 @@ namespace aicsim {
 
 class LaunchFile {
  public:
-  // `defines` come from the command line and override the file's. Throws a Fault of kind BadInput.
-  LaunchFile(const std::filesystem::path& file, const std::vector<std::string>& defines);
+  // `defines` come from the command line and override the file's, and so does `warm` if it is set. Throws a
+  // Fault of kind BadInput.
+  LaunchFile(const std::filesystem::path& file, const std::vector<std::string>& defines, bool warm = false);
 
   // Says what to compile. The caller adds the architecture and the command line's other options.
   [[nodiscard]] BuildRequest build_request() const { return request_; }
@@ -25,6 +26,7 @@ class LaunchFile {
   JsonNode document_;
   BuildRequest request_;
   int64_t blocks_ = 0;
+  bool is_warm_ = false;
   std::vector<Argument> arguments_;
 };
 
@@ -35,6 +37,9 @@ std::vector<std::filesystem::path> parse_paths(const JsonNode& node, const std::
                                                bool folders);
 
 std::string parse_kernel_name(const JsonNode& node);
+
+// Reads "warm", which is false if it is absent.
+bool parse_warm(const JsonNode& document);
 
 // Reads "include", "auto_sync", "kind" and "product", which an operator project's launch file has too.
 BuildRequest parse_build_options(const JsonNode& document, const std::filesystem::path& launch_file);

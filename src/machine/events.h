@@ -65,6 +65,7 @@ struct LaunchEnd {
   // False if a fault cut the launch short. Open blocks and stalls are then announced as ending at the fault.
   bool finished = true;
   GmLoad gm;
+  double cold_us = 0;  // the part of the overhead that only a kernel's first launch pays
 };
 
 // A core begins or ends a block. Each core runs the blocks given to it one after another.

@@ -138,8 +138,9 @@ void Machine::run(const MachineLaunch& launch) {
   const auto announce_end = [&](Cycles cycles, bool finished) {
     data_.end_launch();
     elapsed_ += cycles + kPause;
-    const double task_us = product_.microseconds(cycles) + overhead_us(begin.kernel, loop.cores_used());
-    chip.event_bus.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load()});
+    const double cold_us = launched_.emplace(begin.kernel, launch.code).second ? product_.launch_cold_us : 0;
+    const double task_us = product_.microseconds(cycles) + (warm_overhead_us(loop.cores_used()) + cold_us);
+    chip.event_bus.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load(), cold_us});
   };
 
   chip.event_bus.announce<&Observer::on_launch_begin>(begin);
@@ -152,10 +153,8 @@ void Machine::run(const MachineLaunch& launch) {
   announce_end(chip.now(), true);
 }
 
-double Machine::overhead_us(const std::string& kernel, size_t cores) {
-  const bool is_cold = launched_.insert(kernel).second;
-  return product_.launch_us + product_.launch_us_per_core * static_cast<double>(cores - 1) +
-         (is_cold ? product_.launch_cold_us : 0);
+double Machine::warm_overhead_us(size_t cores) const {
+  return product_.launch_us + product_.launch_us_per_core * static_cast<double>(cores - 1);
 }
 
 void Machine::on_host_access(const HostAccess& access) {

@@ -30,6 +30,7 @@ struct MachineLaunch {
   // debugger needs. The simulation is then slower, but gives the same cycle counts.
   bool in_step = false;
   TimingModel* timing_model = nullptr;  // if not null, replaces the product's own timing model
+  const void* code = nullptr;  // tells kernels of one name apart, such as a template's instantiations
 };
 
 class Machine {
@@ -48,7 +49,7 @@ class Machine {
   void run(const MachineLaunch& launch);
 
  private:
-  double overhead_us(const std::string& kernel, size_t cores);
+  [[nodiscard]] double warm_overhead_us(size_t cores) const;
 
   const Product& product_;
   DeviceMemory& memory_;
@@ -58,8 +59,9 @@ class Machine {
   EventBus event_bus_;
   TimingModel timing_model_{product_};
   L2Cache l2_{product_};
-  Cycles elapsed_;                  // L2's clock: all launches so far, and the pauses between them
-  std::set<std::string> launched_;  // the kernels that have already paid the cost of a first launch
+  Cycles elapsed_;  // L2's clock: all launches so far, and the pauses between them
+  // The name and code of each kernel that has already paid the cost of a first launch.
+  std::set<std::pair<std::string, const void*>> launched_;
 };
 
 }  // namespace aicsim

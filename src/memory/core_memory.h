@@ -18,6 +18,8 @@ class CoreMemory {
              const SiteTable& sites);
 
   void open_window(Space window, CoreMemory& owner);
+  // Makes the on-chip spaces hold junk again.
+  void discard_contents() { junk_end_ = {}; }
 
   // Only looks the address up. The bytes must have passed check_bounds.
   [[nodiscard]] std::byte* pointer_to(Address address) const {

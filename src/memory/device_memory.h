@@ -22,6 +22,11 @@ class DeviceMemory {
   [[nodiscard]] const Arena& arena() { return arena_; }
   [[nodiscard]] GlobalMemory& global() { return global_; }
   [[nodiscard]] CoreMemory& core(CoreId core) { return cores_.at(index_of(core)); }
+  // Makes all memory hold what it held before its first use. The allocations stay.
+  void discard_contents() {
+    global_.discard_contents();
+    for (CoreMemory& each : cores_) each.discard_contents();
+  }
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] const GlobalMemory& global() const { return global_; }

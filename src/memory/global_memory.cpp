@@ -97,6 +97,15 @@ bool GlobalMemory::free(Address start) {
   return true;
 }
 
+void GlobalMemory::discard_contents() {
+  for (auto& [offset, mapping] : mappings_) {
+    // A stray access may have written just before the allocation, or in the gap after it.
+    madvise(base_ + offset - kStray, kStray + mapping.reserved, MADV_DONTNEED);
+    mapping.is_page_touched.assign(mapping.is_page_touched.size(), false);
+    mapping.untouched_pages = divide_up(mapping.size.count, kPageBytes);
+  }
+}
+
 std::vector<CallChain> GlobalMemory::made_at(const SourceLine& line) const {
   std::vector<CallChain> chains;
   for (const auto& [offset, mapping] : mappings_) {

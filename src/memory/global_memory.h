@@ -58,6 +58,8 @@ class GlobalMemory {
   std::optional<Address> allocate_for_program(Bytes size, Place origin);
   // Returns false if no allocation starts at the address.
   bool free(Address start);
+  // Makes every allocation hold what it held when it was new.
+  void discard_contents();
   [[nodiscard]] Bytes available() const { return capacity_ - used_; }
 
   // Returns the allocation whose capacity holds the address, or null.

@@ -118,6 +118,7 @@ struct OperatorLaunch::State {
   std::vector<std::string> defines;
   fs::path project;
   BuildRequest options;
+  bool is_warm = false;
   Paths host_sources;
   std::optional<ProjectOptions> from_cmake;
   std::unique_ptr<ProjectFiles> files;
@@ -139,18 +140,19 @@ struct OperatorLaunch::State {
   [[nodiscard]] std::vector<std::string> socs() const { return configured_socs(host_sources, given_type()); }
 };
 
-OperatorLaunch::OperatorLaunch(const fs::path& file, const std::vector<std::string>& defines) {
+OperatorLaunch::OperatorLaunch(const fs::path& file, const std::vector<std::string>& defines, bool warm) {
   const JsonNode written = JsonNode::read(file);
   written.require_format(kLaunchFileFormat);
   written.allow_only({"format", "project", "operator", "inputs", "outputs", "attrs", "host_sources", "source",
-                      "kernel", "defines", "include", "auto_sync", "product", "kind", "cmake_variables"});
+                      "kernel", "defines", "include", "auto_sync", "product", "kind", "cmake_variables",
+                      "warm"});
   std::vector<std::string> all_defines = collect_defines(written, defines);
   const JsonNode document = substitute_defines(written, all_defines, file.string());
   const JsonNode project = document.at("project");
   if (project.is_list()) project.fail("expected the path of one folder");
   state_ = std::make_unique<State>(file, document, std::move(all_defines),
                                    parse_paths(project, file, /*folders=*/true).front(),
-                                   parse_build_options(document, file));
+                                   parse_build_options(document, file), parse_warm(document) || warm);
   const std::optional<JsonNode> listed = document.find("host_sources");
   state_->host_sources =
       listed ? parse_paths(*listed, file, /*folders=*/false) : host_sources_of(state_->project);
@@ -302,7 +304,7 @@ void OperatorLaunch::run_kernel(const BuiltPlugin& built, Module& module, Device
   BoundArguments arguments(given, parameters, debug_info, device);
   const std::vector<const void*> values = arguments.values();
   api::set_operator_workspace(*static_cast<uint8_t* const*>(values[values.size() - 2]));
-  if (state_->plan->launches) module.launch_entry(summary().blocks, values);
+  if (state_->plan->launches) arguments.launch(module, summary().blocks, state_->is_warm);
   if (!device.options().is_timing_only()) arguments.collect_results();
 }
 

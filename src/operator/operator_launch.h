@@ -14,8 +14,9 @@ namespace aicsim {
 // Call the steps in the order of their declarations. Each may throw a BadInput Fault.
 class OperatorLaunch {
  public:
-  // `defines` come from the command line and override the file's.
-  OperatorLaunch(const std::filesystem::path& file, const std::vector<std::string>& defines);
+  // `defines` come from the command line and override the file's, and so does `warm` if it is set.
+  OperatorLaunch(const std::filesystem::path& file, const std::vector<std::string>& defines,
+                 bool warm = false);
   ~OperatorLaunch();
 
   // Returns the product that the launch file, or else the operator's AddConfig, asks for.

@@ -30,6 +30,7 @@ struct ProgramRequest {
   std::optional<bool> auto_sync;
   std::optional<KernelKind> kernel_kind;
   bool optimises = true;
+  bool warm = false;  // Times a launch file as a repeated launch.
 };
 
 struct TraceRequest {

@@ -58,11 +58,16 @@ RunTarget::RunTarget(const ProgramRequest& request, const fs::path& run_folder)
   if (kind_of_inputs(request.inputs) == TargetKind::LaunchFile) {
     const fs::path& file = request.inputs.front();
     if (JsonNode::read(file).find("project")) {
-      operator_.emplace(file, request.defines);
+      operator_.emplace(file, request.defines, request.warm);
     } else {
       const FolderVisit visit(run_folder);
-      build = launch_file_.emplace(file, request.defines).build_request();
+      build = launch_file_.emplace(file, request.defines, request.warm).build_request();
     }
+  }
+  if (request.warm && !is_launch_file()) {
+    throw Fault(FindingKind::BadInput,
+                "{}: --warm needs a launch file; in a program, launch the kernel twice and read the second",
+                request.inputs.front().string());
   }
   std::optional<std::string> name = request.product;
   if (!name) name = operator_ ? operator_->own_product() : own_product(build);

@@ -7,6 +7,7 @@
 
 #include "machine/machine.h"
 #include "runtime/kernel_thread.h"
+#include "runtime/scoped_value.h"
 
 namespace aicsim {
 
@@ -21,6 +22,7 @@ struct Device::State {
   KernelHost host{.product = product, .sites = sites, .global = memory.global()};
   std::map<CoreId, FiberStack> stacks;
   int launches = 0;
+  bool is_rehearsing = false;
 };
 
 Device::Device(const Product& product, SiteTable& sites, Findings& findings, const DeviceOptions& options)
@@ -111,12 +113,40 @@ void Device::launch(const KernelLaunch& launch) {
     state.machine.run({{index, launch.name, launch.kind, launch.blocks, launch.auto_sync},
                        make_thread,
                        state.options.in_step,
-                       launch.timing_model});
+                       launch.timing_model,
+                       launch.code});
   } catch (Fault& fault) {
     fault.finding().launch = index;
     throw;
   }
   if (state.host.is_interrupted) throw interruption();  // The signal came while the last pipes drained.
+}
+
+void Device::launch_warm(const KernelLaunch& launch, const std::function<void()>& restore_inputs) {
+  // What ended the rehearsal will as a rule end the launch too, where the checkers can explain it.
+  const std::exception_ptr fault = rehearse(launch, restore_inputs);
+  this->launch(launch);
+  if (fault) std::rethrow_exception(fault);
+}
+
+std::exception_ptr Device::rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs) {
+  State& state = *state_;
+  const ScopedValue rehearsing(state.is_rehearsing, true);
+  const ScopedValue no_observers(state.machine.event_bus(), {});
+  const ScopedValue no_hooks(state.host.hooks, {});
+  const ScopedValue own_findings(state.findings, {});
+  const ScopedValue uncounted(state.launches, state.launches);
+  launch.prints = false;
+  std::exception_ptr fault;
+  try {
+    this->launch(launch);
+  } catch (...) {
+    fault = std::current_exception();
+  }
+  memory().discard_contents();
+  data_path().on_freed({}, Bytes{GlobalMemory::extent(product().memory)});
+  restore_inputs();
+  return fault;
 }
 
 Address Device::check_bounds(const void* pointer, Bytes size, AccessKind kind, std::string_view actor) {
@@ -138,7 +168,8 @@ std::span<std::byte> Device::view(HostUse use, const void* pointer, Bytes size, 
   if (size.count == 0) return {};
   const Address start =
       check_bounds(pointer, size, use == HostUse::Write ? AccessKind::Write : AccessKind::Read, actor);
-  state_->machine.on_host_access({use, start, size, actor, [this] { return host_site(); }, copied_from});
+  if (!state_->is_rehearsing)
+    state_->machine.on_host_access({use, start, size, actor, [this] { return host_site(); }, copied_from});
   if (use == HostUse::Write) {
     data_path().on_host_write(start, size, copied_from);
   } else {

@@ -45,6 +45,8 @@ struct KernelLaunch {
   // --advise sets these two to try a launch with some calls edited, or without one of the chip's penalties.
   api::CallEditor* call_editor = nullptr;
   TimingModel* timing_model = nullptr;
+  const void* code = nullptr;  // Tells kernels of one name apart, such as a template's instantiations.
+  bool prints = true;          // If false, the text of the kernel's printf and DumpTensor is dropped.
 };
 
 // An Observer only listens. A LaunchHook is called at the moments when it may take the process over, to fork
@@ -99,6 +101,10 @@ class Device {
 
   // Runs the launch to its end, or throws the Fault that stopped it.
   void launch(const KernelLaunch& launch);
+  // Times a repeated launch. It first rehearses the launch, which warms the code and L2 and leaves no other
+  // trace: no event, finding or printed text. All memory then loses its contents, and `restore_inputs` must
+  // write what the launch reads. Those writes stay out of the sight of L2 and the observers.
+  void launch_warm(const KernelLaunch& launch, const std::function<void()>& restore_inputs);
   // Returns how many launches have begun.
   [[nodiscard]] int launches() const;
 
@@ -134,6 +140,7 @@ class Device {
   void interrupt();
 
  private:
+  std::exception_ptr rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs);
   Address check_bounds(const void* pointer, Bytes size, AccessKind kind, std::string_view actor);
   std::span<std::byte> view(HostUse use, const void* pointer, Bytes size, std::string_view actor,
                             std::optional<Address> copied_from = {});

@@ -62,7 +62,8 @@ class HostThread {
   const WatchedRange* watched;
   HostBuffers::FreeRanges free_ranges{};
 
-  bool uses_streams = true;  // False if aicsim launches the kernel itself, with no host program.
+  bool uses_streams = true;              // False if aicsim launches the kernel itself, with no host program.
+  std::function<void()> restore_inputs;  // If this is set, launches are warm; see Device::launch_warm.
   std::vector<LaunchConfiguration>
       configurations;                        // A stack, as a launch's arguments may launch kernels too.
   std::optional<std::string> error_message;  // The text that aclGetRecentErrMsg returned last.

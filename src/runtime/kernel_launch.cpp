@@ -16,6 +16,21 @@ namespace {
                       .sites = {place_at(this_host().device.sites(), site)}});
 }
 
+// A rehearsal also leaves traces outside the device: in the kernel's static variables, and in what the
+// runtime has counted and reported.
+void launch_warm(Module& module, const KernelLaunch& launch, const std::function<void()>& restore_inputs) {
+  const std::span statics(reinterpret_cast<std::byte*>(module.variables.begin),
+                          module.variables.end - module.variables.begin);
+  const std::vector<std::byte> saved(statics.begin(), statics.end());
+  const std::set<const void*> refusals = module.host.reported_refusals;
+  module.host.device.launch_warm(launch, [&] {
+    std::ranges::copy(saved, statics.begin());
+    module.host.reported_refusals = refusals;
+    module.scalar_counters.clear();
+    restore_inputs();
+  });
+}
+
 void run_on_device(HostThread& thread, const KernelCall& call, const LaunchConfiguration& configuration) {
   Module& module = thread.module;
   if (thread.uses_streams) {
@@ -37,17 +52,19 @@ void run_on_device(HostThread& thread, const KernelCall& call, const LaunchConfi
   const ScopedValue watching(thread.watched, &statics);
   const ScopedValue counting(__aicsim_runs_cores, true);
   module.scalar_counters.clear();
-  module.host.device.launch({.name = call.name,
-                             .kind = kind,
-                             .blocks = configuration.blocks,
-                             .auto_sync = module.auto_sync,
-                             .body =
-                                 [&](CoreKind core) {
-                                   locals.begin_block();
-                                   (core == CoreKind::Cube ? call.on_cube_core
-                                                           : call.on_vector_core)(call.closure);
-                                 },
-                             .block_locals = &locals});
+  const auto body = [&](CoreKind core) {
+    locals.begin_block();
+    (core == CoreKind::Cube ? call.on_cube_core : call.on_vector_core)(call.closure);
+  };
+  const KernelLaunch launch{.name = call.name,
+                            .kind = kind,
+                            .blocks = configuration.blocks,
+                            .auto_sync = module.auto_sync,
+                            .body = body,
+                            .block_locals = &locals,
+                            .code = reinterpret_cast<const void*>(call.on_vector_core)};
+  if (thread.restore_inputs) return launch_warm(module, launch, thread.restore_inputs);
+  module.host.device.launch(launch);
 }
 
 }  // namespace

@@ -35,7 +35,9 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
       context_(*this, host.product, launch.call_editor),
       is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
       last_site_(host.last_sites[index_of(core.id())] = SiteId::Unknown),
-      fiber_(stack, [this, &launch] { run(launch); }) {}
+      fiber_(stack, [this, &launch] { run(launch); }) {
+  context_.prints = launch.prints;
+}
 
 void KernelThread::run(const KernelLaunch& launch) {
   std::exception_ptr thrown;

@@ -55,6 +55,7 @@ class KernelThread final : public CorePort, public BlockCode {
   void charge_call() override;
   void charge(Cycles cycles) override;
   void begin_high_level_call() override;
+  void name_high_level_call(std::string_view name) override { host_.sites.set_high_level_call(site(), name); }
   void expect(const ExpectedValues& values) override { core_.expect(values, site()); }
   void load(Address from, std::span<std::byte> into, ScalarOrdering ordering) override;
   void store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) override;

@@ -66,8 +66,11 @@ void Module::locate() {
       if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
         module.placement = {object->dlpi_addr, {start, end}};
       } else if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
-        // There may be several writable segments, in ascending order.
+        // There may be several writable segments, in ascending order, and all come before PT_GNU_RELRO.
         module.statics = {module.statics.begin != 0 ? module.statics.begin : start, end};
+        module.variables = {start, end};
+      } else if (segment.p_type == PT_GNU_RELRO) {
+        module.variables.begin = std::clamp(end, module.variables.begin, module.variables.end);
       } else if (segment.p_type == PT_TLS) {
         const std::span initial(reinterpret_cast<const std::byte*>(start), segment.p_filesz);
         module.thread_storage = {object->dlpi_tls_modid, segment.p_memsz, initial};
@@ -114,10 +117,12 @@ std::vector<size_t> Module::entry_parameter_sizes() const {
   return sizes;
 }
 
-void Module::launch_entry(int64_t blocks, const std::vector<const void*>& arguments) {
+void Module::launch_entry(int64_t blocks, const std::vector<const void*>& arguments,
+                          std::function<void()> restore_inputs) {
   const auto call = reinterpret_cast<bool (*)(const void* const*, size_t)>(entry_symbol("aicsim_call_entry"));
   HostThread thread(*this);
   thread.uses_streams = false;
+  thread.restore_inputs = std::move(restore_inputs);
   run_host_code([&] {
     const api::Launch launch(blocks);
     if (call(arguments.data(), arguments.size())) return 0;

@@ -35,8 +35,9 @@ class Module {
   // `arguments` starts with the program's name.
   int run_main(std::vector<std::string> arguments);
   // Launches the entry kernel, which is the one named when the plugin was built. Each pointer is to the value
-  // of one argument.
-  void launch_entry(int64_t blocks, const std::vector<const void*>& arguments);
+  // of one argument. With `restore_inputs`, the launch is warm, as Device::launch_warm describes.
+  void launch_entry(int64_t blocks, const std::vector<const void*>& arguments,
+                    std::function<void()> restore_inputs = {});
 
   // Ends the program as the death of its process would: its exit handlers are dropped, and each thread that
   // it left running stops at its next call to the runtime. The module runs nothing afterwards.
@@ -49,7 +50,8 @@ class Module {
 
   // The rest is for the functions that a plugin calls.
 
-  // Fills in `placement`, `statics` and `thread_storage`. The plugin calls it before its static constructors.
+  // Fills in `placement`, `statics`, `variables` and `thread_storage`. The plugin calls it before its static
+  // constructors.
   void locate();
   // Exit handlers are the destructors of static variables and the functions given to atexit.
   void add_exit_handler(std::function<void()> handler);
@@ -69,6 +71,7 @@ class Module {
   std::optional<Symbolizer> symbolizer;
   CodePlacement placement;
   AddressRange statics;
+  AddressRange variables;  // The part of `statics` that stays writable once the plugin is relocated.
   ThreadStorage thread_storage;
   ScalarCounters scalar_counters;
   // The bodies of kernels as compiled for cube cores, by the kernel's name and the size of its arguments.

@@ -35,6 +35,7 @@ BAD_ARGUMENTS: list[Any] = [
     TENSOR | {"dtpye": "half"},
 ]
 GOOD_LAUNCH_KEYS: list[Any] = [
+    {"warm": True},
     {"$schema": "launch.schema.json", "format": 1, "blocks": 65535, "source": ["k.asc"], "include": "."},
     {"auto_sync": False, "kind": "mix_1_1", "product": "a3", "blocks": "$N"},
     {"args": [TENSOR | {"name": "x"}, {"alias": "x"}]},
@@ -47,6 +48,7 @@ BAD_LAUNCH_KEYS: list[Any] = [
     {"kind": "scalar"},
     {"defines": {"A B": 1}},
     {"defines": {"A": []}},
+    {"warm": "yes"},
     {"attrs": {}},
     {"project": "."},
     *({"args": [argument]} for argument in BAD_ARGUMENTS),

@@ -68,6 +68,20 @@ struct PathTotal {
   bool operator==(const PathTotal&) const = default;
 };
 
+// Cycles of the critical path that no measurement of a chip supports.
+struct Unvalidated {
+  std::string cause;  // a high-level call, the key of an assumed figure, or "estimated timing"
+  Cycles cycles;
+
+  bool operator==(const Unvalidated&) const = default;
+};
+
+inline Cycles sum_of(const std::vector<Unvalidated>& parts) {
+  Cycles sum;
+  for (const Unvalidated& part : parts) sum += part.cycles;
+  return sum;
+}
+
 // The counts and peak rates for a roofline plot. Every peak is per cycle. A peak is 0 if it is not modelled,
 // or if its unit did nothing.
 struct Traffic {
@@ -150,11 +164,14 @@ struct LaunchSummary {
   int64_t blocks = 0;
   Cycles cycles;
   double task_us = 0;
+  std::optional<double>
+      cold_us;  // the part of `task_us` that only a first launch pays; early reports lack it
   int64_t instructions = 0;
   bool finished = true;
-  std::vector<CoreSummary> cores;        // only the cores that ran a block
-  std::vector<StallTotal> stalls;        // the costliest first
-  std::vector<PathTotal> critical_path;  // the costliest first; they add up to `cycles`
+  std::vector<CoreSummary> cores;                       // only the cores that ran a block
+  std::vector<StallTotal> stalls;                       // the costliest first
+  std::vector<PathTotal> critical_path;                 // the costliest first; they add up to `cycles`
+  std::optional<std::vector<Unvalidated>> unvalidated;  // the costliest first; early reports lack it
   std::optional<Traffic> traffic;
   std::optional<Verdict> verdict;           // empty if the launch was cut short
   std::optional<LaunchAdvice> advice;       // empty without --advise

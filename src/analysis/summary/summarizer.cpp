@@ -37,7 +37,10 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   // part after the previous instruction's end is new.
   pipe.active += scheduled.end - std::max(scheduled.start, pipe.active_until);
   pipe.active_until = scheduled.end;
-  if (!scheduled.accesses.empty()) traffic_.add(scheduled, product_);
+  if (!scheduled.accesses.empty()) {
+    traffic_.add(scheduled, product_);
+    unvalidated_.add(scheduled);
+  }
   path_.on_scheduled(scheduled);
 }
 
@@ -65,7 +68,8 @@ void Summarizer::on_block_end(const BlockEvent& block) {
 void Summarizer::on_launch_end(const LaunchEnd& launch) {
   path_.on_launch_end(launch);
   PathTotals path;
-  for (const PathSegment& segment : path_.segments()) {
+  const std::vector<PathSegment> segments = path_.segments();
+  for (const PathSegment& segment : segments) {
     path.add({{segment.pipe, sites_.line(segment.site)}, segment.work + segment.latency, segment.latency});
     if (segment.stall) stalls_.at(*segment.stall).critical += segment.stalled;
   }
@@ -73,11 +77,13 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
                         .blocks = launch_.blocks,
                         .cycles = launch.cycles,
                         .task_us = launch.task_us,
+                        .cold_us = launch.cold_us,
                         .instructions = instructions_,
                         .finished = launch.finished,
                         .cores = core_summaries(),
                         .stalls = stall_totals(),
-                        .critical_path = path.costliest_first()};
+                        .critical_path = path.costliest_first(),
+                        .unvalidated = unvalidated_.total(segments, launch)};
   summary.traffic = traffic_.total(summary.cores, launch.gm, product_);
   if (launch.finished) summary.verdict = verdict_of(summary, launch.gm, product_);
   listener_(std::move(summary));

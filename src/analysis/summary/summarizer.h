@@ -7,6 +7,7 @@
 
 #include "analysis/summary/critical_path.h"
 #include "analysis/summary/traffic_counter.h"
+#include "analysis/summary/unvalidated.h"
 
 namespace aicsim {
 
@@ -61,6 +62,7 @@ class Summarizer final : public Observer {
   std::map<StallKey, StallCounters> stalls_;
   CriticalPath path_;
   TrafficCounter traffic_;
+  UnvalidatedFinder unvalidated_{product_, sites_};
 };
 
 }  // namespace aicsim

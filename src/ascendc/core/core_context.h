@@ -31,6 +31,7 @@ class CoreContext {
   const CoreRole& role;
   const Product& product;
   CallEditor* const call_editor;  // Null unless --advise is trying an edit.
+  bool prints = true;             // False while a launch is only rehearsed.
 
  private:
   // Each type of state takes its index in `states_` before main() starts.

@@ -58,7 +58,7 @@ std::string formatted_or_raw(const char* format, std::initializer_list<PrintArg>
 void print_in_order(std::string_view text) {
   core().port.charge_call();
   core().port.now();
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (core().prints) std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
 bool prints_from_kernel() { return on_core(); }

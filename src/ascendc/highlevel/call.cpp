@@ -11,6 +11,7 @@ namespace aicsim::api {
 HighLevelCall::HighLevelCall(ApiRow row, ApiTypes types, const LocalView* shared, Charging charging)
     : api(row.call()), port_(core().port), row_(row), shared_(shared) {
   require_api(row, types);
+  port_.name_high_level_call(api);
   if (charging == Charging::OnEntry) charge();
 }
 

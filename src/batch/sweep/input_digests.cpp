@@ -62,8 +62,9 @@ std::string digest_of_options(const Batch& batch) {
                  std::string(program.kernel_kind ? kKernelKindNames[*program.kernel_kind] : ""),
                  digest(run.arguments),
                  std::string(run.fresh_memory ? kFreshMemoryNames[*run.fresh_memory] : ""),
-                 fmt::format("{} {} {} {} {}", run.timeout_seconds.value_or(0),
-                             run.compile_timeout_seconds.value_or(0), run.check, run.timing_only, run.advise),
+                 fmt::format("{} {} {} {} {} {}", run.timeout_seconds.value_or(0),
+                             run.compile_timeout_seconds.value_or(0), run.check, run.timing_only, run.advise,
+                             program.warm),
                  batch.setup.value_or("")});
 }
 

@@ -186,17 +186,29 @@ void json_fields(Io& io, FieldsOf<Io, LaunchAdvice> advice) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, Unvalidated> part) {
+  io.required("cause", part.cause);
+  io.required("cycles", part.cycles);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, LaunchSummary> launch) {
   io.required("kernel", launch.kernel);
   io.required("blocks", launch.blocks);
   io.required("cycles", launch.cycles);
   io.required("task_us", launch.task_us, NonNegativeTime());
+  io.unless_empty("cold_us", launch.cold_us, NonNegativeTime());
   io.required("instructions", launch.instructions);
   io.optional("finished", launch.finished);
   io.required("cores", launch.cores);
   io.required("stalls", launch.stalls);
   io.unless_empty("traffic", launch.traffic);
   io.unless_empty("critical_path", launch.critical_path);
+  if constexpr (!Io::kReads) {
+    if (launch.unvalidated)
+      io.required("unvalidated_share", share(sum_of(*launch.unvalidated), launch.cycles));
+  }
+  io.unless_empty("unvalidated", launch.unvalidated);
   io.unless_empty("verdict", launch.verdict);
   io.unless_empty("scalar_ops", launch.scalar_ops);
   if constexpr (Io::kReads) {

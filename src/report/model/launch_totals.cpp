@@ -8,6 +8,7 @@ void LaunchTotals::add(const LaunchSummary& launch) {
   ++launches;
   cycles += launch.cycles;
   task_us += launch.task_us;
+  cold_us += launch.cold_us.value_or(0);
   for (const CoreSummary& core : launch.cores) {
     for (const PipeUsage& usage : core.pipes) {
       PipeUsage& total = pipes[usage.pipe];
@@ -18,6 +19,12 @@ void LaunchTotals::add(const LaunchSummary& launch) {
   }
   for (const StallTotal& stall : launch.stalls) stalls.add(stall);
   for (const PathTotal& part : launch.critical_path) critical_path.add(part);
+  for (const Unvalidated& part : launch.unvalidated.value_or(std::vector<Unvalidated>())) {
+    auto total = std::ranges::find(unvalidated, part.cause, &Unvalidated::cause);
+    if (total == unvalidated.end()) total = unvalidated.insert(total, {part.cause});
+    total->cycles += part.cycles;
+  }
+  std::ranges::stable_sort(unvalidated, std::greater{}, &Unvalidated::cycles);
 }
 
 Cycles LaunchTotals::available(Pipe pipe) const {

@@ -10,9 +10,11 @@ struct LaunchTotals {
   int64_t launches = 0;
   Cycles cycles;
   double task_us = 0;
+  double cold_us = 0;
   PerPipe<PipeUsage> pipes{};
   StallTotals stalls;
   PathTotals critical_path;
+  std::vector<Unvalidated> unvalidated;  // the costliest first
 
   void add(const LaunchSummary& launch);
 

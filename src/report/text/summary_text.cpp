@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kKernelsListed = 10;
 constexpr size_t kKernelsInDetail = 3;
 constexpr size_t kStallsListed = 5;
+constexpr size_t kCausesListed = 2;
 constexpr size_t kTilingDataShown = 400;
 constexpr int kBarWidth = 30;
 
@@ -88,16 +89,34 @@ std::string top_stalls_text(std::vector<StallTotal> stalls) {
   return fmt::format("  {}, summed over cores:\n{}", title, table.text(2));
 }
 
+std::string cold_text(const LaunchTotals& totals) {
+  if (totals.cold_us == 0) return "";
+  return fmt::format("Only a first launch pays {} of this time.\n", microseconds_text(totals.cold_us));
+}
+
+std::string unvalidated_text(const LaunchTotals& totals) {
+  if (totals.unvalidated.empty()) return "";
+  std::vector<std::string> causes;
+  for (const auto& [cause, cycles] : totals.unvalidated)
+    causes.push_back(fmt::format("{} {}", printable(cause), percent(share(cycles, totals.cycles))));
+  if (causes.size() > kCausesListed) {
+    causes[kCausesListed] = fmt::format("{} more", causes.size() - kCausesListed);
+    causes.resize(kCausesListed + 1);
+  }
+  return fmt::format("Unvalidated: {} of the critical path ({}).\n",
+                     percent(share(sum_of(totals.unvalidated), totals.cycles)), fmt::join(causes, ", "));
+}
+
 std::string kernel_text(const KernelTotals& kernel) {
   const LaunchTotals& totals = kernel.totals;
   const std::string launches = totals.launches > 1 ? counted(totals.launches, "launch") + ", in all " : "";
   const std::optional<Verdict>& verdict = kernel.longest->verdict;
-  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}\n{}\n{}{}", printable(kernel.name), launches,
+  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}", printable(kernel.name), launches,
                      counted(totals.cycles.count, "cycle"), microseconds_text(totals.task_us),
                      counted(kernel.blocks, "block"), counted(kernel.cores, "core"),
                      kernel.finished ? "" : " (cut short)", verdict ? printable(verdict->text) + '\n' : "",
-                     pipes_text(totals), critical_path_text(totals),
-                     top_stalls_text(totals.stalls.costliest_first()));
+                     cold_text(totals), unvalidated_text(totals), pipes_text(totals),
+                     critical_path_text(totals), top_stalls_text(totals.stalls.costliest_first()));
 }
 
 std::string overview_text(const std::vector<KernelTotals>& kernels, const LaunchTotals& all) {
