@@ -31,6 +31,8 @@ TEST_CASE("every calibration workload is right, and has no finding") {
       {"bank", "a2", "CALLS=3 X_AT=0 Y_AT=0x10100 Z_AT=0x10100 X_BLOCK_STRIDE=0 X_REPEAT_STRIDE=1"},
       {"nd2nz", "a2", "ROWS=80 COLS=512 CORES_DOWN=2 CORES_ACROSS=2 TILE_ROWS=32 NZ_PITCH=33"},
       {"gelu", "950pr", "ROWS=12 COLS=256 SHARE_ROWS=6 SHARE_COLS=128 TILE_ROWS=2"},
+      {"half_gelu", "310p", "SIZE=1808 TILE=256 BLOCKS=2"},
+      {"rms_quant", "950pr", "ROWS=7 COLS=256 BLOCKS=3 RELOAD_GAIN"},
       {"relu", "a2", "SIZE=1000 BLOCKS=3 TILE=128"},
       {"index_add", "a2", "TYPE=half LAYERS=2 ROWS=9 WIDTH=32 INDICES=20 BLOCKS=3"},
       {"basic_matmul", "a2",
