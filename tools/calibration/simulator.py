@@ -25,15 +25,15 @@ def read_times(report: dict[str, Any], takes_slowest_core: bool) -> Times:
     launch = report["launches"][-1]
     clock_mhz = report["product"]["clock_mhz"]
     times = {"task_us": launch["task_us"]}
-    for kind in ("aic", "aiv"):
-        cores = [core for core in launch["cores"] if ("CUBE" in core["pipes"]) == (kind == "aic")]
+    for kind, unit in (("aic", "CUBE"), ("aiv", "VECTOR")):  # a coupled core is of both kinds
+        cores = [core for core in launch["cores"] if unit in core["pipes"]]
         if not cores:
             continue
         if takes_slowest_core:
             cores = [max(cores, key=itemgetter("cycles"))]
         times[f"{kind}_us"] = fmean(core["cycles"] for core in cores) / clock_mhz
         for column, (owner, pipe) in PIPES.items():
-            if owner == kind:
+            if owner == kind and pipe in cores[0]["pipes"]:
                 times[column] = fmean(core["pipes"][pipe]["active"] for core in cores) / clock_mhz
     return times
 

@@ -83,6 +83,14 @@ class Predictions(unittest.TestCase):
         self.assertEqual(read_times(report, takes_slowest_core=False)["aiv_mte2_us"], 1.5)
         self.assertEqual(read_times(report, takes_slowest_core=True)["aiv_mte2_us"], 1)
 
+    def test_a_coupled_core_gives_the_times_of_the_pipes_that_it_has(self) -> None:
+        core = {"cycles": 4000, "pipes": {"CUBE": {"active": 1000}, "VECTOR": {"active": 3000}}}
+        report = {"product": {"clock_mhz": 1000}, "launches": [{"task_us": 5, "cores": [core]}]}
+        self.assertEqual(
+            read_times(report, takes_slowest_core=False),
+            {"task_us": 5, "aic_us": 4, "aic_mac_us": 1, "aiv_us": 4, "aiv_vec_us": 3},
+        )
+
     def test_every_row_has_a_workload_and_a_measurement(self) -> None:
         rows = load_rows()
         self.assertEqual(len({row.id for row in rows}), len(rows))
