@@ -74,7 +74,11 @@ class CorePort {
 
   // Charges the scalar unit for an API call that only sets a register or is empty.
   virtual void charge_call() = 0;
-  // Charges the scalar unit for a library's own scalar code, as in AllocTensor.
+  // Charges it for an API call with scalar code of its own, such as AllocTensor.
+  virtual void charge_call(Cycles cycles) = 0;
+  // Adds to the cost of the call that is about to issue an instruction, as for setting the mask.
+  virtual void charge_setup(Cycles cycles) = 0;
+  // Lets the scalar unit's time pass, as Nop does. Unlike a call, this has no code to fetch.
   virtual void charge(Cycles cycles) = 0;
   // Charges for a high-level vector call. Where the vector unit has registers, the instructions that this
   // call goes on to issue stand for one loop, which keeps their results in registers.
@@ -86,6 +90,12 @@ class CorePort {
 
   virtual void load(Address from, std::span<std::byte> into, ScalarOrdering ordering) = 0;
   virtual void store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) = 0;
+
+  // Charges for reading the kernel's arguments, which lie in GM.
+  virtual void load_arguments(Bytes size) = 0;
+  // Copies tiling data to the kernel's stack by way of UB. Returns false, and does nothing, if this core has
+  // no UB or the data is not in GM.
+  virtual bool load_tiling(const void* from, std::span<std::byte> into) = 0;
 
   // Announces that `tensor(i)` hands out a reference to an element. A later load or store through that
   // reference is then treated as GetValue or SetValue would be.

@@ -19,6 +19,7 @@
 #include "isa/sort.h"
 #include "isa/spoil.h"
 #include "isa/sync.h"
+#include "isa/tiling_load.h"
 #include "isa/transfer.h"
 #include "isa/transpose.h"
 #include "isa/uncached.h"
@@ -37,7 +38,7 @@ using Instr = InstrVariant<
     TransposeBlocks, ShuffleLanes, SortRecords, SortProposals, MergeRecords,
     ReduceLanes, Spoil,
     NdToNz, LoadFractals, LoadWindows, CubeMultiply, CubeStore, ClearUnitFlags,
-    Transfer, NdCopy, UncachedAccess>;
+    Transfer, NdCopy, UncachedAccess, TilingLoad>;
 // clang-format on
 
 Pipe pipe_of(const Instr& instr);

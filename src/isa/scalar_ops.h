@@ -1,4 +1,4 @@
-// The operations of a kernel's own scalar code, as aicsim's LLVM pass counts them. They cost no cycles yet.
+// The operations of a kernel's own scalar code, as aicsim's LLVM pass counts them.
 // Compiled kernels hold these values and layouts, so a new ScalarOp may only be added at the end.
 #pragma once
 

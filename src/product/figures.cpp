@@ -124,11 +124,20 @@ void for_each_figure(Product& product, Visit visit) {
 
   ScalarFigures& scalar = product.scalar;
   software("scalar.issue_cycles", scalar.issue, kPositive);
+  software("scalar.copy_cycles", scalar.copy, kPositive);
+  software("scalar.count_cycles", scalar.count, Range{});
   software("scalar.call_cycles", scalar.call, kPositive);
   software("scalar.queue_call_cycles", scalar.queue_call, Range{});
   software("scalar.library_call_cycles", scalar.library_call, Range{});
   software("scalar.start_cycles", scalar.start, Range{});
-  software("scalar.access_cycles", scalar.access, kPositive);
+  hardware("scalar.access_cycles", scalar.access, kPositive);
+  hardware("scalar.store_cycles", scalar.store, kPositive);
+  hardware("scalar.operation_cycles", scalar.operation_cycles, Range{0, 100});
+  hardware("scalar.divide_cycles", scalar.divide, Range{0, 1000});
+  hardware("scalar.vector_code_cache_bytes", scalar.vector_code_cache, Range{1024, 1 << 24});
+  hardware("scalar.cube_code_cache_bytes", scalar.cube_code_cache, Range{1024, 1 << 24});
+  hardware("scalar.fetch_cycles", scalar.fetch_cycles, Range{0, 100});
+  hardware("scalar.cache_hit_cycles", scalar.cache_hit, kPositive);
   hardware("scalar.cache_bytes", scalar.cache_size, Range{1024, 1 << 24});
   hardware("scalar.cache_line_bytes", scalar.cache_line, Range{8, 64});
   hardware("scalar.cache_miss_cycles", scalar.cache_miss, Range{});

@@ -74,17 +74,26 @@ struct BankFigures {
   Cycles write_lag;                // Unless through_registers, a repeat writes this long after its last read.
 };
 
-// The time that the scalar unit takes for each kind of work, and its data cache.
+// The time that the scalar unit takes for each kind of work, and its caches.
 struct ScalarFigures {
-  Cycles issue;         // Preparing and issuing a transfer or a computing instruction.
+  double operation_cycles = 0;  // One operation of the kernel's own code, other than a division.
+  Cycles divide;                // A division, a remainder or a square root in the kernel's own code.
+  Cycles issue;                 // Preparing and issuing an instruction that is not one of MTE2 or MTE3.
+  Cycles copy;                  // Preparing and issuing a copy on MTE2 or MTE3.
+  Cycles count;         // A vector call by count also enters counter mode, sets the count, and undoes both.
   Cycles call;          // A flag, a barrier or a call that sets a register.
   Cycles queue_call;    // A call of TQue or TPipe that manages buffers.
   Cycles library_call;  // A high-level vector call, beyond the instructions that it issues.
   Cycles start;         // Fetching a kernel's arguments and first instructions, before a core's first block.
-  Cycles access;        // One GetValue or SetValue.
+  Cycles access;        // A scalar load from on-chip memory, by GetValue or through a pointer.
+  Cycles store;         // A scalar store, which the scalar unit does not wait for.
+  Cycles cache_hit;     // A scalar load from GM that hits in the data cache.
   Bytes cache_size;
   Bytes cache_line;
   Cycles cache_miss;
+  Bytes vector_code_cache;        // The instruction cache of a vector core.
+  Bytes cube_code_cache;          // That of a cube core or a coupled core.
+  double fetch_cycles = 0;        // Fetching one instruction that is not in that cache.
   double system_counter_mhz = 0;  // GetSystemCycle counts at this rate.
 };
 

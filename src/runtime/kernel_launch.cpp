@@ -116,6 +116,12 @@ KernelCall::Entry find_cube_entry(const char* kernel, size_t closure_size) {
   return found != entries.end() ? found->second : nullptr;
 }
 
+void load_arguments(size_t bytes) { core().port.load_arguments({static_cast<int64_t>(bytes)}); }
+
+bool load_tiling(const void* tiling, void* copy, size_t bytes) {
+  return on_core() && core().port.load_tiling(tiling, {static_cast<std::byte*>(copy), bytes});
+}
+
 bool is_called_by_kernel() { return on_core(); }
 
 void launch_kernel(const KernelCall& call) {

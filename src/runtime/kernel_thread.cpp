@@ -33,6 +33,7 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
       core_(core),
       block_locals_(launch.block_locals),
       context_(*this, host.product, launch.call_editor),
+      meter_(host.product.scalar),
       is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
       last_site_(host.last_sites[index_of(core.id())] = SiteId::Unknown),
       fiber_(stack, [this, &launch] { run(launch); }) {
@@ -60,17 +61,21 @@ void KernelThread::run_body(const KernelLaunch& launch) {
   if (setjmp(way_out_) != 0) throw interruption();
   launch.body(role().kind);
   api::end_kernel();
+  if (const Cycles rest = meter_.take(); rest.count > 0) core_.charge(rest, last_site_);
 }
 
 bool KernelThread::resume() {
   if (host_.is_interrupted.load(std::memory_order_relaxed)) throw interruption();
   struct Switch {
     KernelHost& host;
+    OperationMeter& meter;
     ~Switch() {
+      meter.pause();
       host.running = nullptr;
       api::set_running_core(nullptr);
     }
-  } const back_to_host{host_};
+  } const back_to_host{host_, meter_};
+  meter_.resume();
   host_.running = this;
   host_.latest_core = core_.id();
   api::set_running_core(&context_);
@@ -84,6 +89,11 @@ bool KernelThread::resume() {
   if (poll_role_ != PollRole::None) [[unlikely]]
     host_.sites.set_poll_role(last_site_, poll_role_);
   return last_site_;
+}
+
+[[gnu::always_inline]] inline SiteId KernelThread::begin_step() {
+  core_.charge_own_code(meter_.take());
+  return calling_site();
 }
 
 SiteId KernelThread::site() { return calling_site(); }
@@ -112,7 +122,7 @@ void KernelThread::fail(Finding finding) {
 template <class T>
 [[gnu::always_inline]] inline void KernelThread::issue_here(const T& instr) {
   if (is_mix_ && !kind_has(role().kind, pipe_of(instr))) return;
-  const SiteId site = calling_site();
+  const SiteId site = begin_step();
   guarded([&] { core_.issue(instr, site); });
 }
 
@@ -123,19 +133,34 @@ void KernelThread::issue(const Transfer& transfer) { issue_here(transfer); }
 void KernelThread::issue(const Lanewise& instr) { issue_here(instr); }
 
 void KernelThread::send(const Send& send, std::any body) {
-  guarded([&] { core_.send(send, std::move(body), site()); });
+  guarded([&] { core_.send(send, std::move(body), begin_step()); });
 }
 
 Message KernelThread::receive(const Receive& receive) {
-  return guarded([&] { return core_.receive(receive, site()); });
+  return guarded([&] { return core_.receive(receive, begin_step()); });
 }
 
-void KernelThread::charge_call() { charge(host_.product.scalar.call); }
-void KernelThread::charge(Cycles cycles) { core_.charge(cycles, calling_site()); }
-void KernelThread::begin_high_level_call() { core_.begin_high_level_call(site()); }
+void KernelThread::charge_call() { charge_call(host_.product.scalar.call); }
+void KernelThread::charge_call(Cycles cycles) { core_.charge_call(cycles, begin_step()); }
+void KernelThread::charge(Cycles cycles) { core_.charge(cycles, begin_step()); }
+void KernelThread::begin_high_level_call() { core_.begin_high_level_call(begin_step()); }
+
+Cycles KernelThread::now() {
+  charge({});  // The kernel's own code so far takes its time first.
+  return core_.catch_up();
+}
+
+bool KernelThread::load_tiling(const void* from, std::span<std::byte> into) {
+  const Address start = address_of(from);
+  if (!kind_has(role().kind, Space::Ub) || start.space != Space::Gm || host_.global.find(start) == nullptr)
+    return false;
+  guarded([&] { core_.load_tiling(scalar_access(AccessKind::Read, start, into.size()), begin_step()); });
+  std::memcpy(into.data(), from, into.size());
+  return true;
+}
 
 void KernelThread::load(Address from, std::span<std::byte> into, ScalarOrdering ordering) {
-  const SiteId site = calling_site();
+  const SiteId site = begin_step();
   if (core_.continues_run(scalar_access(AccessKind::Read, from, into.size()), ordering, site) ||
       prepare_load(from, into, ordering, site)) {
     copy_element(into.data(), core_.memory().pointer_to(from), into.size());
@@ -143,7 +168,7 @@ void KernelThread::load(Address from, std::span<std::byte> into, ScalarOrdering 
 }
 
 void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) {
-  const SiteId site = calling_site();
+  const SiteId site = begin_step();
   if (core_.continues_run(scalar_access(AccessKind::Write, to, from.size()), ordering, site) ||
       prepare_store(to, from, ordering, site)) {
     copy_element(core_.memory().pointer_to(to), from.data(), from.size());
@@ -173,7 +198,7 @@ void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrde
 }
 
 void KernelThread::raw_access(const volatile void* pointer, size_t size, AccessKind kind) {
-  const SiteId site = calling_site();
+  const SiteId site = begin_step();
   guarded([&] { core_.raw_access(scalar_access(kind, address_of(pointer), size), site); });
 }
 
@@ -182,7 +207,7 @@ void KernelThread::refer(Address address, Bytes size) {
 }
 
 void KernelThread::flush_data_cache(std::optional<Address> address) {
-  core_.flush_data_cache(address, site());
+  core_.flush_data_cache(address, begin_step());
 }
 
 std::byte* KernelThread::library_gm(LibraryGm area, Bytes size) {

@@ -11,6 +11,7 @@
 #include "runtime/call_sites.h"
 #include "runtime/device.h"
 #include "runtime/fiber.h"
+#include "runtime/operation_meter.h"
 
 namespace aicsim {
 
@@ -53,17 +54,21 @@ class KernelThread final : public CorePort, public BlockCode {
   void set_poll_role(PollRole role) override { poll_role_ = role; }
   void begin_poll_pass(const PollPass& pass) override { core_.begin_poll_pass(pass); }
   void charge_call() override;
+  void charge_call(Cycles cycles) override;
+  void charge_setup(Cycles cycles) override { core_.charge_setup(cycles); }
   void charge(Cycles cycles) override;
   void begin_high_level_call() override;
   void name_high_level_call(std::string_view name) override { host_.sites.set_high_level_call(site(), name); }
   void expect(const ExpectedValues& values) override { core_.expect(values, site()); }
   void load(Address from, std::span<std::byte> into, ScalarOrdering ordering) override;
   void store(Address to, std::span<const std::byte> from, ScalarOrdering ordering) override;
+  void load_arguments(Bytes size) override { core_.load_arguments(size); }
+  bool load_tiling(const void* from, std::span<std::byte> into) override;
   void refer(Address address, Bytes size) override;
   SiteId site() override;
   [[nodiscard]] SourceLine line_of(SiteId site) const override { return host_.sites.line(site); }
   void flush_data_cache(std::optional<Address> address) override;
-  Cycles now() override { return core_.catch_up(); }
+  Cycles now() override;
   [[nodiscard]] std::byte* pointer_to(Address address) const override {
     return core_.escaping_pointer(address);
   }
@@ -85,6 +90,8 @@ class KernelThread final : public CorePort, public BlockCode {
 
  private:
   SiteId calling_site();
+  // Hands the core the time of the kernel's own code since its last step, and returns the next step's site.
+  SiteId begin_step();
   template <class T>
   void issue_here(const T& instr);
   void run(const KernelLaunch& launch);
@@ -104,6 +111,7 @@ class KernelThread final : public CorePort, public BlockCode {
   Core& core_;
   BlockLocals* block_locals_;
   api::CoreContext context_;
+  OperationMeter meter_;
   // In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
   // In any other kernel no core would do the skipped work, so the core reports a fault instead.
   bool is_mix_;

@@ -1,4 +1,4 @@
-// The counts of a kernel's own operations.
+// The counts of a kernel's own operations, and the time that they take.
 #include <algorithm>
 #include <array>
 
@@ -77,6 +77,85 @@ TEST_CASE("scalar operations are counted by class and line, once for each pass a
     CHECK(sum == profile.total);
     CHECK(unchecked.launches.at(launch).scalar_ops == profile);
   }
+}
+
+constexpr std::string_view kThreeWays = R"(#include "kernel_operator.h"
+using namespace AscendC;
+
+template <int kWay>
+__global__ __vector__ void triple(int n) {
+  const LocalTensor<float> x(TPosition::VECCALC, 0, n);
+  Duplicate(x, 1.0F, n);
+  PipeBarrier<PIPE_ALL>();
+  auto* raw = (__ubuf__ float*)x.GetPhyAddr();
+  if (kWay == 0) Muls(x, x, 3.0F, n);
+  for (int i = 0; kWay == 1 && i < n; ++i) raw[i] *= 3;
+  for (int i = 0; kWay == 2 && i < n; ++i) x.SetValue(i, x.GetValue(i) * 3);
+}
+
+int main() {
+  triple<0><<<1>>>(4096);
+  triple<1><<<1>>>(4096);
+  triple<2><<<1>>>(4096);
+})";
+
+TEST_CASE("a scalar loop costs alike through a raw pointer and GetValue, and far more than vector code") {
+  Workspace workspace;
+  workspace.write("k.asc", kThreeWays);
+  const Outcome outcome = workspace.run({"k.asc", "--set", "scalar.access_cycles=14", "--set",
+                                         "scalar.store_cycles=1", "--set", "scalar.operation_cycles=1"});
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  const auto per_element = [&](size_t way) {
+    return (outcome.report.launches.at(way).cycles - outcome.report.launches.at(0).cycles).count / 4096;
+  };
+  // A pass has a load, a store and a product. The loop, the addresses and the calls add a few operations.
+  for (const size_t way : {1, 2}) {
+    CHECK(per_element(way) >= 14 + 1 + 1);
+    CHECK(per_element(way) <= 14 + 1 + 8);
+  }
+}
+
+constexpr std::string_view kTwoTilings = R"(#include "acl/acl.h"
+#include "aicsim/operator_kernel.h"
+
+template <int kWords>
+struct Tiling { int64_t words[kWords]; };
+
+template <int kWords>
+__global__ __vector__ void from_gm(GM_ADDR tiling) {
+  GET_TILING_DATA_WITH_STRUCT(Tiling<kWords>, data, tiling);
+  if (data.words[kWords - 1] != kWords - 1) AscendC::Trap();
+}
+
+template <int kWords>
+__global__ __vector__ void by_value(Tiling<kWords> data) {
+  if (data.words[0] != 0) AscendC::Trap();
+}
+
+int main() {
+  Tiling<256> values;
+  for (int i = 0; i < 256; ++i) values.words[i] = i;
+  uint8_t* tiling;
+  aclrtSetDevice(0);
+  aclrtMalloc((void**)&tiling, sizeof values, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(tiling, sizeof values, &values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
+  from_gm<256><<<1>>>(tiling);
+  by_value<8><<<1>>>({});
+  by_value<32><<<1>>>({});
+})";
+
+TEST_CASE("GET_TILING_DATA is one copy, and a struct passed by value misses in the data cache") {
+  Workspace workspace;
+  workspace.write("k.asc", kTwoTilings);
+  const Outcome outcome = workspace.run({"k.asc", "--set", "scalar.cache_miss_cycles=100000"});
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  const auto misses = [&](size_t launch) { return outcome.report.launches.at(launch).cycles.count / 100000; };
+  CHECK(outcome.report.launches.at(0).instructions == 1);
+  CHECK(misses(0) == 0);
+  CHECK(misses(1) == 0);
+  CHECK(misses(2) == 3);
 }
 
 }  // namespace

@@ -147,7 +147,7 @@ class CoreScript {
             Transfer{.dst = in_gm(), .src = a, .burst = burst, .atomic = {AtomicOp::Add, DType::Int32}});
       case 19:
       case 20: return issue(Transfer{.dst = in_gm(), .src = a, .burst = burst});
-      case 21:
+      case 21: return issue(TilingLoad{in_gm(), burst});
       case 22:
       case 23:
       case 24:
@@ -265,7 +265,7 @@ void add_meeting(std::array<CoreScript, 3>& team, uint32_t choice, bool has_all_
 
 std::vector<std::string> random_figures(std::mt19937& random) {
   std::vector<std::string> figures{"cores.ai_cores=2", "gm.gigabytes_per_second=100",
-                                   "l2.gigabytes_per_second=300"};
+                                   "l2.gigabytes_per_second=300", "scalar.fetch_cycles=0"};
   const auto choose = [&](std::string_view figure, uint32_t least, uint32_t most) {
     figures.push_back(fmt::format("{}={}", figure, least + random() % (most - least + 1)));
   };
@@ -278,7 +278,8 @@ std::vector<std::string> random_figures(std::mt19937& random) {
         "scalar.cache_miss_cycles", "scalar.start_cycles"})
     choose(figure, 1, 30);
   for (const char* figure :
-       {"scalar.issue_cycles", "scalar.call_cycles", "scalar.access_cycles", "sync.per_core_latency_cycles"})
+       {"scalar.issue_cycles", "scalar.copy_cycles", "scalar.call_cycles", "scalar.access_cycles",
+        "scalar.store_cycles", "scalar.cache_hit_cycles", "sync.per_core_latency_cycles"})
     choose(figure, 1, 3);
   choose("sync.flag_latency_cycles", 0, 8);
   if (random() % 3 == 0) figures.emplace_back("vector.interlocked=true");

@@ -133,7 +133,9 @@ class PlainCore {
     life.follows_scalar = ub_accesses_ && life.conflicts_with(*ub_accesses_);
     if (life.follows_scalar) ub_accesses_.reset();
 
-    spend(life.accesses.empty() ? chip_.product.scalar.call : chip_.product.scalar.issue);
+    const ScalarFigures& scalar = chip_.product.scalar;
+    const bool is_copy = pipe == Pipe::Mte2 || pipe == Pipe::Mte3;
+    spend(life.accesses.empty() ? scalar.call : is_copy ? scalar.copy : scalar.issue);
     stall_scalar_unit(StallCause::QueueFull, [&] {
       return pipe == Pipe::Scalar || std::ssize(pipes_[pipe].waiting) < chip_.product.queue_depth[pipe];
     });
@@ -146,7 +148,8 @@ class PlainCore {
 
   void perform(const Access& access) {
     const ScalarFigures& scalar = chip_.product.scalar;
-    spend(scalar.access);
+    const Cycles load = access.start.space == Space::Gm ? scalar.cache_hit : scalar.access;
+    spend(access.kind == AccessKind::Write ? scalar.store : load);
     if (chip_.launch.auto_sync && member_.role.kind != CoreKind::Cube) order_by_auto_sync(access);
     if (const int64_t misses = access.start.space == Space::Gm ? data_cache_.fetch(access) : 0; misses > 0)
       spend(scalar.cache_miss * misses + chip_.gm.scalar_miss_latency(member_.core, access, chip_.now));

@@ -77,7 +77,7 @@ Queue& queue_named(std::string_view api, QueueId id) {
 // Charges the scalar unit for a call on a queue, and returns that queue. One that has no buffers is an error,
 // and gives null: the call then does nothing, and any tensor that it returns has no memory.
 Queue* begin_queue_call(std::string_view api, QueueId id) {
-  core().port.charge(core().product.scalar.queue_call);
+  core().port.charge_call(core().product.scalar.queue_call);
   Queue* queue = find_queue(id);
   if (queue == nullptr) core().port.report(lacks_buffers(api, id));
   return queue;

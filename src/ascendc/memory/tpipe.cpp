@@ -41,7 +41,7 @@ struct PipeState {
 PipeState& pipe_state() { return core().state<PipeState>(); }
 
 void begin_pipe_call(std::string_view api) {
-  core().port.charge(core().product.scalar.queue_call);
+  core().port.charge_call(core().product.scalar.queue_call);
   if (pipe_state().live != nullptr) return;
   report_error(FindingKind::InvalidArgument, fmt::format("{} is called after the TPipe was destroyed", api),
                "call Init on the TPipe first");

@@ -22,6 +22,13 @@ void set_bits(const LaneMask& bits) {
   registers().mask.bits_set_at = is_narrow ? std::optional(core().port.site()) : std::nullopt;
 }
 
+// A call that sets the mask does what SetVectorMask would. One by count also enters and leaves counter mode.
+void charge_for_mask(LaneRequest::Form form) {
+  const ScalarFigures& scalar = core().product.scalar;
+  if (core_has(Pipe::Vector))
+    core().port.charge_setup(form == LaneRequest::Form::Count ? scalar.count : scalar.call);
+}
+
 }  // namespace
 
 void set_mask_counting(bool counting) {
@@ -49,6 +56,7 @@ void reset_mask() {
 Lanes resolve_lanes(std::string_view api, const LaneRequest& request, int32_t width, int64_t most_repeats) {
   VectorMask& mask = registers().mask;
   if (request.sets_mask) {
+    charge_for_mask(request.form);
     mask.bits_set_at.reset();
     mask.is_inherited = false;
     switch (request.form) {

@@ -99,6 +99,7 @@ struct FlowTracer {
 
   void operator()(const OnlyOrders auto& /*instr*/) const {}
   void operator()(const ClearUnitFlags& /*clear*/) const {}
+  void operator()(const TilingLoad& /*load*/) const {}
   void operator()(const UncachedAccess& /*access*/) const { write_constants(); }
 
   void operator()(const Transfer& transfer) const {

@@ -11,6 +11,9 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
       memory_(memory),
       in_step_(in_step),
       orders_scalar_accesses_(chip.auto_sync && member.role.kind != CoreKind::Cube),
+      code_cache_(member.role.kind == CoreKind::Vector ? chip.product.scalar.vector_code_cache
+                                                       : chip.product.scalar.cube_code_cache,
+                  chip.product.scalar.fetch_cycles),
       data_cache_(chip.product.scalar),
       pipes_(chip, team, member) {
   for (const Pipe pipe : kPipes) has_pipe_[pipe] = chip.topology.has(id(), pipe);
@@ -20,7 +23,6 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
   close_runs();
   const InstrRef ref{id(), decoded->pipe, site, ++sequence_};
   if (!has_pipe_[ref.pipe]) refuse(decoded->instr);
-  uncharged_reads_ = 0;
   if (!references_.empty()) references_.clear();
   for (const Access& shared : decoded->accesses) {
     const Access access = decoded.relocate(shared);
@@ -29,8 +31,10 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
   }
 
   const ScalarFigures& scalar = chip_.product.scalar;
+  const Cycles work = ref.pipe == Pipe::Mte2 || ref.pipe == Pipe::Mte3 ? scalar.copy : scalar.issue;
+  const Cycles call = time_of_call(decoded->touches_memory() ? work : scalar.call, site);
   ScalarStep& step = issue_buffer_.extend();
-  step = {decoded->touches_memory() ? scalar.issue : scalar.call, true, {decoded, ref}};
+  step = {std::exchange(own_code_, {}) + call, true, {decoded, ref}};
   order_after_scalar_code(step.instruction);
   submit_step();
 
@@ -51,6 +55,11 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
               mnemonic_of(instr), name_of(pipe), role().kind == CoreKind::Cube ? "cube" : "vector");
 }
 
+inline Cycles Core::time_of_call(Cycles cycles, SiteId site) {
+  cycles += std::exchange(setup_, {});
+  return cycles + code_cache_.fetch(site, cycles);
+}
+
 void Core::order_after_scalar_code(QueuedInstr& instruction) {
   if (ub_accesses_ && instruction.may_conflict_with(*ub_accesses_)) {
     instruction.follows_scalar = true;
@@ -64,14 +73,17 @@ void Core::order_after_scalar_code(QueuedInstr& instruction) {
   }
 }
 
+void Core::charge_call(Cycles cycles, SiteId site) { charge(time_of_call(cycles, site), site); }
+
 void Core::charge(Cycles cycles, SiteId site) {
   close_runs();
+  cycles += std::exchange(own_code_, {});
   issue_buffer_.extend() = {.cycles = cycles, .instruction = {.ref = scalar_ref(site)}};
   submit_step();
 }
 
 void Core::begin_high_level_call(SiteId site) {
-  charge(chip_.product.scalar.library_call, site);
+  charge_call(chip_.product.scalar.library_call, site);
   if (chip_.product.banks.through_registers) register_loop_ = {site};
 }
 

@@ -3,13 +3,15 @@
 // machine until a queue is full, it must wait for an instruction, or it touches memory that another unit
 // might change.
 //
-// Not modelled: the kernel's scalar arithmetic and instruction fetch. Calls and accesses are charged instead.
+// Its time passes in steps: an instruction, a call or an access. Each step also takes the time of the
+// kernel's own code since the step before it.
 #pragma once
 
 #include <boost/circular_buffer.hpp>
 #include <memory>
 
 #include "isa/core_port.h"
+#include "machine/core/code_cache.h"
 #include "machine/core/data_cache.h"
 #include "machine/core/pipes.h"
 #include "machine/fast/issue_buffer.h"
@@ -42,7 +44,12 @@ class Core {
   }
   void send(const Send& send, std::any body, SiteId site);
   Message receive(const Receive& receive, SiteId site);
+  void charge_call(Cycles cycles, SiteId site);
+  void charge_setup(Cycles cycles) { setup_ += cycles; }
+  void charge_own_code(Cycles cycles) { own_code_ += cycles; }
   void charge(Cycles cycles, SiteId site);
+  void load_arguments(Bytes size);
+  void load_tiling(const Access& access, SiteId site);
   // Charges a call of the high-level API. If the vector unit has registers, the call's vector instructions
   // are timed as one loop that keeps its values in registers. So after the first of them, barriers do not
   // wait and accesses to UB take no time.
@@ -58,7 +65,8 @@ class Core {
   void raw_access(const Access& access, SiteId site);
   // The quick way for a scalar loop. If this returns false, the caller must call access().
   [[gnu::always_inline]] bool continues_run(const Access& access, ScalarOrdering ordering, SiteId site) {
-    if (ordering != ScalarOrdering::AutoSync || !scalar_runs_.extend(access, site)) return false;
+    if (ordering != ScalarOrdering::AutoSync || !scalar_runs_.extend(access, site, own_code_)) return false;
+    own_code_ = {};
     latest_ub_access_.site = site;
     return true;
   }
@@ -107,6 +115,7 @@ class Core {
   // core.cpp: issuing and waiting.
   void issue_decoded(DecodeCache::Handle decoded, SiteId site);
   [[noreturn]] void refuse(const Instr& instr) const;
+  Cycles time_of_call(Cycles cycles, SiteId site);
   void order_after_scalar_code(QueuedInstr& instruction);
   void submit_step();
   [[nodiscard]] bool has_room_for_next_step() const;
@@ -124,10 +133,11 @@ class Core {
 
   // core_accesses.cpp: the scalar unit's own loads and stores.
   void check_scalar_bounds(const Access& access, std::string_view actor, SiteId site);
+  [[nodiscard]] Cycles time_of_access(const Access& access) const;
   void wait_for_conflicts(const Access& access, StallCause cause, SiteId site);
   void note_ub_access(const Access& access);
   void reach_memory(const Access& access, SiteId site);
-  void finish_run(SiteId site, const Access& accesses, int64_t count);
+  void finish_run(SiteId site, const Access& accesses, int64_t count, Cycles own_code);
   void close_runs();
 
   Chip& chip_;
@@ -139,8 +149,10 @@ class Core {
   std::unique_ptr<BlockCode> code_;
   Wait waiting_;
   Cycles clock_;
-  uint64_t sequence_ = 0;        // of the latest instruction
-  int64_t uncharged_reads_ = 0;  // of GM through raw pointers, since the latest instruction or cache miss
+  uint64_t sequence_ = 0;  // of the latest instruction
+  Cycles own_code_;        // the time of the kernel's own code, which the next step takes
+  Cycles setup_;           // what the next call costs beyond its usual time
+  bool has_arguments_ = false;
   std::optional<RegisterLoop> register_loop_;
 
   // The elements that `tensor(i)` has handed out references to since the latest instruction.
@@ -153,6 +165,7 @@ class Core {
 
   IssueBuffer issue_buffer_;
   ScalarRuns scalar_runs_;  // batches the accesses of a loop that touches only UB while no pipe has work
+  CodeCache code_cache_;
   DataCache data_cache_;
   Pipes pipes_;
 };

@@ -1,4 +1,5 @@
-// The scalar unit's own loads and stores: GetValue and SetValue, references to elements, and raw pointers.
+// The scalar unit's own loads and stores: GetValue and SetValue, references to elements, raw pointers,
+// and the arguments and tiling data that a kernel starts with.
 #include <algorithm>
 #include <functional>
 
@@ -7,9 +8,7 @@
 namespace aicsim {
 namespace {
 
-// Reads through raw pointers cost no time, because their number depends on the host's compiler. But a loop
-// that polls GM through one must let time pass, so after this many in a row each costs what GetValue does.
-constexpr int64_t kMostUnchargedReads = 4096;
+constexpr int64_t kWordBytes = 8;  // the most that one scalar load or store moves
 
 // Tells from an access's ordering who uses its value. GetValue and SetValue ask for AutoSync, the waits that
 // the vendor's compiler adds. Scalar code inside other Ascend C calls mostly asks for None or Always.
@@ -20,13 +19,20 @@ ScalarUser user_of(ScalarOrdering ordering) {
 
 }  // namespace
 
+inline Cycles Core::time_of_access(const Access& access) const {
+  const ScalarFigures& scalar = chip_.product.scalar;
+  const Cycles load = access.start.space == Space::Gm ? scalar.cache_hit : scalar.access;
+  return (access.kind == AccessKind::Write ? scalar.store : load) *
+         divide_up(access.length.count, kWordBytes);
+}
+
 void Core::access(const Access& access, ScalarOrdering ordering, std::span<const std::byte> stored,
                   SiteId site) {
   const bool in_ub = access.start.space == Space::Ub;
   const bool may_start_run = ordering == ScalarOrdering::AutoSync && in_ub;
   may_start_run ? wait_for_empty_buffer() : synchronise();
   check_scalar_bounds(access, "scalar code", site);
-  spend(chip_.product.scalar.access, site);
+  spend(std::exchange(own_code_, {}) + time_of_access(access), site);
 
   const bool is_hardware_order = ordering == ScalarOrdering::Always;
   const bool is_ordered = is_hardware_order || (ordering != ScalarOrdering::None && orders_scalar_accesses_);
@@ -48,8 +54,8 @@ void Core::access(const Access& access, ScalarOrdering ordering, std::span<const
   scalar_runs_.follow(access, site, accepts, std::bind_front(&Core::finish_run, this));
 }
 
-[[gnu::noinline]] void Core::finish_run(SiteId site, const Access& accesses, int64_t count) {
-  spend(chip_.product.scalar.access * count, site);
+[[gnu::noinline]] void Core::finish_run(SiteId site, const Access& accesses, int64_t count, Cycles own_code) {
+  spend(own_code + time_of_access(accesses) * count, site);
   if (orders_scalar_accesses_) note_ub_access(accesses);
   chip_.event_bus.announce<&Observer::on_scalar_run>({scalar_ref(site), accesses, orders_scalar_accesses_});
 }
@@ -77,9 +83,32 @@ void Core::raw_access(const Access& access, SiteId site) {
   }
   synchronise();
   check_scalar_bounds(access, "a raw pointer", site);
-  const bool may_poll = access.kind == AccessKind::Read && access.start.space == Space::Gm;
-  if (may_poll && ++uncharged_reads_ > kMostUnchargedReads) spend(chip_.product.scalar.access, site);
+  spend(std::exchange(own_code_, {}) + time_of_access(access), site);
   reach_memory(access, site);
+  chip_.event_bus.announce<&Observer::on_scalar_access>({scalar_ref(site), access});
+}
+
+// The arguments come through the data cache, once for each core. Their first line is part of the core's
+// start.
+void Core::load_arguments(Bytes size) {
+  const ScalarFigures& scalar = chip_.product.scalar;
+  const int64_t lines = divide_up(size.count, scalar.cache_line.count);
+  if (!std::exchange(has_arguments_, true) && lines > 1)
+    charge(scalar.cache_miss * (lines - 1), SiteId::Unknown);
+}
+
+// MTE2 copies the data to UB, and the scalar unit then moves it to the stack a word at a time.
+void Core::load_tiling(const Access& access, SiteId site) {
+  issue(Instr(TilingLoad{access.start, access.length}), site);
+  const InstrRef load{id(), Pipe::Mte2, site, sequence_};
+  wait({Until::InstrEnded, load});
+  stall_until(chip_.now() + chip_.product.sync.flag_latency, StallCause::Dependency, scalar_ref(site), load);
+  const ScalarFigures& scalar = chip_.product.scalar;
+  spend((scalar.access + scalar.store) * divide_up(access.length.count, kWordBytes), site);
+
+  memory_.check_bounds(access,
+                       TilingLoad::mnemonic());  // This fills the pages. Any finding was reported at issue.
+  chip_.data.before_scalar_access(id(), access);
   chip_.event_bus.announce<&Observer::on_scalar_access>({scalar_ref(site), access});
 }
 
@@ -96,7 +125,7 @@ std::byte* Core::escaping_pointer(Address address) {
 }
 
 void Core::flush_data_cache(std::optional<Address> address, SiteId site) {
-  charge(chip_.product.scalar.call, site);
+  charge_call(chip_.product.scalar.call, site);
   catch_up();
   address ? data_cache_.drop(*address) : data_cache_.drop_all();
   chip_.event_bus.announce<&Observer::on_cache_flush>({scalar_ref(site), address});
@@ -114,7 +143,6 @@ inline void Core::reach_memory(const Access& access, SiteId site) {
     catch_up();  // what L2 holds depends on the time
     spend(chip_.product.scalar.cache_miss * misses + chip_.gm.scalar_miss_latency(id(), access, clock_),
           site);
-    uncharged_reads_ = 0;
   }
   if (in_gm || !pipes_.are_empty()) catch_up();
   chip_.data.before_scalar_access(id(), access);

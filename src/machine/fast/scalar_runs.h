@@ -20,17 +20,20 @@ namespace aicsim {
 
 class ScalarRuns {
  public:
-  // Returns whether the access is the next one of an open run. If it is, it has been counted.
-  [[gnu::always_inline]] bool extend(const Access& access, SiteId site) {
+  // Returns whether the access is the next one of an open run. If it is, it has been counted, together with
+  // the time of the kernel's own code that led up to it.
+  [[gnu::always_inline]] bool extend(const Access& access, SiteId site, Cycles own_code) {
     Run& run = run_of(site);
     if (run.left == 0 || run.next != access.start.offset || !run.is_like(access, site)) return false;
     run.next += run.stride;
     --run.left;
+    run.own_code += own_code;
     return true;
   }
 
   // Takes note of an access that was made singly, and may open a run after it. `accepts(accesses)` is asked
-  // whether the run may open. `finish(site, accesses, count)` is given the earlier run that this closes.
+  // whether the run may open. `finish(site, accesses, count, own_code)` is given the earlier run that this
+  // closes.
   template <class Accepts, class Finish>
   void follow(const Access& access, SiteId site, Accepts accepts, Finish finish) {
     Run& run = run_of(site);
@@ -73,6 +76,7 @@ class ScalarRuns {
     int32_t size = 0;  // how many accesses were accepted, or 0 if the run is closed
     int32_t next_size = kShortest;
     int32_t backoff = 0;
+    Cycles own_code;
 
     [[nodiscard]] bool is_like(const Access& access, SiteId its_site) const {
       return site == its_site && kind == access.kind && length == access.length &&
@@ -92,7 +96,9 @@ class ScalarRuns {
   template <class Finish>
   static void close(Run& run, Finish finish) {
     const int64_t made = std::exchange(run.size, 0) - std::exchange(run.left, 0);
-    if (made > 0) finish(run.site, run.accesses(run.next - run.stride * made, made), made);
+    if (made > 0)
+      finish(run.site, run.accesses(run.next - run.stride * made, made), made,
+             std::exchange(run.own_code, {}));
   }
 
   bool may_be_open_ = false;

@@ -182,6 +182,10 @@ Timing timing(const CubeStore& store, const Accesses& accesses, const Surroundin
   return result;
 }
 
+Timing timing(const TilingLoad& load, const Accesses& accesses, const Surroundings& around) {
+  return between(Space::Gm, Space::Ub, move_of(accesses, load.size, around.product), around.product);
+}
+
 // No figure is public for an uncached access, so it takes as long as a miss in the data cache.
 Timing timing(const UncachedAccess& /*access*/, const Accesses& /*accesses*/, const Surroundings& around) {
   return {.occupancy = std::max(around.product.scalar.cache_miss, Cycles{1})};

@@ -6,7 +6,6 @@
 
 extern "C" {
 constinit thread_local bool __aicsim_runs_cores = false;
-// The code that the compiler pass plants in a kernel adds each scalar operation to this total, by class.
 constinit thread_local aicsim::ScalarOps __aicsim_scalar_ops{};
 }
 

@@ -11,6 +11,8 @@
 // The planted code counts only where this is true, which is on the thread that runs a launch. Host code may
 // share a function with a kernel, and may run that function on another thread at the same time.
 extern "C" constinit thread_local bool __aicsim_runs_cores;
+// The planted code adds each scalar operation to this total, by class.
+extern "C" constinit thread_local aicsim::ScalarOps __aicsim_scalar_ops;
 
 namespace aicsim {
 

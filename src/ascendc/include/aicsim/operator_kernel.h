@@ -9,9 +9,15 @@
 
 namespace aicsim::api {
 
+// GET_TILING_DATA and its kin copy by way of UB where they can. The COPY_TILING macros use scalar loads.
+enum class TilingPath : bool { ScalarLoads, ThroughUb };
+
 template <class T>
 struct TilingCopy {
-  explicit TilingCopy(const void* tiling) { std::memcpy(bytes, tiling, sizeof(T)); }
+  explicit TilingCopy(const void* tiling, TilingPath path = TilingPath::ThroughUb) {
+    if (path == TilingPath::ScalarLoads || !load_tiling(tiling, bytes, sizeof(T)))
+      std::memcpy(bytes, tiling, sizeof(T));
+  }
   T& get() { return *reinterpret_cast<T*>(bytes); }
 
   alignas(T) unsigned char bytes[sizeof(T)];
@@ -52,8 +58,9 @@ T read_tiling(const void* tiling) {
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling)                                       \
   ::aicsim::api::TilingCopy<decltype(Struct::member)> aicsim_##name(&((Struct*)(tiling))->member); \
   auto& name = aicsim_##name.get();
-#define COPY_TILING_WITH_STRUCT(Struct, source, name)                                     \
-  ::aicsim::api::TilingCopy<Struct> aicsim_##name(::aicsim::api::tiling_address(source)); \
+#define COPY_TILING_WITH_STRUCT(Struct, source, name)                                      \
+  ::aicsim::api::TilingCopy<Struct> aicsim_##name(::aicsim::api::tiling_address(source),   \
+                                                  ::aicsim::api::TilingPath::ScalarLoads); \
   auto* name = &aicsim_##name.get();
 #define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
   COPY_TILING_WITH_STRUCT(Element[count], source, name)

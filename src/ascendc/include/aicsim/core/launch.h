@@ -98,9 +98,16 @@ struct KernelClosure<Body, std::index_sequence<Index...>, Parameters...>
 template <class Body, class... Parameters>
 using ClosureOf = KernelClosure<Body, std::index_sequence_for<Parameters...>, Parameters...>;
 
+// Charges the running core for reading the kernel's arguments.
+void load_arguments(size_t bytes);
+// Copies tiling data from GM by way of UB. Returns false if it cannot go that way, and the caller must read
+// it.
+bool load_tiling(const void* tiling, void* copy, size_t bytes);
+
 template <class Closure>
 AICSIM_ANNOTATE("aicsim.entry")
 void run_body(const void* closure) {
+  load_arguments(sizeof(Closure) - alignof(Closure));  // The empty body takes up the rest.
   Closure own = *static_cast<const Closure*>(closure);
   own();
 }
