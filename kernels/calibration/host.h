@@ -89,6 +89,14 @@ class Host {
     return upload(small_values<T>(size, unit));
   }
 
+  // Bytes that are 0 or 1.
+  Array<uint8_t> flags(size_t size) {
+    if (!kChecks) return output<uint8_t>(size);
+    std::vector<uint8_t> values(size);
+    for (uint8_t& value : values) value = random() % 2;
+    return upload(values);
+  }
+
   // Element i must be `reference(i)`, within `tolerance` times one more than its size.
   template <class T, class Reference>
   void expect(Array<T> result, Reference reference, double tolerance = 0) const {

@@ -34,6 +34,12 @@ TEST_CASE("every calibration workload is right, and has no finding") {
       {"half_gelu", "310p", "SIZE=1808 TILE=256 BLOCKS=2"},
       {"rms_quant", "950pr", "ROWS=7 COLS=256 BLOCKS=3 RELOAD_GAIN"},
       {"relu", "a2", "SIZE=1000 BLOCKS=3 TILE=128"},
+      {"logical_not", "a2", "SIZE=1000 BLOCKS=3 TILE=128"},
+      {"scalar_select", "a2", "BLOCKS=2 TILES=3 TILE=64"},
+      {"row_divide", "a2", "SIZE=2000 COLS=32 BLOCKS=2 TILE=512"},
+      {"row_softmax", "a2", "ROWS=8 COLS=32 BLOCKS=3"},
+      {"gating", "a2", "ROWS=11 HEADS=24 BAND=2 BLOCKS=4"},
+      {"gating", "a2", "ROWS=11 HEADS=16 BAND=4 BLOCKS=2 BULK"},
       {"index_add", "a2", "TYPE=half LAYERS=2 ROWS=9 WIDTH=32 INDICES=20 BLOCKS=3"},
       {"basic_matmul", "a2",
        "ROWS=256 COLS=192 DEPTH=192 BLOCKS=2 SHARE_ROWS=128 SHARE_COLS=128 TILE_ROWS=64 TILE_COLS=64 "
