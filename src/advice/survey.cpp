@@ -28,7 +28,7 @@ void Survey::on_scheduled(const Scheduled& scheduled) {
   const auto in_gm =
       std::ranges::find(scheduled.accesses, Space::Gm, [](const Access& each) { return each.start.space; });
   if (in_gm == scheduled.accesses.end()) return;
-  constexpr int64_t kLine = L2Cache::kLineBytes;
+  constexpr int64_t kLine = kL2LineBytes;
   if (in_gm->length.count < kLine) {
     note_penalty(Change::WaiveSmallBursts, merged_, scheduled, in_gm->count);
   } else if (in_gm->start.offset % kLine != 0 || (in_gm->count > 1 && in_gm->stride.count % kLine != 0)) {

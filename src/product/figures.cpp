@@ -28,7 +28,12 @@ struct RetiredFigure {
 
 // The figures that a release had and the model no longer reads. Stored files and commands may still name
 // them.
-constexpr std::initializer_list<RetiredFigure> kRetiredFigures{};
+constexpr RetiredFigure kRetiredFigures[]{
+    {"gm.atomic_turn_cycles", "atomics take turns at a line as all requests do; see l2.turn_cycles"},
+    {"gm.least_request_bytes", "the limit on requests in flight decides the time of short bursts"},
+    {"gm.same_line_cycles", "requests take turns at a line; see l2.turn_cycles"},
+    {"gm.straddle_refetch", "a misaligned burst costs more because it makes more requests"},
+};
 
 // Lists every figure, that is, every value under "figures" in a product file. Each line gives the figure's
 // kind, its key, the field that the key fills and, for a number, its range.
@@ -65,14 +70,11 @@ void for_each_figure(Product& product, Visit visit) {
   GmFigures& gm = product.gm;
   hardware("l2.fill_bytes", gm.l2_fill, Range{128, 512});
   hardware("l2.eviction_queue_bytes", gm.eviction_queue, Range{});
+  hardware("l2.turn_cycles", gm.turn, Range{0, 10'000});
   hardware("gm.miss_latency_cycles", gm.miss_latency, Range{});
   hardware("gm.write_cost", gm.write_cost, kRate);
-  correction("gm.least_request_bytes", gm.least_request, Range{0, 4096});
-  correction("gm.straddle_refetch", gm.straddle_refetch, kShare);
-  correction("gm.same_line_cycles", gm.same_line_cycles, Range{});
   correction("gm.drift", gm.drift, kShare);
   hardware("gm.atomic_latency_cycles", gm.atomic_latency, Range{});
-  hardware("gm.atomic_turn_cycles", gm.atomic_turn, Range{0, 10'000});
 
   BankFigures& banks = product.banks;
   hardware("banks.groups", banks.groups, Range{0, 16});
@@ -110,6 +112,9 @@ void for_each_figure(Product& product, Visit visit) {
   hardware("cube.store_elements_per_cycle", cube.store_elements_per_cycle, kPositive);
   hardware("cube.bias_unit_bytes", cube.bias_unit, Range{kBlockBytes, 4096});
   hardware("cube.fixpipe_buffer_unit_bytes", cube.fixpipe_buffer_unit, Range{kBlockBytes, 4096});
+  hardware("cube.skipping_store_slowdown", cube.skipping_store_slowdown, Range{1, 100});
+  hardware("cube.im2col_most_extra_cycles", cube.im2col_most_extra, Range{0, 10'000});
+  hardware("cube.read_requests_in_flight", cube.read_requests_in_flight, kPositive);
   hardware("cube.nd_to_nz_bytes_per_cycle", cube.nd_to_nz_bytes_per_cycle, kRate);
   correction("cube.shared_l1_read_slowdown", cube.shared_l1_read_slowdown, Range{1, 100});
   correction("cube.shared_l1_write_slowdown", cube.shared_l1_write_slowdown, Range{1, 100});
@@ -151,6 +156,7 @@ void for_each_figure(Product& product, Visit visit) {
   }
   hardware("vector.least_cycles", vector.least, kPositive);
   hardware("vector.latency_cycles", vector.latency, Range{});
+  hardware("vector.register_issue_width", vector.register_issue_width, Range{1, 16});
   hardware("vector.interlocked", vector.interlocked);
   hardware("vector.saturates_floats", vector.saturates_floats);
 
@@ -242,7 +248,7 @@ std::vector<std::string> retired_figure_keys() {
 
 std::optional<std::string> retirement_note(std::string_view key) {
   const auto* retired = std::ranges::find(kRetiredFigures, key, &RetiredFigure::key);
-  if (retired == kRetiredFigures.end()) return std::nullopt;
+  if (retired == std::end(kRetiredFigures)) return std::nullopt;
   return fmt::format("{} is retired and ignored: {}", key, retired->reason);
 }
 

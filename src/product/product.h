@@ -52,17 +52,13 @@ struct MemoryFigures {
 
 // What a request to GM costs beyond its bytes.
 struct GmFigures {
-  Bytes l2_fill;                // A miss in L2 fetches this many aligned bytes.
-  Bytes eviction_queue;         // This many dirty bytes may wait to be written back to HBM.
-  Cycles miss_latency;          // A miss in L2 takes this much longer than a hit.
-  double write_cost = 0;        // Writing a byte to HBM takes as long as reading this many.
-  Bytes least_request;          // A shorter request keeps HBM as busy as one of this size.
-  double straddle_refetch = 0;  // A misaligned burst rereads from HBM this share of edge bytes already in L2.
-  // A request for an L2 line that is being served to another core occupies L2 or HBM this much longer.
-  double same_line_cycles = 0;
+  Bytes l2_fill;          // A miss in L2 fetches this many aligned bytes.
+  Bytes eviction_queue;   // This many dirty bytes may wait to be written back to HBM.
+  Cycles miss_latency;    // A miss in L2 takes this much longer than a hit.
+  double write_cost = 0;  // Writing a byte to HBM takes as long as reading this many.
+  Cycles turn;            // A line of L2 serves one request at a time, and takes this long for each.
   double drift = 0;       // Real cores drift out of step by this share of GM's latency.
   Cycles atomic_latency;  // An atomic takes this much longer than a plain write.
-  Cycles atomic_turn;     // Two atomics on one line start at least this far apart.
 };
 
 // UB's banks. Consecutive 32-byte blocks lie in consecutive groups, and each group has several banks.
@@ -128,9 +124,13 @@ struct CubeFigures {
   Cycles latency;
   bool l0a_is_nz = false;  // L0A holds a matrix in the NZ layout, not in ZZ.
   int hf32_mantissa_bits = 0;
-  int store_elements_per_cycle = 0;     // Fixpipe converts at most this many elements a cycle.
-  Bytes bias_unit;                      // blockLen counts this unit in a copy to the bias table.
-  Bytes fixpipe_buffer_unit;            // blockLen counts this unit in a copy to the Fixpipe buffer.
+  int store_elements_per_cycle = 0;  // Fixpipe converts at most this many elements a cycle.
+  Bytes bias_unit;                   // blockLen counts this unit in a copy to the bias table.
+  Bytes fixpipe_buffer_unit;         // blockLen counts this unit in a copy to the Fixpipe buffer.
+  int skipping_store_slowdown = 0;   // A column-major store slows by this factor if it skips source rows.
+  Cycles im2col_most_extra;  // A 3D load takes at most this much longer for each fractal than a 2D load.
+  int read_requests_in_flight =
+      0;  // A load from GM into L1 or L0 has at most this many requests outstanding.
   double nd_to_nz_bytes_per_cycle = 0;  // A copy rearranges ND into NZ at most this fast.
   double shared_l1_read_slowdown = 0;   // MTE1 slows by this factor while MTE2 writes to L1.
   double shared_l1_write_slowdown = 0;  // A copy from ND to NZ slows by this factor while MTE1 has work.
@@ -151,6 +151,7 @@ struct VectorFigures {
   EnumArray<VectorCost, Rate, kVectorCostNames.names.size()> cycles_per_repeat;
   Cycles least;  // No instruction has a shorter occupancy.
   Cycles latency;
+  int register_issue_width = 0;   // This many simple operations on registers start in one cycle.
   bool interlocked = false;       // The hardware itself orders dependent vector instructions.
   bool saturates_floats = false;  // half and bfloat16 results clamp instead of becoming infinite or NaN.
 };

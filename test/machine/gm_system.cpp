@@ -96,42 +96,118 @@ TEST_CASE("a write gets new lines after the fills in flight") {
   CHECK(bench.latency(2) == kWriteLatency + from_memory(8192) - kIssue);
 }
 
-TEST_CASE("what bypasses L2 is not kept, and its short requests count as longer ones") {
-  Bench bench = with_slow_memory({"gm.least_request_bytes=256", "gm.write_cost=2"});
+TEST_CASE("what bypasses L2 is not kept") {
+  Bench bench = with_slow_memory({"gm.write_cost=2"});
   bench.run([] {
     one_by_one({past_l2(read_rows(0, 4096)), read_rows(0, 4096), past_l2(read_rows(8192, 128, 4, 1024)),
                 past_l2(write_bytes(16384, 4096))});
   });
   CHECK(bench.occupancy(3) == from_memory(4096));
-  CHECK(bench.occupancy(5) == from_memory(4 * 256));
+  CHECK(bench.occupancy(5) == from_memory(4 * 128));
   CHECK(bench.occupancy(7) == from_memory(2 * 4096));
 }
 
-TEST_CASE("a misaligned burst that misses fetches the line it shares with its neighbour again") {
-  const int64_t refetches = GENERATE(0, 1);
-  Bench bench = with_slow_memory({fmt::format("gm.straddle_refetch={}", refetches)});
-  bench.run([] { one_by_one({read_rows(2, kLine), read_rows(2 + kLine, kLine)}); });
-  CHECK(bench.occupancy(1) == from_memory(2 * kLine));
-  CHECK(bench.occupancy(3) == from_memory((1 + refetches) * kLine));
-}
-
 TEST_CASE("short bursts go no faster than the requests in flight come back") {
-  constexpr int64_t kWindow = 10;
+  constexpr int64_t kInFlight = 10;
   constexpr int64_t kRows = 100;
-  Bench bench({fmt::format("gm_read.requests_in_flight={}", kWindow)});
+  Bench bench({fmt::format("gm_read.requests_in_flight={}", kInFlight)});
   bench.run([] { issue({read_rows(0, 64, kRows, 1024), read_rows(64, 64, kRows, 1024)}); });
   // The first window leaves a request a cycle, and each round takes a latency.
-  CHECK(bench.of(1).end - bench.of(1).start == kReadLatency * (kRows / kWindow) + Cycles{kWindow});
-  CHECK(bench.of(2).end - bench.of(1).end == kReadLatency * (kRows / kWindow));
+  CHECK(bench.of(1).end - bench.of(1).start == kReadLatency * (kRows / kInFlight) + Cycles{kInFlight});
+  CHECK(bench.of(2).end - bench.of(1).end == kReadLatency * (kRows / kInFlight));
 }
 
-TEST_CASE("cores that ask for the same lines at once hold each other up") {
+constexpr Cycles kTurn{40};
+constexpr int64_t kWindow = 32;
+
+// GM whose only limits are the turns at a line, and the reads that a pipe has in flight.
+Bench with_turns(std::vector<std::string> overrides = {}) {
+  overrides.insert(overrides.begin(),
+                   {fmt::format("l2.turn_cycles={}", kTurn.count), "l2.gigabytes_per_second=0",
+                    "gm.gigabytes_per_second=1e9", fmt::format("gm_read.requests_in_flight={}", kWindow)});
+  return Bench(overrides);
+}
+
+// Runs the kernel when L2 holds the first 64 KiB of GM.
+void run_warm(Bench& bench, const std::function<void()>& kernel, int64_t blocks = 1) {
+  bench.run([] { one_by_one({read_rows(0, 65536)}); });
+  bench.run_again(kernel, blocks);
+}
+
+TEST_CASE("cores take turns at one line, but not at different lines") {
   const bool same = GENERATE(false, true);
-  Bench bench({"gm.same_line_cycles=5"});
-  const auto kernel = [&] { port().issue(read_rows(same ? 0 : port().role().block * 8192, 8 * kLine)); };
-  bench.run(kernel, 2);
-  bench.run_again(kernel, 2);
-  CHECK(bench.occupancy(1, 2) == Cycles{2 * 8 * kLine / kChipBytesPerCycle + (same ? 8 * 5 : 0)});
+  const bool writes = GENERATE(false, true);
+  Bench bench = with_turns();
+  const auto kernel = [&] {
+    const int64_t at = port().role().block * (same ? 64 : kLine);
+    port().issue(writes ? write_bytes(at, 64) : read_rows(at, 64));
+  };
+  run_warm(bench, kernel, 4);
+  CHECK(bench.of(1, 1).end == kIssue + Cycles{1} + (writes ? kWriteLatency : kReadLatency));
+  CHECK(bench.of(1, 5).end - bench.of(1, 1).end == kTurn * (same ? 3 : 0));
+}
+
+TEST_CASE("a core that follows another over many lines falls behind by one turn in all") {
+  Bench bench = with_turns();
+  run_warm(
+      bench, [] { port().issue(read_rows(0, 128 * kLine)); }, 2);
+  CHECK(bench.occupancy(1, 1) == from_l2(128 * kLine));
+  CHECK(bench.occupancy(1, 2) == from_l2(128 * kLine) + kTurn);
+  CHECK(bench.latency(1, 2) == kReadLatency);
+}
+
+TEST_CASE("a shared line that is read in several pieces takes a turn for each") {
+  Bench bench = with_turns();
+  run_warm(
+      bench, [] { port().issue(read_rows(0, 256 + 128 + 64)); }, 2);
+  CHECK(bench.of(1, 2).end - bench.of(1, 1).end == kTurn * 3);
+}
+
+TEST_CASE("a transfer's own short bursts take turns at their line, and hold their place in the window") {
+  constexpr int64_t kRows = 4 * kWindow;
+  const int64_t pitch = GENERATE(32, 64, 128, 512);
+  Bench bench = with_turns();
+  run_warm(bench, [&] { port().issue(read_rows(0, 32, kRows, pitch)); });
+  const Cycles round = kReadLatency + kTurn * (kLine / pitch - 1);
+  // The first window leaves a request a cycle.
+  CHECK(bench.of(1).end - bench.of(1).start == round * (kRows / kWindow) + Cycles{kWindow});
+}
+
+TEST_CASE("bursts under a block that lie back to back travel as one") {
+  constexpr int64_t kRows = kLine / 16;
+  const int64_t length = GENERATE(15, 16);
+  Bench bench = with_turns();
+  run_warm(bench, [&] { port().issue(read_rows(0, length, kRows, 16)); });
+  CHECK(bench.latency(1) == kReadLatency + kTurn * (length == 16 ? 0 : kRows - 1));
+}
+
+TEST_CASE("one miss in each window holds up all its requests, so misaligned rows cost a request a piece") {
+  constexpr int64_t kRows = 2 * kWindow;
+  const auto [start, pieces] = GENERATE(std::pair(0, 1), std::pair(128, 3), std::pair(2, 4));
+  Bench bench = with_turns({fmt::format("gm.miss_latency_cycles={}", kMiss.count)});
+  const Transfer rows = read_rows(start, kLine, kRows, 4 * kLine);
+  bench.run([&] { issue({rows, read_rows(start + 2 * kLine, kLine, kRows, 4 * kLine)}); });
+  CHECK(bench.of(2).end - bench.of(1).end == (kReadLatency + kMiss) * (kRows * pieces / kWindow));
+}
+
+TEST_CASE("a load into L1 has a window of its own") {
+  constexpr int64_t kRows = 100;
+  Bench bench = with_turns({"cube.read_requests_in_flight=5"});
+  const auto into_l1 = [](int64_t from) {
+    Transfer rows = read_rows(from, 64, kRows, 2 * kLine);
+    rows.dst.space = Space::L1;
+    return rows;
+  };
+  bench.run([&] { issue({into_l1(0), into_l1(kLine)}); }, 1, KernelKind::Cube);
+  CHECK(bench.of(2, 0).end - bench.of(1, 0).end == kReadLatency * (kRows / 5));
+}
+
+TEST_CASE("misses in the data caches of several cores take turns at one line") {
+  const bool is_warm = GENERATE(false, true);
+  Bench bench = with_turns({fmt::format("gm.miss_latency_cycles={}", kMiss.count)});
+  const auto kernel = [] { read_byte(Bench::gm(64 * port().role().block)); };
+  is_warm ? run_warm(bench, kernel, 4) : bench.run(kernel, 4);
+  CHECK(bench.end.cycles == kAccess + kCacheMiss + (is_warm ? Cycles{} : kMiss) + kTurn * 3);
 }
 
 TEST_CASE("a hit on a line that is still on its way waits for it") {
@@ -148,15 +224,13 @@ TEST_CASE("a core that shares a cold piece gets it no sooner than the memory chi
 }
 
 TEST_CASE("atomics take longer than writes, and those on one line take turns") {
-  constexpr Cycles kTurn{500};
-  Bench bench({"gm.atomic_latency_cycles=40", fmt::format("gm.atomic_turn_cycles={}", kTurn.count)});
-  bench.run(
-      [] {
-        Transfer add = write_bytes(0, 64);
-        add.atomic = {AtomicOp::Add, DType::Int32};
-        port().issue(add);
-      },
-      3);
+  Bench bench({"gm.atomic_latency_cycles=40", fmt::format("l2.turn_cycles={}", kTurn.count)});
+  const auto kernel = [] {
+    Transfer add = write_bytes(0, 64);
+    add.atomic = {AtomicOp::Add, DType::Int32};
+    port().issue(add);
+  };
+  run_warm(bench, kernel, 3);
   CHECK(bench.latency(1) == kWriteLatency + Cycles{40});
   CHECK(bench.of(1, 4).end - bench.of(1, 2).end == kTurn);
 }

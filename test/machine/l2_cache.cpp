@@ -45,7 +45,7 @@ class TextbookClock {
 };
 
 TEST_CASE("L2 keeps and writes back the lines that the clock algorithm does, however long the bursts") {
-  constexpr int64_t kLine = L2Cache::kLineBytes;
+  constexpr int64_t kLine = kL2LineBytes;
   const int64_t capacity = GENERATE(1, 7, 50);
   Product product = load_product("a2");
   product.memory.l2_size = {capacity * kLine};
@@ -67,9 +67,40 @@ TEST_CASE("L2 keeps and writes back the lines that the clock algorithm does, how
     const Bytes length{(first + count) * kLine - margin() - begin};
     L2Cache::Outcome outcome;
     l2.access({writes ? AccessKind::Write : AccessKind::Read, {.offset = begin}, length}, {}, outcome);
-    REQUIRE(outcome.requests == count);
+    REQUIRE(outcome.misses == (writes ? 0 : new_lines));
     REQUIRE(outcome.new_lines == new_lines);
     REQUIRE(l2.write_back(outcome).count == std::exchange(expected.written_back, 0) * kLine);
+  }
+}
+
+// Covers the bytes from left to right, each time with the largest aligned piece that the read fills.
+int64_t pieces_to_read(int64_t begin, int64_t end) {
+  int64_t pieces = 0;
+  for (; begin < end; ++pieces) {
+    int64_t size = kL2LineBytes;
+    while (size > kL2SectorBytes && (begin % size != 0 || begin + size > end)) size /= 2;
+    begin += size - begin % size;
+  }
+  return pieces;
+}
+
+TEST_CASE("a read asks for aligned pieces of a line, and a write for the line") {
+  const Product product = load_product("a2");
+  L2Cache l2(product);
+  const auto requests = [&](AccessKind kind, int64_t begin, int64_t end) {
+    L2Cache::Outcome outcome;
+    l2.access({kind, {.offset = begin}, {end - begin}}, {}, outcome);
+    return outcome.requests;
+  };
+  CHECK(requests(AccessKind::Read, 0, 512) == 1);
+  CHECK(requests(AccessKind::Read, 128, 128 + 512) == 3);
+  CHECK(requests(AccessKind::Read, 2, 2 + 512) == 4);
+  for (int64_t begin = 0; begin < kL2LineBytes; begin += 32) {
+    for (int64_t end = begin + 32; end <= 3 * kL2LineBytes; end += 32) {
+      CAPTURE(begin, end);
+      REQUIRE(requests(AccessKind::Read, begin, end) == pieces_to_read(begin, end));
+      REQUIRE(requests(AccessKind::Write, begin, end) == divide_up(end, kL2LineBytes));
+    }
   }
 }
 

@@ -271,11 +271,10 @@ std::vector<std::string> random_figures(std::mt19937& random) {
   };
   for (const char* pipe : {"vector", "cube", "mte1", "mte2", "mte3", "fixpipe"})
     choose(fmt::format("queue_depth.{}", pipe), 2, 8);
-  for (const char* figure :
-       {"gm_read.latency_cycles", "gm_write.latency_cycles", "gm.miss_latency_cycles",
-        "gm.atomic_latency_cycles", "gm.atomic_turn_cycles", "route.gm_to_l1.latency_cycles",
-        "route.l0c_to_gm.latency_cycles", "sync.cross_core_latency_cycles", "sync.full_barrier_cycles",
-        "scalar.cache_miss_cycles", "scalar.start_cycles"})
+  for (const char* figure : {"gm_read.latency_cycles", "gm_write.latency_cycles", "gm.miss_latency_cycles",
+                             "gm.atomic_latency_cycles", "l2.turn_cycles", "route.gm_to_l1.latency_cycles",
+                             "route.l0c_to_gm.latency_cycles", "sync.cross_core_latency_cycles",
+                             "sync.full_barrier_cycles", "scalar.cache_miss_cycles", "scalar.start_cycles"})
     choose(figure, 1, 30);
   for (const char* figure :
        {"scalar.issue_cycles", "scalar.copy_cycles", "scalar.call_cycles", "scalar.access_cycles",

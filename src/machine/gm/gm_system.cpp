@@ -24,24 +24,19 @@ GmSystem::GmSystem(const Product& product, const TimingModel& timing_model, L2Ca
 int GmSystem::start_transfer(const InstrRef& transfer, const Accesses& accesses, Cycles now, Timing& timing) {
   const PipeId owner{transfer.core, transfer.pipe};
   const GmFigures& gm = product_.gm;
-  const TransferFigures& path = owner.pipe == Pipe::Mte2 ? product_.gm_read : product_.gm_write;
-  const int64_t window = path.requests_in_flight;
+  const Window window = window_of(owner.pipe, accesses);
 
   L2Cache::Outcome outcome;
   const Cycles backlog = hbm_link_.backlog(now);
   bool is_atomic = false;
   for (const Access& access : accesses) {
     if (access.start.space != Space::Gm) continue;
-    const auto end_with = [&](Cycles latency) {
-      const Cycles unhindered = timing.occupancy + latency;
-      const Cycles one_by_one = latency * L2Cache::aligned_requests(access);
-      return epoch_ + now +
-             (one_by_one <= unhindered * window ? unhindered : Cycles{one_by_one.count / window});
-    };
-    l2_.access(access,
-               {owner.core, epoch_ + now, end_with(path.latency),
-                end_with(path.latency + gm.miss_latency) + backlog},
-               outcome);
+    const Cycles latency = window.latency + gm.miss_latency;
+    const Cycles unhindered = timing.occupancy + latency;
+    const Cycles one_by_one = latency * aligned_requests(access);
+    const Cycles all_missing =
+        one_by_one <= unhindered * window.requests ? unhindered : Cycles{one_by_one.count / window.requests};
+    l2_.access(access, {owner.core, epoch_ + now, epoch_ + now + all_missing + backlog}, outcome);
     is_atomic = is_atomic || access.kind == AccessKind::Atomic;
   }
   if (is_atomic) timing.latency += gm.atomic_latency;
@@ -49,53 +44,65 @@ int GmSystem::start_transfer(const InstrRef& transfer, const Accesses& accesses,
 
   timing_model_.adjust_requests(transfer.site, accesses, outcome);
 
-  if (outcome.requests > 0) {
-    // A pipe may have `window` requests in flight, and each stays in flight for its latency. An idle pipe has
-    // none in flight, so its first requests leave as fast as its port takes them.
-    const auto requests = static_cast<double>(outcome.requests);
-    const double latency = as_real(path.latency) + as_real(gm.miss_latency * outcome.misses) / requests;
-    const double head_start = std::max(0.0, latency - as_real(timing.occupancy * window) / requests);
-    double& sent = requests_sent_[index_of(owner.core)][owner.pipe];
-    sent = std::max(sent, as_real(now) - head_start) + requests * latency / static_cast<double>(window);
-    timing.occupancy = std::max(timing.occupancy, Cycles{static_cast<int64_t>(sent)} - now);
-  }
-  if (outcome.misses > 0) {
-    timing.latency += gm.miss_latency;
-  } else if (outcome.new_lines > 0) {
-    timing.latency += backlog;  // a write waits for new lines of L2 behind the reads from HBM
-  }
+  if (outcome.requests > 0) send_requests(owner, window, outcome, now, timing);
+  // A write waits for new lines of L2 behind the reads from HBM.
+  if (outcome.misses == 0 && outcome.new_lines > 0) timing.latency += backlog;
   // A line that another transfer is fetching from HBM may be among the last bytes in flight to arrive.
   const Cycles ready = std::max(outcome.ready - epoch_ - now, outcome.awaits_fill ? backlog : Cycles{});
   timing.latency = std::max(timing.latency, ready - timing.occupancy);
   return join_links(owner, outcome, traffic, now);
 }
 
+GmSystem::Window GmSystem::window_of(Pipe pipe, const Accesses& accesses) const {
+  if (pipe != Pipe::Mte2) return {product_.gm_write.requests_in_flight, product_.gm_write.latency};
+  const bool fills_ub = accesses.back().start.space == Space::Ub;
+  return {fills_ub ? product_.gm_read.requests_in_flight : product_.cube.read_requests_in_flight,
+          product_.gm_read.latency};
+}
+
+// Requests return in order, so each round of a full window takes as long as its slowest request.
+void GmSystem::send_requests(PipeId owner, Window window, const L2Cache::Outcome& outcome, Cycles now,
+                             Timing& timing) {
+  const double rounds = static_cast<double>(outcome.requests) / static_cast<double>(window.requests);
+  const double delay = std::min(as_real(outcome.longest_delay), as_real(outcome.total_delay) / rounds);
+  const double round_trip = as_real(window.latency) + delay;
+  // An idle pipe has no requests in flight, so its first ones leave as fast as its port takes them.
+  const double head_start = std::max(0.0, round_trip - as_real(timing.occupancy) / rounds);
+  double& sent = requests_sent_[index_of(owner.core)][owner.pipe];
+  sent = std::max(sent, as_real(now) - head_start) + rounds * round_trip;
+  timing.occupancy = std::max(timing.occupancy, Cycles{static_cast<int64_t>(sent)} - now);
+  timing.latency +=
+      std::max(Cycles{static_cast<int64_t>(delay)}, outcome.misses > 0 ? product_.gm.miss_latency : Cycles{});
+
+  // The wait for earlier transfers is paid once, as it leaves the later requests behind theirs. It keeps the
+  // pipe from its next transfer only as far as this one fills the window.
+  const Cycles blocked{static_cast<int64_t>(as_real(outcome.queued) * std::min(rounds, 1.0))};
+  sent += as_real(blocked);
+  timing.occupancy += blocked;
+  timing.latency += outcome.queued - blocked;
+}
+
 int GmSystem::join_links(PipeId owner, const L2Cache::Outcome& outcome, Bytes traffic, Cycles now) {
-  const GmFigures& gm = product_.gm;
   int joined = 0;
-  const auto join = [&](SharedLink& link, double bytes, int64_t shared) {
+  const auto join = [&](SharedLink& link, double bytes) {
     if (bytes == 0 || link.bytes_per_cycle() == 0) return;
-    bytes += static_cast<double>(shared) * gm.same_line_cycles * link.bytes_per_cycle();
     link.start(owner, bytes, now);
     ++joined;
   };
-  const Bytes drained = l2_.write_back(outcome);
-  missed_ += outcome.fetched + outcome.written + drained;
-  join(l2_link_, as_real(traffic), outcome.shared_hits);
-  join(hbm_link_,
-       as_real(outcome.fetched) + as_real(outcome.refetched) * gm.straddle_refetch +
-           as_real(outcome.written + drained) * gm.write_cost,
-       outcome.shared_misses);
+  const Bytes written = outcome.written + l2_.write_back(outcome);
+  missed_ += outcome.fetched + written;
+  join(l2_link_, as_real(traffic));
+  join(hbm_link_, as_real(outcome.fetched) + as_real(written) * product_.gm.write_cost);
   return joined;
 }
 
 Cycles GmSystem::scalar_miss_latency(CoreId core, const Access& access, Cycles now) {
-  // The scalar unit runs ahead of the pipes, so its request does not mark the L2 line as busy, and no
-  // transfer waits for it.
-  const Cycles time = epoch_ + now;
+  const Cycles start = epoch_ + now;
+  const Cycles hit_ends = start + product_.scalar.cache_miss;
   L2Cache::Outcome outcome;
-  l2_.access({AccessKind::Read, access.start, access.length}, {core, time, epoch_, epoch_}, outcome);
-  return outcome.misses > 0 ? product_.gm.miss_latency : Cycles{};
+  l2_.access({AccessKind::Read, access.start, access.length},
+             {core, start, hit_ends + product_.gm.miss_latency}, outcome);
+  return std::max(outcome.queued + outcome.longest_delay, outcome.ready - hit_ends);
 }
 
 }  // namespace aicsim

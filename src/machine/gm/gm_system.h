@@ -1,7 +1,8 @@
-// Models the delays between a core's pipes and GM. A transfer is held back by the slowest of three things:
-// the number of requests that its pipe may have in flight, the bandwidth of L2, and the bandwidth of HBM
-// behind L2. Each bandwidth is a link that all the transfers in flight share. Not modelled: address
-// translation, how addresses map to channels, and any unfairness between cores.
+// Models the delays between a core's pipes and GM. A transfer waits for its turn at each line of L2, and is
+// held back by the slowest of three things: the number of requests that its pipe may have in flight, the
+// bandwidth of L2, and the bandwidth of HBM behind L2. Each bandwidth is a link that all the transfers in
+// flight share. Not modelled: address translation, how addresses map to channels, and any unfairness between
+// cores.
 #pragma once
 
 #include "machine/events.h"
@@ -19,7 +20,8 @@ class GmSystem {
   // Adds the delays that the transfer meets to `timing`, and returns how many links it must still cross.
   int start_transfer(const InstrRef& transfer, const Accesses& accesses, Cycles now, Timing& timing);
 
-  // Looks up in L2 a line that the scalar unit's data cache lacks. Returns the extra cycles if L2 misses too.
+  // Looks up in L2 a line that the scalar unit's data cache lacks. Returns how much longer that takes
+  // than a hit on an idle line.
   Cycles scalar_miss_latency(CoreId core, const Access& access, Cycles now);
 
   // Returns the next time at which a transfer finishes crossing a link, provided that no new one starts.
@@ -32,6 +34,15 @@ class GmSystem {
   [[nodiscard]] GmLoad load() const { return {missed_, l2_link_.busy(), hbm_link_.busy()}; }
 
  private:
+  // How many requests a pipe may have in flight, and how long one that hits an idle line stays in flight.
+  struct Window {
+    int64_t requests = 0;
+    Cycles latency;
+  };
+
+  [[nodiscard]] Window window_of(Pipe pipe, const Accesses& accesses) const;
+  void send_requests(PipeId owner, Window window, const L2Cache::Outcome& outcome, Cycles now,
+                     Timing& timing);
   int join_links(PipeId owner, const L2Cache::Outcome& outcome, Bytes traffic, Cycles now);
 
   const Product& product_;

@@ -16,26 +16,25 @@ constexpr int64_t count_of(unsigned sectors) { return 0x4332'3221'3221'2110 >> (
 
 L2Cache::L2Cache(const Product& product)
     : figures_(product.gm),
-      capacity_(product.memory.l2_size.count / kLineBytes),
-      table_(GlobalMemory::extent(product.memory) / kLineBytes * static_cast<int64_t>(sizeof(Line))),
+      capacity_(product.memory.l2_size.count / kL2LineBytes),
+      table_(GlobalMemory::extent(product.memory) / kL2LineBytes * static_cast<int64_t>(sizeof(Line))),
       lines_(reinterpret_cast<Line*>(table_.base())),
       clock_(capacity_),
       room_(capacity_) {}
 
 [[gnu::noinline, gnu::flatten]] void L2Cache::access(const Access& access, const Visit& visit,
                                                      Outcome& outcome) {
-  const auto sector_of = [](uint64_t offset) { return offset % kLineBytes / kSectorBytes; };
   Line* const lines = lines_;
-  Request run;
-  const auto ask = [&](Lines asked, unsigned sectors) __attribute__((always_inline)) {
+  Service run;
+  const auto ask = [&](Lines asked, LineRequests requests) __attribute__((always_inline)) {
     while (asked.first < asked.end) {
       const Line line = lines[asked.first];
-      if (std::bit_cast<uint64_t>(line) != run.before || sectors != run.sectors) [[unlikely]] {
+      if (std::bit_cast<uint64_t>(line) != run.before || requests != run.requests) [[unlikely]] {
         add_up(run, outcome);
-        run = request(line, sectors, access, visit, outcome);
+        run = serve(line, requests, access, visit, outcome);
       }
       Lines same = alike(asked);
-      run.count += static_cast<int64_t>(same.size());
+      run.lines += static_cast<int64_t>(same.size());
       asked.first = same.end;
       do {
         const Lines placed = run.is_new ? make_room_for(same) : same;
@@ -44,90 +43,87 @@ L2Cache::L2Cache(const Product& product)
       } while (same.first < same.end);
     }
   };
-  const auto fetched_so_far = [&] { return outcome.fetched + run.fetched * run.count; };
 
-  const auto [length, stride] = std::pair(access.length.count, access.stride.count);
-  uint64_t begin = access.start.offset;
-  for (int64_t left = access.count; left > 0; --left, begin += stride) {
-    const uint64_t last = begin + length - 1;
-    const bool is_misaligned = begin % kSectorBytes != 0;
-    const Bytes before = is_misaligned ? fetched_so_far() : Bytes{};
-    const uint64_t first_line = begin / kLineBytes;
-    const uint64_t last_line = last / kLineBytes;
-    unsigned sectors = 0xF & (0xFU << sector_of(begin));
+  const Access bursts = as_requested(access);
+  const auto [length, stride] = std::pair(bursts.length.count, bursts.stride.count);
+  uint64_t begin = bursts.start.offset;
+  LineRequests earlier;  // those of the bursts that ended in the line in which the next one begins
+  for (int64_t left = bursts.count; left > 0; --left, begin += stride) {
+    const uint64_t first_line = begin / kL2LineBytes;
+    const uint64_t last_line = (begin + length - 1) / kL2LineBytes;
+    uint64_t from = begin % kL2LineBytes;
     if (first_line < last_line) {
-      ask({first_line, first_line + 1}, std::exchange(sectors, 0xF));
-      ask({first_line + 1, last_line}, sectors);
+      ask({first_line, first_line + 1},
+          std::exchange(earlier, {}) + requests_for(access.kind, std::exchange(from, 0), kL2LineBytes));
+      ask({first_line + 1, last_line}, kWholeLine);
     }
-    ask({last_line, last_line + 1}, sectors & ((2U << sector_of(last)) - 1));
-    if (is_misaligned)
-      outcome.refetched += refetched(static_cast<int64_t>(begin), length, fetched_so_far() - before);
+    earlier = earlier + requests_for(access.kind, from, begin + length - last_line * kL2LineBytes);
+    if (left == 1 || (begin + stride) / kL2LineBytes != last_line)
+      ask({last_line, last_line + 1}, std::exchange(earlier, {}));
   }
   add_up(run, outcome);
 }
 
-inline void L2Cache::add_up(const Request& run, Outcome& outcome) {
-  if (run.count == 0) return;
-  outcome.requests += run.count;
-  outcome.misses += run.misses ? run.count : 0;
-  (run.misses ? outcome.shared_misses : outcome.shared_hits) += run.is_shared ? run.count : 0;
-  outcome.new_lines += run.is_new ? run.count : 0;
-  outcome.fetched += run.fetched * run.count;
-  outcome.written += run.written * run.count;
+inline void L2Cache::add_up(const Service& run, Outcome& outcome) {
+  if (run.lines == 0) return;
+  outcome.requests += run.requests.count * run.lines;
+  outcome.misses += run.misses ? run.lines : 0;
+  outcome.new_lines += run.is_new ? run.lines : 0;
+  outcome.fetched += run.fetched * run.lines;
+  outcome.written += run.written * run.lines;
+  outcome.total_delay += run.delay * run.lines;
 }
 
-inline Bytes L2Cache::refetched(int64_t begin, int64_t length, Bytes fetched) const {
-  const int64_t fill = capacity_ > 0 ? figures_.l2_fill.count : kSectorBytes;
-  if (fetched.count == 0 || length < fill) return {};
-  const Bytes touched{(divide_up(begin + length, fill) - divide(begin, fill)) * fill};
-  return std::max(Bytes{}, touched - fetched);
-}
-
-inline L2Cache::Request L2Cache::request(Line line, unsigned sectors, const Access& access,
-                                         const Visit& visit, Outcome& outcome) const {
-  const Cycles busy_until{static_cast<int64_t>(line.busy_until)};
-  const bool is_busy = busy_until > visit.now;
-  const bool is_locked = is_busy && line.is_locked;
+inline L2Cache::Service L2Cache::serve(Line line, LineRequests requests, const Access& access,
+                                       const Visit& visit, Outcome& outcome) const {
+  const unsigned sectors = requests.sectors;
   const bool bypasses = access.start.bypasses_l2 || capacity_ == 0;
   const bool reads = access.kind != AccessKind::Write;
   // A write needs nothing fetched.
   const bool misses = reads ? (sectors & ~line.sectors) != 0 : bypasses;
-  Request request{.before = std::bit_cast<uint64_t>(line),
-                  .sectors = sectors,
+  const Cycles turns = figures_.turn * requests.count;
+  Service service{.before = std::bit_cast<uint64_t>(line),
+                  .requests = requests,
                   .misses = misses,
-                  .is_shared = is_busy && line.core != index_of(visit.core)};
+                  .delay = std::max(turns - figures_.turn, misses ? figures_.miss_latency : Cycles{})};
+  outcome.longest_delay = std::max(outcome.longest_delay, service.delay);
 
-  if (is_locked) outcome.ready = std::max(outcome.ready, busy_until);
-  outcome.awaits_fill |= is_locked && request.is_shared && access.kind == AccessKind::Read && !line.is_dirty;
+  const Cycles first_turn = std::max(visit.now, Cycles{static_cast<int64_t>(line.busy_until)});
+  const bool is_filling = line.is_filling && first_turn > visit.now;
+  Cycles busy_until = first_turn + turns;
+  if (is_filling) {
+    outcome.ready = std::max(outcome.ready, busy_until);
+    outcome.awaits_fill |=
+        line.core != index_of(visit.core) && access.kind == AccessKind::Read && !line.is_dirty;
+  } else {
+    outcome.queued = std::max(outcome.queued, first_turn - visit.now);
+  }
 
   if (bypasses) {
-    const Bytes size = std::max(Bytes{count_of(sectors) * kSectorBytes}, figures_.least_request);
-    if (reads && misses) request.fetched = size;
-    if (access.kind != AccessKind::Read) request.written = size;
+    const Bytes size{count_of(sectors) * kL2SectorBytes};
+    if (reads && misses) service.fetched = size;
+    if (access.kind != AccessKind::Read) service.written = size;
   } else {
     line.was_used = true;
-    request.is_new = line.sectors == 0;
+    service.is_new = line.sectors == 0;
     const unsigned added = (misses ? filled_with(sectors) : sectors) & ~line.sectors;
-    if (misses) request.fetched = {count_of(added) * kSectorBytes};
+    if (misses) {
+      service.fetched = {count_of(added) * kL2SectorBytes};
+      busy_until = std::max(busy_until, visit.misses_end);
+    }
     line.sectors |= added;
     line.is_dirty |= access.kind != AccessKind::Read;
   }
-
+  line.is_filling = is_filling || (misses && !bypasses);
   line.core = index_of(visit.core);
-  if (access.kind == AccessKind::Atomic) {
-    line.busy_until = ((is_locked ? busy_until : visit.now) + figures_.atomic_turn).count;
-    line.is_locked = true;
-  } else if (misses || !is_locked) {
-    line.busy_until = (misses ? visit.misses_end : visit.hits_end).count;
-    line.is_locked = misses && !bypasses;
-  }
-  request.after = std::bit_cast<uint64_t>(line);
-  return request;
+  line.busy_until = busy_until.count;
+  service.after = std::bit_cast<uint64_t>(line);
+  return service;
 }
 
 unsigned L2Cache::filled_with(unsigned sectors) const {
-  if (figures_.l2_fill.count >= kLineBytes) return 0b1111;
-  if (figures_.l2_fill.count <= kSectorBytes) return sectors;
+  if (figures_.l2_fill.count >= kL2LineBytes) return 0b1111;
+  if (figures_.l2_fill.count <= kL2SectorBytes) return sectors;
   return sectors | (sectors & 0b1010) >> 1 | (sectors & 0b0101) << 1;
 }
 
@@ -154,7 +150,7 @@ inline L2Cache::Lines L2Cache::make_room_for(Lines lines) {
     if (lines_[clock_.front().first].was_used) pass_used();
     const Lines victims = alike(clock_.front().at_most(lines.size()));
     if (const Line victim = lines_[victims.first]; victim.is_dirty)
-      evicted_ += Bytes{count_of(victim.sectors) * kSectorBytes} * static_cast<int64_t>(victims.size());
+      evicted_ += Bytes{count_of(victim.sectors) * kL2SectorBytes} * static_cast<int64_t>(victims.size());
     fill(victims, {});
     move_hand(victims.size());
     lines = lines.at_most(victims.size());
@@ -193,13 +189,13 @@ Bytes L2Cache::write_back(const Outcome& outcome) {
 }
 
 void L2Cache::on_host_write(Address start, Bytes size) {
-  std::fill(lines_ + start.offset / kLineBytes, lines_ + divide_up(start.offset + size.count, kLineBytes),
+  std::fill(lines_ + start.offset / kL2LineBytes, lines_ + divide_up(start.offset + size.count, kL2LineBytes),
             Line{});
 }
 
 void L2Cache::on_freed(Address start, Bytes size) {
   if (clock_.empty()) return;
-  for (int64_t number = start.offset / kLineBytes; number * kLineBytes < start.offset + size.count;
+  for (int64_t number = start.offset / kL2LineBytes; number * kL2LineBytes < start.offset + size.count;
        ++number) {
     if (lines_[number].sectors != 0) lines_[number] = {};  // writing every line would commit untouched pages
   }

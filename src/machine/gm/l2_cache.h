@@ -2,6 +2,9 @@
 // always come from GM. It is write-back, and keeps its contents between launches; the host's copies go around
 // it. Its organisation is not public: it is taken as fully associative, and evicts by the clock algorithm.
 //
+// A line serves one request at a time, for `l2.turn_cycles`, whichever core or pipe it comes from. Different
+// lines do not hold each other up. All the requests of a transfer join their lines' queues when it starts.
+//
 // For speed, neighbouring lines that are in the same state are looked up, brought in and evicted together.
 // Without that, the `add-no-check` row of tools/bench takes 1.2 times as long.
 #pragma once
@@ -9,6 +12,7 @@
 #include <algorithm>
 #include <boost/circular_buffer.hpp>
 
+#include "machine/gm/requests.h"
 #include "memory/arena.h"
 #include "memory/topology.h"
 
@@ -16,34 +20,27 @@ namespace aicsim {
 
 class L2Cache {
  public:
-  // A burst is cut into one request for each line that it touches.
-  static constexpr int64_t kLineBytes = 512;
-
-  // How many requests the access would make if each of its bursts began at the start of a line.
-  static int64_t aligned_requests(const Access& access) {
-    return access.count * divide_up(access.length.count, kLineBytes);
-  }
-
   // The core that makes a transfer, and the transfer's times. Times count from the opening of the device.
   struct Visit {
     CoreId core{};
     Cycles now;
-    Cycles hits_end;    // when the transfer would be done if all its requests hit
-    Cycles misses_end;  // when it would be done if they all missed
+    Cycles misses_end;  // when the transfer would be done if all its requests missed
   };
 
   // What the requests of one transfer met.
   struct Outcome {
     int64_t requests = 0;
-    int64_t misses = 0;         // requests that go on to HBM
-    int64_t shared_hits = 0;    // hits on a line that is being served to another core
-    int64_t shared_misses = 0;  // misses on a line that is being served to another core
+    int64_t misses = 0;  // lines for which the transfer goes on to HBM
     int64_t new_lines = 0;
-    Bytes fetched;             // bytes read from HBM
-    Bytes refetched;           // bytes in L2 that a misaligned burst reads from HBM again, at its edges
-    Bytes written;             // bytes written straight to HBM, past the cache
-    bool awaits_fill = false;  // another core's miss is still fetching one of the lines
-    Cycles ready;              // when the last line that a fill or another atomic had locked comes free
+    Bytes fetched;  // bytes read from HBM
+    Bytes written;  // bytes written straight to HBM, past the cache
+    // A line's delay is how much later than a lone hit the transfer's last request for it returns, because it
+    // misses or because it follows the transfer's other requests for that line.
+    Cycles total_delay;
+    Cycles longest_delay;
+    Cycles queued;             // the longest wait for the turns of earlier transfers
+    Cycles ready;              // when the lines that earlier misses are still fetching have been served
+    bool awaits_fill = false;  // one of those misses is another core's
   };
 
   explicit L2Cache(const Product& product);
@@ -56,15 +53,13 @@ class L2Cache {
   void on_freed(Address start, Bytes size);
 
  private:
-  static constexpr int64_t kSectorBytes = kLineBytes / 4;
-
   struct Line {
     uint64_t sectors : 4;  // a bit for each quarter of the line that is held; 0 if the line is absent
     uint64_t is_dirty : 1;
-    uint64_t was_used : 1;   // whether the line was asked for since the clock's hand last passed
-    uint64_t is_locked : 1;  // whether a fetch from HBM or an atomic holds the line until `busy_until`
-    uint64_t core : 10;      // the last core to ask for the line
-    uint64_t busy_until : 47;
+    uint64_t was_used : 1;     // whether the line was asked for since the clock's hand last passed
+    uint64_t is_filling : 1;   // whether the line is still on its way from HBM
+    uint64_t core : 10;        // the last core to ask for the line
+    uint64_t busy_until : 47;  // when the last turn in the line's queue ends
   };
 
   // A range of neighbouring lines, by their numbers.
@@ -76,26 +71,23 @@ class L2Cache {
     [[nodiscard]] Lines at_most(uint64_t count) const { return {first, std::min(end, first + count)}; }
   };
 
-  // What a request for some sectors does to a line. It is worked out once for all neighbours in the same
-  // state.
-  struct Request {
-    uint64_t before = 0;  // the Line before the request, as bits
-    unsigned sectors = 0;
+  // What a transfer's requests do to a line. It is worked out once for all neighbours in the same state.
+  struct Service {
+    uint64_t before = 0;  // the Line before the requests, as bits
+    LineRequests requests;
     uint64_t after = 0;
     bool misses = false;
-    bool is_shared = false;
     bool is_new = false;
     Bytes fetched;
     Bytes written;
-    int64_t count = 0;  // how many such requests came in a row
+    Cycles delay;
+    int64_t lines = 0;  // how many lines in a row were served alike
   };
 
-  // Works out one request, and updates `outcome.ready` and `outcome.awaits_fill`. add_up adds the counts.
-  Request request(Line line, unsigned sectors, const Access& access, const Visit& visit,
-                  Outcome& outcome) const;
-  static void add_up(const Request& run, Outcome& outcome);
-  // The bytes that a misaligned burst fetches again, beyond the `fetched` bytes that it missed.
-  [[nodiscard]] Bytes refetched(int64_t begin, int64_t length, Bytes fetched) const;
+  // Works out one line's service, and updates the maxima and flags of `outcome`. add_up adds the sums.
+  Service serve(Line line, LineRequests requests, const Access& access, const Visit& visit,
+                Outcome& outcome) const;
+  static void add_up(const Service& run, Outcome& outcome);
   [[nodiscard]] unsigned filled_with(unsigned sectors) const;
 
   [[nodiscard]] Lines alike(Lines lines) const;

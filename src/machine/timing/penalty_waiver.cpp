@@ -39,17 +39,17 @@ void PenaltyWaiver::adjust_requests(SiteId site, const Accesses& accesses, L2Cac
   int64_t requests = 0;
   for (const Access& access : accesses) {
     if (access.start.space != Space::Gm) continue;
-    requests += penalty_ == Penalty::SmallBursts
-                    ? divide_up(access.length.count * access.count, L2Cache::kLineBytes)
-                    : L2Cache::aligned_requests(access);
+    requests += penalty_ == Penalty::SmallBursts ? divide_up(access.length.count * access.count, kL2LineBytes)
+                                                 : aligned_requests(access);
   }
-  for (int64_t* count : {&outcome.requests, &outcome.misses, &outcome.shared_hits, &outcome.shared_misses}) {
-    *count = std::min(*count, requests);
-  }
+  outcome.requests = std::min(outcome.requests, requests);
+  outcome.misses = std::min(outcome.misses, requests);
   for (Bytes* bytes : {&outcome.fetched, &outcome.written}) {
-    *bytes = std::min(*bytes, Bytes{requests * L2Cache::kLineBytes});
+    *bytes = std::min(*bytes, Bytes{requests * kL2LineBytes});
   }
-  outcome.refetched = {};
+  // No two of those requests share a line, so only misses delay them.
+  outcome.longest_delay = outcome.misses > 0 ? without_penalty_.gm.miss_latency : Cycles{};
+  outcome.total_delay = outcome.longest_delay * outcome.misses;
 }
 
 }  // namespace aicsim

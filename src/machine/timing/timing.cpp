@@ -36,8 +36,9 @@ Timing timing(const VectorWork& work, const Product& product) {
 
 Timing timing(const VectorInstruction auto& instr, const Accesses& /*accesses*/, const Surroundings& around) {
   VectorWork work = instr.work();
-  // Simple operations on registers issue in pairs.
-  if (around.in_registers && work.cost == VectorCost::Simple) work.repeats = divide_up(work.repeats, 2);
+  // Simple operations on registers issue several at once.
+  if (around.in_registers && work.cost == VectorCost::Simple)
+    work.repeats = divide_up(work.repeats, around.product.vector.register_issue_width);
   Timing result = timing(work, around.product);
   if (around.in_registers) return result;
   const auto pace = static_cast<int32_t>(cycles_per_repeat(work, around.product));
@@ -146,16 +147,16 @@ Timing timing(const LoadFractals& load, const Accesses& accesses, const Surround
 // fractal's 16 positions of the filter lie on several lines of the feature map.
 Timing timing(const LoadWindows& load, const Accesses& /*accesses*/, const Surroundings& around) {
   const Product& product = around.product;
-  constexpr int64_t kMostExtraCycles = 14;
+  const int64_t most_extra = product.cube.im2col_most_extra.count;
   const int64_t count = load.fractals_down() * load.fractals_across();
   const int64_t stride = load.across.stride;
   const int64_t lines =
       std::min(load.down.places(), divide_up(kFractalRows, std::max<int64_t>(load.across.places(), 1)));
   const int64_t extra = std::has_single_bit(static_cast<uint64_t>(stride))
                             ? 2 * (stride - 1) + (lines > 1 ? lines : 0)
-                            : kMostExtraCycles;
+                            : most_extra;
   Timing result = between(Space::L1, load.dst.space, {.size = fractals(count)}, product);
-  result.occupancy += Cycles{std::min(extra, kMostExtraCycles)} * count;
+  result.occupancy += Cycles{std::min(extra, most_extra)} * count;
   return result;
 }
 
@@ -171,10 +172,11 @@ Timing timing(const CubeMultiply& instr, const Accesses& /*accesses*/, const Sur
 Timing timing(const CubeStore& store, const Accesses& accesses, const Surroundings& around) {
   const Product& product = around.product;
   // With `halving`, a store writes half of the matrix to each vector core at once. A column-major store whose
-  // source rows are not adjacent reads them at a quarter of the rate.
+  // source rows are not adjacent reads them more slowly.
   const bool skips_rows = store.group == 1 && store.rows.src > Bytes{kFractalRows * bytes_of(store.from)};
   const int64_t elements = store.matrices.count * store.rows.count * round_up(store.columns, kFractalRows) *
-                           (skips_rows ? 4 : 1) / (store.halving == Halving::None ? 1 : 2);
+                           (skips_rows ? product.cube.skipping_store_slowdown : 1) /
+                           (store.halving == Halving::None ? 1 : 2);
   Timing result = between(store.src.space, store.dst.space,
                           move_of(accesses, {elements * bytes_of(store.to)}, product), product);
   result.occupancy =
