@@ -3,6 +3,7 @@
 #pragma once
 
 #include "product.h"
+#include "slots.h"
 
 constexpr uint32_t kSteps = DEPTH / TILE_DEPTH;
 constexpr uint8_t kKeepsUnit = 2;  // values of unitFlag
@@ -10,23 +11,6 @@ constexpr uint8_t kPassesUnit = 3;
 static_assert(SHARE_ROWS % TILE_ROWS == 0 && SHARE_COLS % TILE_COLS == 0 && COLS % TILE_COLS == 0 &&
                   DEPTH % (A_STEP * TILE_DEPTH) == 0 && DEPTH % (B_STEP * TILE_DEPTH) == 0,
               "tiles and loads are whole");
-
-// Two buffers between a writing and a reading pipe, with flag ids from kFirstId on.
-template <HardEvent kFilled, HardEvent kEmptied, int32_t kFirstId>
-struct Slots {
-  __aicore__ inline Slots() {
-    for (uint32_t slot = 0; slot < 2; ++slot) end_read(slot);
-  }
-  __aicore__ inline ~Slots() {
-    for (uint32_t slot = 0; slot < 2; ++slot) begin_write(slot);
-  }
-  __aicore__ inline void begin_write(uint32_t turn) const {
-    AscendC::WaitFlag<kEmptied>(kFirstId + turn % 2);
-  }
-  __aicore__ inline void end_write(uint32_t turn) const { AscendC::SetFlag<kFilled>(kFirstId + turn % 2); }
-  __aicore__ inline void begin_read(uint32_t turn) const { AscendC::WaitFlag<kFilled>(kFirstId + turn % 2); }
-  __aicore__ inline void end_read(uint32_t turn) const { AscendC::SetFlag<kEmptied>(kFirstId + turn % 2); }
-};
 
 // One factor's way from GM to L0. A slab is what one load brings into L1: kSide rows, for kStep steps.
 template <bool kIsA>
