@@ -55,8 +55,9 @@ int GmSystem::start_transfer(const InstrRef& transfer, const Accesses& accesses,
 
 GmSystem::Window GmSystem::window_of(Pipe pipe, const Accesses& accesses) const {
   if (pipe != Pipe::Mte2) return {product_.gm_write.requests_in_flight, product_.gm_write.latency};
-  const bool fills_ub = accesses.back().start.space == Space::Ub;
-  return {fills_ub ? product_.gm_read.requests_in_flight : product_.cube.read_requests_in_flight,
+  const Space destination = accesses.back().start.space;  // GM for a load of tiling data, which names none
+  const bool feeds_cube = destination != Space::Ub && destination != Space::Gm;
+  return {feeds_cube ? product_.cube.read_requests_in_flight : product_.gm_read.requests_in_flight,
           product_.gm_read.latency};
 }
 
