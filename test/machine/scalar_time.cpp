@@ -123,6 +123,20 @@ TEST_CASE("tiling data comes by way of MTE2, and is then moved a word at a time"
   CHECK(bench.end.cycles == bench.of(1).end + kFlagLatency + Cycles{kBytes / 8 * (14 + 1)});
 }
 
+TEST_CASE("tiling data is timed as if it lay behind the arguments") {
+  constexpr Cycles kMiss{1000};
+  constexpr int64_t kLine = 512;
+  const int64_t arguments = GENERATE(0, 64);
+  Bench bench({fmt::format("gm.miss_latency_cycles={}", kMiss.count)});
+  bench.run([&] {
+    std::array<std::byte, kLine> copy{};
+    port().load_arguments(Bytes{arguments});
+    port().load_tiling(port().pointer_to(Bench::gm(0)), copy);
+    // Only data that starts inside the first line has brought the second into L2.
+    CHECK((time_of([] { read_byte(Bench::gm(kLine)); }) < kMiss) == (arguments > 0));
+  });
+}
+
 TEST_CASE("a cube core has no UB for tiling data to pass through") {
   Bench bench;
   std::array<std::byte, 8> copy{};

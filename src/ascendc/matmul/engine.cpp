@@ -281,7 +281,7 @@ void Engine::compute(const Gemm& gemm, const L0cTile& result, bool accumulates) 
                                                            : std::array{&a_.cache, &b_.cache, &bias_};
 
   for (int64_t k_step = 0; k_step < steps_of(gemm); ++k_step, ++step_) {
-    core().port.charge(scalar_cost_of_step(gemm));
+    core().port.charge_call(scalar_cost_of_step(gemm));
     for (bool has_loaded = true; has_loaded;) {
       has_loaded = false;
       for (L1Cache* cache : in_load_order) has_loaded |= cache->load_ahead(step_);

@@ -92,6 +92,7 @@ void Core::raw_access(const Access& access, SiteId site) {
 // start.
 void Core::load_arguments(Bytes size) {
   const ScalarFigures& scalar = chip_.product.scalar;
+  pipes_.place_tiling_behind(size);
   const int64_t lines = divide_up(size.count, scalar.cache_line.count);
   if (!std::exchange(has_arguments_, true) && lines > 1)
     charge(scalar.cache_miss * (lines - 1), SiteId::Unknown);

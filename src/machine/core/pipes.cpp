@@ -143,13 +143,21 @@ inline bool Pipes::start_flag(Queue& queue, Cycles ready) {
   return true;
 }
 
+inline int Pipes::start_transfer(const StartedInstr& instruction, Timing& timing) {
+  const Decoded& exact = instruction.decoded.exact();
+  if (const auto* load = std::get_if<TilingLoad>(&exact.instr)) [[unlikely]] {
+    Accesses as_placed;
+    TilingLoad{load->src + tiling_offset_, load->size}.add_accesses(as_placed);
+    return chip_.gm.start_transfer(instruction.ref, as_placed, instruction.start, timing);
+  }
+  return chip_.gm.start_transfer(instruction.ref, exact.accesses, instruction.start, timing);
+}
+
 [[gnu::noinline, gnu::flatten]] void Pipes::start_head(Queue& queue, StartedInstr& instruction) {
   Timing timing = chip_.decode_cache.timing_of(instruction.decoded,
                                                {shares_l1(instruction), instruction.continues_register_loop});
   if (instruction.follows_scalar) scalar_accesses_[queue.pipe].pop_front();
-  if (timing.gm_traffic.count > 0)
-    queue.links_left = chip_.gm.start_transfer(instruction.ref, instruction.decoded.exact().accesses,
-                                               instruction.start, timing);
+  if (timing.gm_traffic.count > 0) queue.links_left = start_transfer(instruction, timing);
   instruction.busy_until = instruction.start + timing.occupancy;
   instruction.end = queue.free_at = kNever;
   queue.latency = timing.latency;

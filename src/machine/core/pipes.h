@@ -69,6 +69,10 @@ class Pipes {
   void enqueue(const QueuedInstr& instruction, Cycles issued);
   // Names the scalar access that the pipe's next instruction with `follows_scalar` waits for.
   void follow_scalar(Pipe pipe, const InstrRef& access) { scalar_accesses_[pipe].push_back(access); }
+  // The vendor's runtime puts tiling data right behind the kernel's arguments, so it starts inside a line of
+  // L2, and reading it takes more requests. aicsim gives it an allocation of its own, but times it as if it
+  // lay there.
+  void place_tiling_behind(Bytes arguments) { tiling_offset_ = arguments; }
 
   // The pipe's turn: ends and starts what is due now, and books the next turn.
   void take_turn(Pipe pipe);
@@ -137,6 +141,7 @@ class Pipes {
   void announce_stall(const Queue& queue, const Gate& gate, Cycles until);
   bool start_flag(Queue& queue, Cycles ready);
   void start_head(Queue& queue, StartedInstr& instruction);
+  int start_transfer(const StartedInstr& instruction, Timing& timing);
   static void schedule(Queue& queue, StartedInstr& instruction, Cycles end);
   void take_signal(StartedInstr& instruction);
   bool try_schedule(Queue& queue);
@@ -169,6 +174,7 @@ class Pipes {
   PerPipe<Ring<InstrRef>> scalar_accesses_;
   std::array<Mutex, kMutexIds> mutexes_{};
   UnitFlags unit_flags_;
+  Bytes tiling_offset_;
 };
 
 }  // namespace aicsim
