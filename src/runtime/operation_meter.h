@@ -1,8 +1,8 @@
 // Turns the operations that the compiler pass counts in a kernel's own code into the scalar unit's time.
 //
-// Loads and stores of variables are free. The host's compiler makes many of them around our Ascend C calls,
-// which it cannot see into, whereas the vendor's inlines the calls and keeps the variables in registers. An
-// access to UB or GM is charged by the core.
+// Calls, and loads and stores of variables, are free. The host's compiler makes many of them because it
+// cannot see into our Ascend C calls, whereas the vendor's inlines everything and keeps the variables in
+// registers. The core charges for what a call does, and for an access to UB or GM.
 #pragma once
 
 #include <cmath>
@@ -37,8 +37,7 @@ class OperationMeter {
   [[nodiscard, gnu::always_inline]] int64_t ticks_counted() const {
     using enum ScalarOp;
     const ScalarOps& ops = __aicsim_scalar_ops;
-    return per_operation_ *
-               (ops[Alu] + ops[Multiply] + ops[Float] + ops[Conversion] + ops[Branch] + ops[Call]) +
+    return per_operation_ * (ops[Alu] + ops[Multiply] + ops[Float] + ops[Conversion] + ops[Branch]) +
            per_division_ * (ops[Divide] + ops[FloatDivide]);
   }
 

@@ -109,7 +109,7 @@ TEST_CASE("a scalar loop costs alike through a raw pointer and GetValue, and far
   const auto per_element = [&](size_t way) {
     return (outcome.report.launches.at(way).cycles - outcome.report.launches.at(0).cycles).count / 4096;
   };
-  // A pass has a load, a store and a product. The loop, the addresses and the calls add a few operations.
+  // A pass has a load, a store and a product. The loop and the addresses add a few operations.
   for (const size_t way : {1, 2}) {
     CHECK(per_element(way) >= 14 + 1 + 1);
     CHECK(per_element(way) <= 14 + 1 + 8);

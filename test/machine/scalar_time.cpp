@@ -27,7 +27,7 @@ TEST_CASE("the kernel's own operations take their time before the next instructi
     port().issue(vector_copy(4096, 0, 4));
     count(Alu, 500);
   });
-  const Cycles issued = Cycles{6 * 10 * 2 + 3 * 30} + kIssue;
+  const Cycles issued = Cycles{5 * 10 * 2 + 3 * 30} + kIssue;
   CHECK(bench.of(1).issued == issued);
   CHECK(bench.end.cycles == issued + Cycles{500 * 2});
 }
@@ -125,7 +125,7 @@ TEST_CASE("tiling data comes by way of MTE2, and is then moved a word at a time"
 
 TEST_CASE("tiling data is timed as if it lay behind the arguments") {
   constexpr Cycles kMiss{1000};
-  constexpr int64_t kLine = 512;
+  static constexpr int64_t kLine = 512;
   const int64_t arguments = GENERATE(0, 64);
   Bench bench({fmt::format("gm.miss_latency_cycles={}", kMiss.count)});
   bench.run([&] {
@@ -133,7 +133,7 @@ TEST_CASE("tiling data is timed as if it lay behind the arguments") {
     port().load_arguments(Bytes{arguments});
     port().load_tiling(port().pointer_to(Bench::gm(0)), copy);
     // Only data that starts inside the first line has brought the second into L2.
-    CHECK((time_of([] { read_byte(Bench::gm(kLine)); }) < kMiss) == (arguments > 0));
+    CHECK((time_of([&] { read_byte(Bench::gm(kLine)); }) < kMiss) == (arguments > 0));
   });
 }
 
