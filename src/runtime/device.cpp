@@ -123,13 +123,19 @@ void Device::launch(const KernelLaunch& launch) {
 }
 
 void Device::launch_warm(const KernelLaunch& launch, const std::function<void()>& restore_inputs) {
-  // What ended the rehearsal will as a rule end the launch too, where the checkers can explain it.
-  const std::exception_ptr fault = rehearse(launch, restore_inputs);
+  Findings rehearsed;
+  const std::exception_ptr fault = rehearse(launch, restore_inputs, rehearsed);
+  // What the rehearsal met, the launch will meet again, with the checkers there to explain it. The exception
+  // is a timeout, after which no kernel runs.
+  if (state_->host.is_interrupted) {
+    for (const Finding& finding : rehearsed.all()) findings().add(finding);
+  }
   this->launch(launch);
   if (fault) std::rethrow_exception(fault);
 }
 
-std::exception_ptr Device::rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs) {
+std::exception_ptr Device::rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs,
+                                    Findings& found) {
   State& state = *state_;
   const ScopedValue rehearsing(state.is_rehearsing, true);
   const ScopedValue no_observers(state.machine.event_bus(), {});
@@ -143,6 +149,7 @@ std::exception_ptr Device::rehearse(KernelLaunch launch, const std::function<voi
   } catch (...) {
     fault = std::current_exception();
   }
+  found = state.findings;
   memory().discard_contents();
   data_path().on_freed({}, Bytes{GlobalMemory::extent(product().memory)});
   restore_inputs();

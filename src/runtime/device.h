@@ -140,7 +140,8 @@ class Device {
   void interrupt();
 
  private:
-  std::exception_ptr rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs);
+  std::exception_ptr rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs,
+                              Findings& found);
   Address check_bounds(const void* pointer, Bytes size, AccessKind kind, std::string_view actor);
   std::span<std::byte> view(HostUse use, const void* pointer, Bytes size, std::string_view actor,
                             std::optional<Address> copied_from = {});

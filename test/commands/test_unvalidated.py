@@ -46,7 +46,7 @@ class Unvalidated(Workspace):
         self.assertEqual(causes_of(launch), {"Sigmoid": cycles})
         share = cycles / launch["cycles"]
         self.assertAlmostEqual(launch["unvalidated_share"], share)
-        self.assertIn(f"Unvalidated: {share:.1%} of the critical path (Sigmoid {share:.1%}).", self.summary)
+        self.assertIn(f"Unvalidated: {share:.1%} of the critical path (Sigmoid).", self.summary)
 
     def test_an_assumed_rate_counts_and_the_fitted_latency_after_it_does_not(self) -> None:
         launch = self.launch("950pr")

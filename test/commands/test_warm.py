@@ -37,6 +37,11 @@ int main() {
   idle<half><<<1, nullptr, nullptr>>>();
 }
 """
+ENDLESS = """#include "kernel_operator.h"
+__global__ __vector__ void spin() {
+  for (volatile int* turns = new int;;) *turns = 1;
+}
+"""
 COLD_US = 5
 
 
@@ -97,6 +102,12 @@ class Warm(Workspace):
                 self.assertEqual(len(warm["launches"]), 1)
                 if mode == 3:
                     self.assertEqual((self.folder / "data.bin").read_bytes(), saved)
+
+    def test_a_rehearsal_that_times_out_keeps_its_findings(self) -> None:
+        self.write("k.asc", ENDLESS)
+        self.write("k.json", json.dumps({"source": "k.asc", "kernel": "spin", "blocks": 1}))
+        cold, warm = (self.report("k.json", "--timeout", "1", *more, status=1) for more in ([], ["--warm"]))
+        self.assertEqual(warm["findings"][0], cold["findings"][0])
 
     def test_each_instantiation_pays_its_own_cold_cost(self) -> None:
         launches = self.report("k.asc")["launches"]

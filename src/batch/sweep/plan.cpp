@@ -6,6 +6,7 @@
 
 #include "batch/point_values.h"
 #include "batch/varied_defines.h"
+#include "io/log.h"
 #include "product/catalog.h"
 #include "product/figures.h"
 #include "toolchain/cache.h"
@@ -23,6 +24,11 @@ void check_names(const Batch& batch) {
     if (met.insert(assignment.substr(0, assignment.find('='))).second) overrides.push_back(assignment);
   }
   for (const std::string& product : products_to_check(batch)) load_product(product, overrides);
+  // A sweep's summary shows no product's note, so points that differ in a retired figure would tie
+  // unexplained.
+  for (const std::string& assignment : overrides) {
+    if (const auto note = retirement_note(assignment.substr(0, assignment.find('=')))) log_warning(*note);
+  }
 }
 
 // Returns the point's id, which does not depend on the order in which its values were given.

@@ -99,6 +99,7 @@ std::string unvalidated_text(const LaunchTotals& totals) {
   std::vector<std::string> causes;
   for (const auto& [cause, cycles] : totals.unvalidated)
     causes.push_back(fmt::format("{} {}", printable(cause), percent(share(cycles, totals.cycles))));
+  if (causes.size() == 1) causes = {printable(totals.unvalidated.front().cause)};
   if (causes.size() > kCausesListed) {
     causes[kCausesListed] = fmt::format("{} more", causes.size() - kCausesListed);
     causes.resize(kCausesListed + 1);

@@ -21,6 +21,8 @@ function pathPanel(launch, link, most) {
   return [
     table(["#share", "#cycles", "#in latency", "pipe", "line"], steps.slice(0, most).map(row)),
     rest > 0 && faint(`${percent(rest, launch.cycles)} more on ${counted(steps.length - most, "other line")}.`),
+    launch.unvalidated?.length > 0 && faint(` Unvalidated: ${
+      launch.unvalidated.map((part) => `${part.cause} ${percent(part.cycles, launch.cycles)}`).join(", ")}.`),
   ];
 }
 
