@@ -10,19 +10,24 @@ constexpr float kRootOfTwoOverPi = 0.7978845608F;
 
 // Eight instructions, each of which waits for the one before.
 __aicore__ inline void gelu(const LocalTensor<float>& y, const LocalTensor<float>& x, uint32_t size) {
-  for (uint32_t step = 0; step < 8; ++step) {
-    if (step > 0) AscendC::PipeBarrier<PIPE_V>();
-    switch (step) {
-      case 0: AscendC::Mul(y, x, x, size); break;
-      case 1: AscendC::Mul(y, y, x, size); break;
-      case 2: AscendC::Muls(y, y, kCubicWeight, size); break;
-      case 3: AscendC::Add(y, x, y, size); break;
-      case 4: AscendC::Muls(y, y, -2 * kRootOfTwoOverPi, size); break;
-      case 5: AscendC::Exp(y, y, size); break;
-      case 6: AscendC::Adds(y, y, 1.0F, size); break;
-      default: AscendC::Div(y, x, y, size);
-    }
-  }
+  const auto wait = [] {
+    AscendC::PipeBarrier<PIPE_V>();  // for the instruction before
+  };
+  AscendC::Mul(y, x, x, size);
+  wait();
+  AscendC::Mul(y, y, x, size);
+  wait();
+  AscendC::Muls(y, y, kCubicWeight, size);
+  wait();
+  AscendC::Add(y, x, y, size);
+  wait();
+  AscendC::Muls(y, y, -2 * kRootOfTwoOverPi, size);
+  wait();
+  AscendC::Exp(y, y, size);
+  wait();
+  AscendC::Adds(y, y, 1.0F, size);
+  wait();
+  AscendC::Div(y, x, y, size);
 }
 
 inline double reference_gelu(double x) {

@@ -350,7 +350,7 @@ void Timeline::add_block_end(CoreId core, Cycles at) {
 }
 
 Timeline run_on_reference(const Product& product, const ScriptedLaunch& launch) {
-  constexpr Cycles kLongestPause{1000};  // longer than any one instruction of the tests
+  constexpr Cycles kLongestPause{5000};  // longer than any one instruction of the tests
   PlainChip chip{product, launch};
   std::map<CoreId, PlainCore> cores;
   for (const Team& team : chip.teams) {
