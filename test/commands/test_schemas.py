@@ -35,6 +35,7 @@ BAD_ARGUMENTS: list[Any] = [
     TENSOR | {"dtpye": "half"},
 ]
 GOOD_LAUNCH_KEYS: list[Any] = [
+    {"warm": True},
     {"$schema": "launch.schema.json", "format": 1, "blocks": 65535, "source": ["k.asc"], "include": "."},
     {"auto_sync": False, "kind": "mix_1_1", "product": "a3", "blocks": "$N"},
     {"args": [TENSOR | {"name": "x"}, {"alias": "x"}]},
@@ -47,6 +48,7 @@ BAD_LAUNCH_KEYS: list[Any] = [
     {"kind": "scalar"},
     {"defines": {"A B": 1}},
     {"defines": {"A": []}},
+    {"warm": "yes"},
     {"attrs": {}},
     {"project": "."},
     *({"args": [argument]} for argument in BAD_ARGUMENTS),
@@ -54,6 +56,7 @@ BAD_LAUNCH_KEYS: list[Any] = [
 GOOD_PRODUCT_KEYS: list[Any] = [
     {"$schema": "product.schema.json", "name": "n", "title": "t", "timing": "estimated", "timing_note": "n"},
     {"figures": {"clock_mhz": {"value": 1, "basis": "measured", "source": "s"}, "api.Abs": "half"}},
+    {"figures": {"clock_mhz": {"as_on": "310p"}}},
     {"soc": "S", "skus": [{"socs": ["S"], "figures": {"vector.interlocked": True}}]},
 ]
 BAD_PRODUCT_KEYS: list[Any] = [
@@ -64,6 +67,7 @@ BAD_PRODUCT_KEYS: list[Any] = [
     {"figures": {"clock_mhz": -1}},
     {"figures": {"clock_mhz": {"value": 1}}},
     {"figures": {"clock_mhz": {"value": 1, "basis": "guessed", "source": "s"}}},
+    {"figures": {"clock_mhz": {"as_on": "310p", "value": 1}}},
     {"skus": [{"soc": "S"}]},
 ]
 
