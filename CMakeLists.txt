@@ -21,6 +21,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${AICSIM_WERROR}>:-Werror>
   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # it takes a batched source for a header
+  $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-modref>        # with it, g++ 12 drops stores to structs that are passed by value
   -ffp-contract=off       # a fused multiply-add would make results depend on the host
   -fno-omit-frame-pointer # source lines are found by walking frames up to the user's code
 )

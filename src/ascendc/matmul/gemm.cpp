@@ -4,8 +4,6 @@
 
 namespace aicsim::api::mm {
 
-// These take the view by reference, because g++ 12 can drop the stores to a view that is only passed by
-// value.
 GlobalView part_of(const GlobalView& view, Bytes offset, DType type) {
   return {static_cast<std::byte*>(view.pointer) + offset.count, 0, type, view.bypasses_l2, bytes_of(type)};
 }
