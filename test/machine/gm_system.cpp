@@ -190,6 +190,14 @@ TEST_CASE("one miss in each window holds up all its requests, so misaligned rows
   CHECK(bench.of(2).end - bench.of(1).end == (kReadLatency + kMiss) * (kRows * pieces / kWindow));
 }
 
+TEST_CASE("a read past L2 holds its share of the line until HBM answers") {
+  const int64_t fill = GENERATE(256, 512);
+  Bench bench = with_turns(
+      {fmt::format("gm.miss_latency_cycles={}", kMiss.count), fmt::format("l2.fill_bytes={}", fill)});
+  bench.run([] { port().issue(past_l2(read_rows(0, 64))); }, 2);
+  CHECK(bench.of(1, 2).end - bench.of(1, 1).end == Cycles{kMiss.count * fill / kLine});
+}
+
 TEST_CASE("a load into L1 has a window of its own") {
   constexpr int64_t kRows = 100;
   Bench bench = with_turns({"cube.read_requests_in_flight=5"});

@@ -103,6 +103,10 @@ inline L2Cache::Service L2Cache::serve(Line line, LineRequests requests, const A
     const Bytes size{count_of(sectors) * kL2SectorBytes};
     if (reads && misses) service.fetched = size;
     if (access.kind != AccessKind::Read) service.written = size;
+    // The requests hold the parts of the line that a miss would fill until HBM answers.
+    const Cycles held{figures_.miss_latency.count * count_of(filled_with(sectors)) /
+                      count_of(kWholeLine.sectors)};
+    if (access.start.bypasses_l2) busy_until = std::max(busy_until, first_turn + held);
   } else {
     line.was_used = true;
     service.is_new = line.sectors == 0;
