@@ -65,7 +65,9 @@ GmSystem::Window GmSystem::window_of(Pipe pipe, const Accesses& accesses) const 
 void GmSystem::send_requests(PipeId owner, Window window, const L2Cache::Outcome& outcome, Cycles now,
                              Timing& timing) {
   const double rounds = static_cast<double>(outcome.requests) / static_cast<double>(window.requests);
-  const double delay = std::min(as_real(outcome.longest_delay), as_real(outcome.total_delay) / rounds);
+  const double longest = as_real(outcome.longest_delay);
+  const double total = as_real(outcome.total_delay);
+  const double delay = total < longest * rounds ? total / rounds : longest;  // of a round, on average
   const double round_trip = as_real(window.latency) + delay;
   // An idle pipe has no requests in flight, so its first ones leave as fast as its port takes them.
   const double head_start = std::max(0.0, round_trip - as_real(timing.occupancy) / rounds);
@@ -77,6 +79,7 @@ void GmSystem::send_requests(PipeId owner, Window window, const L2Cache::Outcome
 
   // The wait for earlier transfers is paid once, as it leaves the later requests behind theirs. It keeps the
   // pipe from its next transfer only as far as this one fills the window.
+  if (outcome.queued.count == 0) return;
   const Cycles blocked{static_cast<int64_t>(as_real(outcome.queued) * std::min(rounds, 1.0))};
   sent += as_real(blocked);
   timing.occupancy += blocked;

@@ -44,20 +44,28 @@ L2Cache::L2Cache(const Product& product)
     }
   };
 
-  const Access bursts = as_requested(access);
-  const auto [length, stride] = std::pair(bursts.length.count, bursts.stride.count);
-  uint64_t begin = bursts.start.offset;
+  const auto [length, count] = as_requested(access);
+  const int64_t stride = access.stride.count;
+  uint64_t begin = access.start.offset;
+  // A burst's requests for its first and last lines. They change only with where in a line it begins.
+  LineRequests head;
+  LineRequests tail;
+  uint64_t from = kL2LineBytes;
   LineRequests earlier;  // those of the bursts that ended in the line in which the next one begins
-  for (int64_t left = bursts.count; left > 0; --left, begin += stride) {
+  for (int64_t left = count; left > 0; --left, begin += stride) {
+    const uint64_t last = begin + length - 1;
     const uint64_t first_line = begin / kL2LineBytes;
-    const uint64_t last_line = (begin + length - 1) / kL2LineBytes;
-    uint64_t from = begin % kL2LineBytes;
+    const uint64_t last_line = last / kL2LineBytes;
+    if (from != begin % kL2LineBytes) {
+      from = begin % kL2LineBytes;
+      if (first_line < last_line) head = requests_for(access.kind, from, kL2LineBytes);
+      tail = requests_for(access.kind, first_line < last_line ? 0 : from, last % kL2LineBytes + 1);
+    }
     if (first_line < last_line) {
-      ask({first_line, first_line + 1},
-          std::exchange(earlier, {}) + requests_for(access.kind, std::exchange(from, 0), kL2LineBytes));
+      ask({first_line, first_line + 1}, std::exchange(earlier, {}) + head);
       ask({first_line + 1, last_line}, kWholeLine);
     }
-    earlier = earlier + requests_for(access.kind, from, begin + length - last_line * kL2LineBytes);
+    earlier = earlier + tail;
     if (left == 1 || (begin + stride) / kL2LineBytes != last_line)
       ask({last_line, last_line + 1}, std::exchange(earlier, {}));
   }

@@ -38,21 +38,22 @@ constexpr LineRequests requests_for(AccessKind kind, uint64_t begin, uint64_t en
   return {sectors, static_cast<uint32_t>(last - first) + (joins_a_pair ? 0 : 1)};
 }
 
+struct RequestedBursts {
+  int64_t length = 0;
+  int64_t count = 0;
+};
+
 // Bursts that are shorter than a block, and lie back to back in GM, travel as one long burst.
-constexpr Access as_requested(Access access) {
-  if (access.length.count < kBlockBytes && access.stride == access.length) {
-    access.length = access.span();
-    access.count = 1;
-  }
-  return access;
+constexpr RequestedBursts as_requested(const Access& access) {
+  if (access.length.count < kBlockBytes && access.stride == access.length) return {access.span().count, 1};
+  return {access.length.count, access.count};
 }
 
 // How many requests the access would make if each of its bursts began at the start of a line.
-constexpr int64_t aligned_requests(const Access& bursts) {
-  const Access access = as_requested(bursts);
-  const int64_t rest = access.length.count % kL2LineBytes;
-  return access.count *
-         (access.length.count / kL2LineBytes + (rest > 0 ? requests_for(access.kind, 0, rest).count : 0));
+constexpr int64_t aligned_requests(const Access& access) {
+  const auto [length, count] = as_requested(access);
+  const int64_t rest = length % kL2LineBytes;
+  return count * (length / kL2LineBytes + (rest > 0 ? requests_for(access.kind, 0, rest).count : 0));
 }
 
 }  // namespace aicsim
