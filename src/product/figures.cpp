@@ -137,8 +137,8 @@ void for_each_figure(Product& product, Visit visit) {
   software("scalar.start_cycles", scalar.start, Range{});
   hardware("scalar.access_cycles", scalar.access, kPositive);
   hardware("scalar.store_cycles", scalar.store, kPositive);
-  hardware("scalar.operation_cycles", scalar.operation_cycles, Range{0, 100});
-  hardware("scalar.divide_cycles", scalar.divide, Range{0, 1000});
+  correction("scalar.operation_cycles", scalar.operation_cycles, Range{0, 100});
+  correction("scalar.divide_cycles", scalar.divide, Range{0, 1000});
   hardware("scalar.vector_code_cache_bytes", scalar.vector_code_cache, Range{1024, 1 << 24});
   hardware("scalar.cube_code_cache_bytes", scalar.cube_code_cache, Range{1024, 1 << 24});
   hardware("scalar.fetch_cycles", scalar.fetch_cycles, Range{0, 100});
