@@ -33,6 +33,16 @@ class Stored(Workspace):
         self.aicsim("run", "launch.json")
         self.assertEqual((self.folder / "y.bin").read_bytes(), SCALED)
 
+    def test_a_retired_figure_is_ignored_and_named(self) -> None:
+        note = "gm.same_line_cycles is retired and ignored"
+        self.assertIn(note, self.aicsim("run", "launch.json", "-p", "whole_product.json").stderr)
+        self.assertEqual((self.folder / "y.bin").read_bytes(), SCALED)
+        words = ["sweep", "launch.json", "--vary", "set.gm.same_line_cycles=0,99", "--out", "out.jsonl"]
+        self.assertIn(note, self.aicsim(*words).stderr)
+        low, high = (line["report"] for line in self.lines())
+        self.assertEqual(low["launches"], high["launches"])
+        self.assertIn(note, low["product"]["timing_note"])
+
     def test_a_report_is_ranked_with_its_warning(self) -> None:
         launch = json.loads(self.read("report.json"))["launches"][0]
         ranking = self.aicsim("compare", "report.json").stdout
