@@ -102,7 +102,7 @@ Options run_options() {
       {"--timeout", "SECONDS", "Stop a run after this long, compiling aside"},
       {"--no-check", "", "Skip race and definedness tracking; bounds and alignment are always checked"},
       {"--fresh-memory", "zeros|junk", "What newly allocated GM holds; it counts as undefined either way"},
-      {"--warm", "", "Time a launch file as a repeated launch, with warm code and L2"},
+      {"--warm", "", "Time a launch file as a repeated launch, with a warm L2 and no cold cost"},
       {"--timing-only", "", "Skip bulk data and the checks: the same cycles much sooner, but no results"},
       {"--threads", "N", "Host threads for a run's bulk data; the results do not depend on it"},
       {"--advise", "", "Try edits on the model, and report what each would save"},

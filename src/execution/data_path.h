@@ -58,6 +58,8 @@ class DataPath {
   virtual void on_host_read(Address /*start*/, Bytes /*size*/) {}
   virtual void on_host_write(Address /*start*/, Bytes /*size*/, std::optional<Address> /*copied_from*/) {}
   virtual void on_freed(Address /*start*/, Bytes /*size*/) {}
+  // Follows DeviceMemory::discard_contents().
+  virtual void on_contents_discarded() {}
 
  protected:
   explicit DataPath(DeviceMemory& memory, Touch touch_at_issue = Touch::Now)

@@ -77,6 +77,11 @@ class SkippingDataPath final : public DataPath {
     in_gm_.remove(start.offset, start.offset + size.count);
   }
 
+  void on_contents_discarded() override {
+    in_gm_ = {};
+    on_chip_.assign(on_chip_.size(), {});
+  }
+
  private:
   ByteRanges& skipped_in(CoreId core, Space space) {
     if (space == Space::Gm) return in_gm_;

@@ -32,6 +32,7 @@ struct Chip {
   CrossCoreFlags cross_core{teams, product.sync};
   Mailboxes mailboxes{product.sync.cross_core_latency};
   SpinWatch spin_watch{product.sync.spin_limit};
+  Cycles own_code;  // the time of the kernel's own scalar operations so far, on all cores
 
   // The first fault of the launch. It is thrown only once its core has run the instructions that it had
   // issued, because those may hold the race that caused the fault. Other cores go on meanwhile, and their

@@ -66,6 +66,7 @@ struct LaunchEnd {
   bool finished = true;
   GmLoad gm;
   double cold_us = 0;  // the part of the overhead that only a kernel's first launch pays
+  Cycles own_code;     // the time of the kernel's own scalar operations, summed over the cores
 };
 
 // A core begins or ends a block. Each core runs the blocks given to it one after another.

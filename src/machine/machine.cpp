@@ -140,7 +140,8 @@ void Machine::run(const MachineLaunch& launch) {
     elapsed_ += cycles + kPause;
     const double cold_us = launched_.emplace(begin.kernel, launch.code).second ? product_.launch_cold_us : 0;
     const double task_us = product_.microseconds(cycles) + (warm_overhead_us(loop.cores_used()) + cold_us);
-    chip.event_bus.announce<&Observer::on_launch_end>({cycles, task_us, finished, chip.gm.load(), cold_us});
+    chip.event_bus.announce<&Observer::on_launch_end>(
+        {cycles, task_us, finished, chip.gm.load(), cold_us, chip.own_code});
   };
 
   chip.event_bus.announce<&Observer::on_launch_begin>(begin);

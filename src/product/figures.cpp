@@ -29,9 +29,9 @@ struct RetiredFigure {
 // The figures that a release had and the model no longer reads. Stored files and commands may still name
 // them.
 constexpr RetiredFigure kRetiredFigures[]{
-    {"gm.atomic_turn_cycles", "atomics take turns at a line as all requests do; see l2.turn_cycles"},
+    {"gm.atomic_turn_cycles", "atomics take turns at a line as all requests do (see l2.turn_cycles)"},
     {"gm.least_request_bytes", "the limit on requests in flight decides the time of short bursts"},
-    {"gm.same_line_cycles", "requests take turns at a line; see l2.turn_cycles"},
+    {"gm.same_line_cycles", "requests take turns at a line (see l2.turn_cycles)"},
     {"gm.straddle_refetch", "a misaligned burst costs more because it makes more requests"},
 };
 

@@ -151,7 +151,7 @@ std::exception_ptr Device::rehearse(KernelLaunch launch, const std::function<voi
   }
   found = state.findings;
   memory().discard_contents();
-  data_path().on_freed({}, Bytes{GlobalMemory::extent(product().memory)});
+  data_path().on_contents_discarded();
   restore_inputs();
   return fault;
 }

@@ -19,6 +19,14 @@ __global__ __vector__ void work(GM_ADDR from) {
   WholeReduceSum(b, a, 64, 64, 1, 1, 8);
 }
 """
+DIVIDING_KERNEL = """#include "kernel_operator.h"
+__global__ __vector__ void work(GM_ADDR from) {
+  __gm__ float* x = reinterpret_cast<__gm__ float*>(from);
+  float value = x[0];
+  for (int i = 0; i < 100000; ++i) value = 3 / (value + 1);
+  x[0] = value;
+}
+"""
 SIGMOID_LINE = 10
 REDUCE_LINE = 12
 
@@ -32,8 +40,8 @@ def causes_of(launch: Any) -> dict[str, int]:
 
 
 class Unvalidated(Workspace):
-    def launch(self, product: str) -> Any:
-        self.write("k.asc", KERNEL)
+    def launch(self, product: str, kernel: str = KERNEL) -> Any:
+        self.write("k.asc", kernel)
         arguments = [{"dtype": "float32", "shape": [4096], "init": 1}]
         document = {"source": "k.asc", "kernel": "work", "blocks": 1, "args": arguments}
         self.write("k.json", json.dumps(document))
@@ -53,6 +61,10 @@ class Unvalidated(Workspace):
         row = path_at(launch, REDUCE_LINE)["VECTOR"]
         self.assertEqual(causes_of(launch)["vector.reduce_repeat.b32_cycles"], row["cycles"] - row["latency"])
         self.assertNotIn("vector.latency_cycles", causes_of(launch))
+
+    def test_the_kernels_own_arithmetic_counts(self) -> None:
+        launch = self.launch("a2", DIVIDING_KERNEL)
+        self.assertGreater(causes_of(launch)["scalar.operation_cycles"], 0.99 * launch["cycles"])
 
     def test_nothing_of_an_estimated_product_is_validated(self) -> None:
         self.assertEqual(self.launch("a3")["unvalidated_share"], 1)

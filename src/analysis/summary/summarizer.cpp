@@ -49,6 +49,7 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   PipeCounters& pipe = counters(work.core, Pipe::Scalar);
   pipe.busy += cycles;
   pipe.active += cycles;
+  unvalidated_.add(work);
   path_.on_scalar_work(work);
 }
 

@@ -72,6 +72,7 @@ std::vector<Unvalidated> UnvalidatedFinder::total(const std::vector<PathSegment>
         launch.gm.memory_busy > launch.gm.l2_busy ? "gm.gigabytes_per_second" : "l2.gigabytes_per_second";
   }
   std::map<std::string, Cycles> by_cause;
+  Cycles scalar_work_on_path;
   for (const PathSegment& segment : path) {
     if (const std::string_view call = sites_.high_level_call(segment.site); !call.empty()) {
       by_cause[std::string(call)] += segment.work + segment.latency;
@@ -79,8 +80,21 @@ std::vector<Unvalidated> UnvalidatedFinder::total(const std::vector<PathSegment>
     }
     MainFigures figures = figures_of(segment);
     if (figures.reaches_gm && !busy_link.empty()) figures.work = busy_link;
-    if (is_assumed(figures.work)) by_cause[figures.work] += segment.work;
+    if (is_assumed(figures.work)) {
+      by_cause[figures.work] += segment.work;
+    } else if (segment.pipe == Pipe::Scalar && !segment.stall) {
+      scalar_work_on_path += segment.work;
+    }
     if (is_assumed(figures.latency)) by_cause[figures.latency] += segment.latency;
+  }
+  // A segment does not tell the kernel's own operations from its calls, so they get the share that they have
+  // of the whole launch's scalar work.
+  if (constexpr std::string_view kKey = "scalar.operation_cycles";
+      is_assumed(kKey) && scalar_work_.count > 0) {
+    const double share =
+        std::min(1.0, static_cast<double>(launch.own_code.count) / static_cast<double>(scalar_work_.count));
+    by_cause[std::string(kKey)] = {
+        static_cast<int64_t>(share * static_cast<double>(scalar_work_on_path.count))};
   }
   std::vector<Unvalidated> causes;
   for (const auto& [cause, cycles] : by_cause) {

@@ -1,7 +1,8 @@
 // Finds the part of a launch's critical path whose time no measurement of a chip supports:
 //   - all of it, if the product's timing is estimated;
 //   - the high-level vector calls, whose instructions are aicsim's choice and not the vendor's;
-//   - an instruction's work or latency, or a flag's flight, if the main figure behind it is assumed.
+//   - an instruction's work or latency, or a flag's flight, if the main figure behind it is assumed;
+//   - the kernel's own scalar operations, if their cost is assumed.
 // Lesser figures, such as a queue's depth, are not followed.
 #pragma once
 
@@ -21,6 +22,8 @@ class UnvalidatedFinder {
     if (index >= figures_.size() || !figures_[index]) [[unlikely]]
       learn(index, scheduled);
   }
+
+  void add(const ScalarWork& work) { scalar_work_ += work.to - work.from; }
 
   // The costliest cause comes first.
   [[nodiscard]] std::vector<Unvalidated> total(const std::vector<PathSegment>& path,
@@ -45,6 +48,7 @@ class UnvalidatedFinder {
   const Product& product_;
   const SiteTable& sites_;
   std::vector<std::optional<MainFigures>> figures_;  // by index_at
+  Cycles scalar_work_;                               // summed over the cores
 };
 
 }  // namespace aicsim

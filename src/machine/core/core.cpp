@@ -203,6 +203,7 @@ void Core::begin_block(std::unique_ptr<BlockCode> code) {
   code_ = std::move(code);
   clock_ = chip_.now();
   waiting_ = {Until::ClockReached};
+  own_code_ = setup_ = {};
   ub_accesses_.reset();
   memory_.buffers().clear();
   pipes_.reset_sync_state();

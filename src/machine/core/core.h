@@ -46,7 +46,10 @@ class Core {
   Message receive(const Receive& receive, SiteId site);
   void charge_call(Cycles cycles, SiteId site);
   void charge_setup(Cycles cycles) { setup_ += cycles; }
-  void charge_own_code(Cycles cycles) { own_code_ += cycles; }
+  void charge_own_code(Cycles cycles) {
+    own_code_ += cycles;
+    chip_.own_code += cycles;
+  }
   void charge(Cycles cycles, SiteId site);
   void load_arguments(Bytes size);
   void load_tiling(const Access& access, SiteId site);

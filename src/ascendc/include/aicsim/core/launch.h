@@ -90,6 +90,8 @@ struct KernelClosure;
 template <class Body, size_t... Index, class... Parameters>
 struct KernelClosure<Body, std::index_sequence<Index...>, Parameters...>
     : KernelArgument<Index, Parameters>... {
+  static constexpr size_t kArgumentBytes = (sizeof(Parameters) + ... + 0);
+
   void operator()() { body(static_cast<Parameters&&>(KernelArgument<Index, Parameters>::value)...); }
 
   Body body;  // The body is a lambda that captures nothing.
@@ -107,7 +109,7 @@ bool load_tiling(const void* tiling, void* copy, size_t bytes);
 template <class Closure>
 AICSIM_ANNOTATE("aicsim.entry")
 void run_body(const void* closure) {
-  load_arguments(sizeof(Closure) - alignof(Closure));  // The empty body takes up the rest.
+  load_arguments(Closure::kArgumentBytes);
   Closure own = *static_cast<const Closure*>(closure);
   own();
 }
