@@ -13,6 +13,7 @@
 #include "toolchain/errors/missing_names.h"
 #include "toolchain/errors/name_clashes.h"
 #include "toolchain/errors/overloads.h"
+#include "toolchain/errors/variable_arrays.h"
 #include "toolchain/source/source_files.h"
 
 namespace aicsim {
@@ -395,6 +396,7 @@ CompileErrors::CompileErrors(const FailedCompile& compile)
       errors, [&](const ClangError& error) { return explainer.define_behind(error).has_value(); });
 
   clashing_names_ = names_that_clash(errors, explainer.text());
+  refused_arrays_ = lines_of_refused_arrays(errors, explainer.text());
 
   const auto cite = [&](const ClangMessage& message) {
     if (explainer.users_line(message.where) || is_pseudo_file(message.where) || message.where.line == 0)

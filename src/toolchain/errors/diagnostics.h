@@ -33,11 +33,14 @@ class CompileErrors : public Fault {
   [[nodiscard]] bool blames_define() const { return blames_define_; }
   // Returns the names that cause an error because both the user's code and our headers declare them.
   [[nodiscard]] const std::set<std::string>& clashing_names() const { return clashing_names_; }
+  // Returns the lines whose errors may come from initialising an array of variable size.
+  [[nodiscard]] const std::set<SourceLine>& refused_arrays() const { return refused_arrays_; }
 
  private:
   std::vector<Finding> findings_;
   std::set<std::string> cited_headers_;
   std::set<std::string> clashing_names_;
+  std::set<SourceLine> refused_arrays_;
   bool blames_define_ = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include "toolchain/errors/diagnostics.h"
 #include "toolchain/errors/name_clashes.h"
+#include "toolchain/errors/variable_arrays.h"
 #include "toolchain/source/emitter.h"
 #include "toolchain/steps/prelude.h"
 #include "toolchain/steps/reading.h"
@@ -31,19 +32,40 @@ bool may_come_from_prelude(const CompileErrors& errors, const TokenList& with_pr
          std::ranges::any_of(errors.findings(), is_spelt_otherwise);
 }
 
+// If the second compile fails on one of the same lines, the array's initialiser was not the cause.
+fs::path object_despite_arrays(BuildContext& build, const std::string& text,
+                               const std::optional<fs::path>& prelude, size_t source) {
+  try {
+    return object_of(build, text, prelude, source);
+  } catch (const CompileErrors& errors) {
+    const std::set<SourceLine>& lines = errors.refused_arrays();
+    if (lines.empty()) throw;
+    try {
+      return object_of(build, with_arrays_cleared(text, lines), prelude, source);
+    } catch (const CompileErrors& later) {
+      const auto is_on_those_lines = [&](const Finding& error) {
+        return !error.sites.empty() && lines.contains(error.sites.front().where);
+      };
+      if (std::ranges::none_of(later.findings(), is_on_those_lines)) throw;
+    }
+    throw;
+  }
+}
+
 // Our headers have the names of every product and release, so they may have one that the user's toolkit
 // lacked and that the source declares itself. The source is then compiled again, with ours renamed.
 fs::path object_despite_clashes(BuildContext& build, const std::string& text,
                                 const std::optional<fs::path>& prelude, size_t source) {
   try {
-    return object_of(build, text, prelude, source);
+    return object_despite_arrays(build, text, prelude, source);
   } catch (const CompileErrors& errors) {
     std::set<std::string> names = errors.clashing_names();
     // clang stops after 19 errors, so each compile may find more clashes.
     for (size_t known = 0; names.size() > std::exchange(known, names.size());) {
       try {
-        return object_of(build, with_own_names_hidden((prelude ? read_file(*prelude) : "") + text, names),
-                         std::nullopt, source);
+        return object_despite_arrays(
+            build, with_own_names_hidden((prelude ? read_file(*prelude) : "") + text, names), std::nullopt,
+            source);
       } catch (const CompileErrors& later) {
         const auto needs_ours = [&](const std::string& name) {
           return later.finding().message.find(name) != std::string::npos;
