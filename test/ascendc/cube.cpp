@@ -187,6 +187,7 @@ TEST_CASE("srcNdStride counts tiles on A2, and rows on the 950") {
 }
 
 TEST_CASE("a Fixpipe with no cbufWorkspace takes each column's scale from SetFixPipeConfig") {
+  const bool uses_older_name = GENERATE(false, true);
   const StoreCase store{
       {.type = DType::Int8, .n = 48}, DType::Half, VDEQF16, CO2Layout::ROW_MAJOR, 0, false, true};
   CubeBench bench(store.job);
@@ -200,7 +201,11 @@ TEST_CASE("a Fixpipe with no cbufWorkspace takes each column's scale from SetFix
     AscendC::DataCopy(in_l1, in_gm<uint64_t>(scales), 48);
     AscendC::PipeBarrier<PIPE_ALL>();
     AscendC::DataCopy(in_buffer, in_l1, 48);
-    AscendC::SetFixPipeConfig(in_buffer);
+    if (uses_older_name) {
+      AscendC::SetFixPipeConfigImpl(in_buffer);
+    } else {
+      AscendC::SetFixPipeConfig(in_buffer);
+    }
     api::FixpipeRequest request = whole_result(bench);
     request.quantPre = store.mode;
     api::fixpipe(CubeBench::view(c, store.to), bench.sums(), nullptr, request);

@@ -150,6 +150,7 @@ static_assert(CeilDiv(9u, 2) == 5 && CeilDiv(8, 2ul) == 4 && CeilDiv(1ll << 40, 
 static_assert(__builtin_bit_cast(float, F32_NEG_INF) < -FLT_MAX && ONE_BLK_FLOAT_NUM * sizeof(float) == 32);
 static_assert(TOTAL_UB_SIZE == UB_BYTES && TOTAL_L1_SIZE == L1_BYTES && TMP_UB_SIZE == UB_RESERVED_BYTES);
 static_assert(TOTAL_L0A_SIZE == L0A_BYTES && TOTAL_L0B_SIZE == L0B_BYTES && TOTAL_L0C_SIZE == L0C_BYTES);
+static_assert(UFMode2 == 0b10 && UFMode3 == 0b11);
 static_assert(EIGHT == 1 << 3 && SIXTEEN == 1 << 4);
 static_assert(ToMatmulConfig(CFG_MDL).doMultiDataLoad && !ToMatmulConfig(CFG_NORM).doMultiDataLoad);
 static_assert(ToMatmulConfig(MatmulApiStaticTiling{{}, CFG_MDL}).doMultiDataLoad);

@@ -29,6 +29,10 @@ inline constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1;
 inline constexpr uint16_t DEFAULT_DATA_COPY_STRIDE = 0;
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 
+// The values of unitFlag in Mmad and Fixpipe: 2 keeps the flag as it is, and 3 changes it.
+inline constexpr uint8_t UFMode2 = 2;
+inline constexpr uint8_t UFMode3 = 3;
+
 // The bits of a float.
 inline constexpr uint32_t F32_INF = 0x7F800000;
 inline constexpr uint32_t F32_NEG_INF = 0xFF800000;
