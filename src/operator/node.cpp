@@ -8,6 +8,8 @@
 
 #include "ascendc/host/registry.h"
 #include "isolation/mirror/private_paths.h"
+#include "launch/launch_file.h"
+#include "operator/binary_config.h"
 #include "runtime/host_thread.h"
 
 namespace aicsim {
@@ -60,7 +62,8 @@ void call_host_function(const std::string& what, const std::function<ge::graphSt
 }
 
 OperatorNode::OperatorNode(JsonNode document, std::filesystem::path launch_file, const std::string& type,
-                           const ops::OpDef& definition, api::OperatorFunctions functions)
+                           const ops::OpDef& definition, api::OperatorFunctions functions,
+                           const std::string& soc)
     : document_(std::move(document)),
       launch_file_(std::move(launch_file)),
       functions_(std::move(functions)),
@@ -68,13 +71,14 @@ OperatorNode::OperatorNode(JsonNode document, std::filesystem::path launch_file,
       attributes_(document_, definition, functions_.private_attributes),
       entries_(std::make_unique<Json>()),
       info_{.type_ = type, .attributes_ = attributes_.view()} {
+  const JsonNode project = document_.at("project");
   name_entries("inputs", 0, definition.inputs_.size());
   name_entries("outputs", definition.inputs_.size(), definition.outputs_.size());
   document_ = JsonNode::parse(entries_->dump(), launch_file_);
   add_inputs();
   size_t parameter = input_count();
   for (const JsonNode& entry : document_.at("outputs").list()) add_output(parameter++, entry);
-  choose_dtypes();
+  choose_dtypes(parse_paths(project, launch_file_, /*folders=*/true).front() / "op_host/config" / soc);
   apply_layouts();  // InferShape reads the inputs' origin shapes.
   choose_shapes();
   apply_layouts();
@@ -207,7 +211,7 @@ std::vector<ge::DataType> OperatorNode::known_dtypes() {
   return dtypes;
 }
 
-void OperatorNode::choose_dtypes() {
+void OperatorNode::choose_dtypes(const std::filesystem::path& binary_configs) {
   std::vector<ge::DataType> dtypes = known_dtypes();
   std::vector<TypeCombination> matches = matching_combinations(parameters_, dtypes);
   const auto is_open = [&](size_t i) {
@@ -228,6 +232,7 @@ void OperatorNode::choose_dtypes() {
       output.entry.fail("needs a 'dtype', since the operator leaves it open");
     matches = matching_combinations(parameters_, dtypes);
   }
+  if (matches.empty()) matches = matching_binaries(binary_configs, dtypes);
   if (matches.empty()) {
     std::set<std::string> declared;
     for (const TypeCombination& match :

@@ -16,7 +16,7 @@ class OperatorNode {
  public:
   // Infers missing output types and shapes with the operator's own functions. Throws a BadInput Fault.
   OperatorNode(JsonNode document, std::filesystem::path launch_file, const std::string& type,
-               const ops::OpDef& definition, api::OperatorFunctions functions);
+               const ops::OpDef& definition, api::OperatorFunctions functions, const std::string& soc);
   ~OperatorNode();
 
   [[nodiscard]] gert::ComputeNodeInfo& info() { return info_; }
@@ -37,7 +37,7 @@ class OperatorNode {
   void name_entries(const char* key, size_t first, size_t count);
   void add_inputs();
   void add_output(size_t parameter, const JsonNode& entry);
-  void choose_dtypes();
+  void choose_dtypes(const std::filesystem::path& binary_configs);
   void choose_formats(std::vector<TypeCombination> matches);
   void choose_shapes();
   void apply_layouts();

@@ -17,6 +17,7 @@
 #include "operator/kernel_entry.h"
 #include "operator/project_files.h"
 #include "operator/project_options.h"
+#include "operator/template_selection.h"
 #include "operator/tiling_plan.h"
 #include "product/catalog.h"
 #include "toolchain/compile_options.h"
@@ -129,6 +130,21 @@ struct OperatorLaunch::State {
     const std::optional<JsonNode> source = document.find("source");
     return source ? parse_paths(*source, file, /*folders=*/false)
                   : files->kernel_files({".cpp", ".cc", ".asc"});
+  }
+
+  [[nodiscard]] KernelEntry kernel_entry() const {
+    const std::string& type = plan->summary.operator_type;
+    const bool has_source = document.find("source").has_value();
+    const std::optional<JsonNode> kernel = document.find("kernel");
+    Paths sources = kernel_sources();
+    const std::string function = kernel ? parse_kernel_name(*kernel) : plan->kernel_function;
+    if (kernel && has_source && !sources.empty()) return {sources.front(), function, true, true};
+    const fs::path named = from_cmake->kernel(type).file;
+    if (!has_source && !named.empty()) {
+      std::ranges::stable_partition(
+          sources, [&](const fs::path& source) { return source.string().ends_with('/' + named.string()); });
+    }
+    return find_kernel(sources, type, function, named.empty() ? plan->kernel_file : named.stem().string());
   }
 
   [[nodiscard]] std::string given_type() const {
@@ -245,18 +261,8 @@ BuildRequest OperatorLaunch::kernel_build() const {
   const TilingPlan& plan = *state.plan;
   const std::string& type = plan.summary.operator_type;
   const std::optional<JsonNode> source = state.document.find("source");
-  const std::optional<JsonNode> kernel = state.document.find("kernel");
-  Paths sources = state.kernel_sources();
-  const std::string function = kernel ? parse_kernel_name(*kernel) : plan.kernel_function;
   const KernelOptions own = state.from_cmake->kernel(type);
-  if (!source && !own.file.empty()) {
-    std::ranges::stable_partition(
-        sources, [&](const fs::path& file) { return file.string().ends_with('/' + own.file.string()); });
-  }
-  const std::string stem = own.file.empty() ? plan.kernel_file : own.file.stem().string();
-  const KernelEntry entry = kernel && source && !sources.empty()
-                                ? KernelEntry{sources.front(), function, true, true}
-                                : find_kernel(sources, type, function, stem);
+  const KernelEntry entry = state.kernel_entry();
 
   // A tiling key that gives no template arguments is an error only if the kernel must be a template. The host
   // code may declare template arguments that only another architecture's kernel takes.
@@ -264,7 +270,7 @@ BuildRequest OperatorLaunch::kernel_build() const {
     throw Fault(FindingKind::BadInput, "{}", plan.template_error);
 
   BuildRequest request = state.options;
-  request.inputs = source ? sources : Paths{entry.source};
+  request.inputs = source ? state.kernel_sources() : Paths{entry.source};
   request.part = ProgramPart::OperatorKernel;
   request.preamble = plan.preamble;
   request.entry_kernel = entry.function + plan.template_arguments;
@@ -275,11 +281,25 @@ BuildRequest OperatorLaunch::kernel_build() const {
   request.include_folders = state.files->with_kernel_headers(request.include_folders, request.inputs);
   request.defines.insert(request.defines.begin(), plan.defines.begin(), plan.defines.end());
   if (!request.auto_sync) request.auto_sync = own.auto_sync;
-  if (!plan.kind.empty() && entry.may_be_template) {
-    request.kernel_kind = kKernelKindNames.parse(plan.kind);
+  return request;
+}
+
+void OperatorLaunch::apply_selection(BuildRequest& request) const {
+  const TilingPlan& plan = *state_->plan;
+  if (plan.template_choice.empty()) return;
+  const KernelEntry entry = state_->kernel_entry();
+  if (!entry.may_be_template) return;
+  const TemplateSelection selection = find_selection(preprocess_program(request).texts, plan.template_choice);
+  if (selection.kind) {
+    request.kernel_kind = selection.kind;
     request.preamble += "#undef KERNEL_TASK_TYPE_DEFAULT\n#define KERNEL_TASK_TYPE_DEFAULT(type)\n";
   }
-  return request;
+  if (selection.is_selected || entry.may_be_plain) return;
+  std::vector<std::string> spelt;
+  spelt.reserve(plan.template_choice.size());
+  for (const auto& [name, value] : plan.template_choice) spelt.push_back(fmt::format("{} = {}", name, value));
+  throw Fault(FindingKind::BadInput, "the tiling of {} chose {}, which no ASCENDC_TPL_ARGS_SEL selects",
+              plan.summary.operator_type, fmt::join(spelt, ", "));
 }
 
 std::vector<Finding> OperatorLaunch::option_findings() {

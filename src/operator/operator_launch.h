@@ -34,6 +34,9 @@ class OperatorLaunch {
   [[nodiscard]] bool is_tiled() const;
   [[nodiscard]] const TilingSummary& summary() const;
   [[nodiscard]] BuildRequest kernel_build() const;
+  // Holds the tiling's template arguments against the kernel's ASCENDC_TPL_SEL, which may also give the
+  // kernel's kind. It preprocesses the kernel, so `request` must be complete.
+  void apply_selection(BuildRequest& request) const;
   // Reports the parts of the project's CMake files that could not be evaluated.
   std::vector<Finding> option_findings();
   // Fills GM, launches the kernel, and then saves and compares its outputs.

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "ascendc/host/registry.h"
-#include "ascendc/host/template_keys.h"
 #include "diag/spelling.h"
 #include "launch/signature.h"
 #include "numeric/element.h"
@@ -21,7 +20,7 @@ namespace aicsim {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingSummary, operator_type, blocks, key, workspace_bytes, data_hex,
                                    data_type, data_json)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingPlan, summary, kernel_file, kernel_function, template_arguments,
-                                   template_error, kind, defines, preamble, parameters, entries,
+                                   template_error, template_choice, defines, preamble, parameters, entries,
                                    computed_shapes, largest_struct, launches)
 
 namespace {
@@ -143,7 +142,7 @@ class Planner {
   }
 
   TilingPlan plan(const JsonNode& document, const std::filesystem::path& launch_file) {
-    OperatorNode node(document, launch_file, type_, definition_, functions_);
+    OperatorNode node(document, launch_file, type_, definition_, functions_, soc_);
     gert::TilingContext context(node.info());
     run_tiling(node.info(), context);
     summarize(context);
@@ -187,6 +186,7 @@ class Planner {
                        "{} has no AddConfig for {}, so the vendor's build would not offer it there", type_,
                        device_.product().soc)});
     }
+    soc_ = *soc;
     ops::OpAICoreConfig& config = definition_.core_.configs_[*soc];
     override_parameters(definition_.inputs_, config.inputs_);
     override_parameters(definition_.outputs_, config.outputs_);
@@ -282,7 +282,7 @@ class Planner {
   void choose_template() {
     const api::KernelTemplate* kernel = kernel_template();
     if (kernel == nullptr) return;
-    api::TemplateChoice choice;
+    api::TemplateChoice& choice = plan_.template_choice;
     try {
       choice = api::decode_tiling_key(*kernel, plan_.summary.key);
     } catch (const Fault& fault) {
@@ -290,10 +290,10 @@ class Planner {
       return;
     }
     std::vector<std::string> arguments;
-    for (size_t i = 0; i < choice.values.size(); ++i) {
-      const auto type = static_cast<ge::DataType>(choice.values[i]);
+    for (size_t i = 0; i < choice.size(); ++i) {
+      const auto type = static_cast<ge::DataType>(choice[i].second);
       if (kernel->parameters[i].kind != api::TemplateParameter::Kind::Type) {
-        arguments.push_back(std::to_string(choice.values[i]));
+        arguments.push_back(std::to_string(choice[i].second));
       } else if (const std::optional<ElementType> dtype = from_ge_type(type)) {
         arguments.emplace_back(name_of(*dtype));
       } else {
@@ -302,12 +302,12 @@ class Planner {
       }
     }
     plan_.template_arguments = fmt::format("<{}>", fmt::join(arguments, ", "));
-    if (choice.kind) plan_.kind = kKernelKindNames[*choice.kind];
   }
 
   Device& device_;
   DebugInfo debug_info_;
   std::string type_;
+  std::string soc_;  // as the OpDef's AddConfig names the product, if it does
   ops::OpDef definition_;
   api::OperatorFunctions functions_;
   std::shared_ptr<void> compile_info_;

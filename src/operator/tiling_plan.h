@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ascendc/host/template_keys.h"
 #include "io/json_input.h"
 #include "report/model/report.h"
 #include "runtime/device.h"
@@ -18,7 +19,7 @@ struct TilingPlan {
   std::string kernel_function;
   std::string template_arguments;  // such as "<half, 1>"
   std::string template_error;      // the error, if the tiling key could not be decoded into those arguments
-  std::string kind;                // the kernel's kind, such as "vector", if the tiling key chose one
+  api::TemplateChoice template_choice;  // the same arguments, as names and numbers
   std::vector<std::string> defines;
   std::string preamble;
   std::vector<std::string> parameters;  // the names of the inputs, and then of the outputs

@@ -111,6 +111,8 @@ void RunTarget::adopt_tiling(Report& report) {
     operator_->adopt_tiling();
   }
   set_build(operator_->kernel_build());
+  operator_->apply_selection(build_);
+  if (request_.kernel_kind) build_.kernel_kind = request_.kernel_kind;
   report.tiling = operator_->summary();
   std::ranges::move(operator_->option_findings(), std::back_inserter(report.findings));
 }

@@ -132,15 +132,15 @@ std::string Builder::dependency_rule(const std::string& target) {
                            {"-M", "-MQ", target, "-include", prelude_header(context_)});
 }
 
-std::string Builder::preprocessed_digest() {
+std::vector<std::string> Builder::preprocessed_texts() {
   const std::vector<ImageModels> models = read_program(context_);
   const BuildPlan plan = plan_build(context_.manifest, models);
-  std::vector<std::string> texts{context_.manifest.entry_kernel.value_or("")};
+  std::vector<std::string> texts;
   for (const auto& [image, sources] : models) {
     for (size_t source = 0; source < sources.size(); ++source)
       texts.push_back(emit(sources[source], plan, source, image));
   }
-  return digest(texts);
+  return texts;
 }
 
 }  // namespace aicsim

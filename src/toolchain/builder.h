@@ -20,8 +20,8 @@ class Builder {
   // Returns a Make rule that lists the headers of the first source, as the compiler's -M does.
   std::string dependency_rule(const std::string& target);
 
-  // Returns a digest of the text that would be compiled, for every kind of core.
-  std::string preprocessed_digest();
+  // Returns the text that would be compiled, for every source and kind of core.
+  std::vector<std::string> preprocessed_texts();
 
   // Returns the files outside the manifest that the build has depended on.
   [[nodiscard]] const WatchedFiles& watched() const { return context_.watched; }

@@ -189,7 +189,8 @@ PreprocessedProgram preprocess_program(const BuildRequest& request) {
   if (!from_plugin || !request.include_folders.empty()) add_headers(manifest);
   Builder builder(manifest, from_plugin ? SourceOrigin::Manifest : SourceOrigin::Disk,
                   choose_compiler(request, manifest));
-  return {builder.preprocessed_digest(), manifest.files};
+  std::vector<std::string> texts = builder.preprocessed_texts();
+  return {digest({manifest.entry_kernel.value_or(""), digest(texts)}), manifest.files, std::move(texts)};
 }
 
 std::string dependency_rule(const BuildRequest& request, const std::string& target) {

@@ -54,8 +54,9 @@ struct BuiltPlugin {
 BuiltPlugin build_plugin(const BuildRequest& request);
 
 struct PreprocessedProgram {
-  std::string digest;  // equal for requests that give the compiler the same text
-  SourceFiles files;   // the sources and the user's headers
+  std::string digest;              // equal for requests that give the compiler the same text
+  SourceFiles files;               // the sources and the user's headers
+  std::vector<std::string> texts;  // what the compiler would get, for each source and kind of core
 };
 
 // Only preprocesses the program, which is much quicker than a build. Throws as a build would.

@@ -310,6 +310,65 @@ OP_ADD(Pick);
   CHECK(pick(13).error().message.find("13 for N, which Pick does not declare") != std::string::npos);
 }
 
+TEST_CASE("a project is read as the vendor's build reads it") {
+  Workspace workspace;
+  workspace.write("Pick/op_kernel/key.h", R"(
+#include "ascendc/host_api/tiling/template_argument.h"
+#define WIDE (8U)
+ASCENDC_TPL_ARGS_DECL(Pick, ASCENDC_TPL_UINT_DECL(N, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_LIST, 4, WIDE));
+#define ON(kind, ...) ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(kind), ASCENDC_TPL_TILING_STRUCT_SEL(S), \
+                                           ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, __VA_ARGS__))
+ASCENDC_TPL_SEL(
+#if __CCE_AICORE__ == 220 && ORIG_DTYPE_Y == DT_INT64
+    ON(ASCENDC_TPL_AIV_ONLY, 4, NEVER_DEFINED), ON(ASCENDC_TPL_AIC_ONLY, WIDE)
+#elif __CCE_AICORE__ == 220 && ORIG_DTYPE_Y == DT_UINT64
+    ON(ASCENDC_TPL_AIV_ONLY, WIDE)
+#else
+    ON(ASCENDC_TPL_AIV_ONLY, 4)
+#endif
+);
+)");
+  workspace.write("Pick/op_kernel/pick.cpp", R"(
+#include "key.h"
+template <int N>
+__global__ __aicore__ void pick(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  *reinterpret_cast<__gm__ DTYPE_Y*>(y) = N * 10 + ASCEND_IS_AIC;
+})");
+  workspace.write("Pick/op_host/pick.cpp", R"(
+#include "../op_kernel/key.h"
+#include "register/op_def_registry.h"
+struct Pick : ops::OpDef {
+  explicit Pick(const char* name) : OpDef(name) {
+    Output("y").DataType({ge::DT_INT64, ge::DT_INT32});
+    AICore().SetTiling([](gert::TilingContext* context) {
+      const size_t rank = context->GetOutputShape(0)->GetStorageShape().GetDimNum();
+      int zeros[rank + 2] = {};
+      int64_t more[2][rank + 1]{0};
+      ASCENDC_TPL_SEL_PARAM(context, uint64_t(8 + zeros[1] + more[1][0]));
+      return context->SetSimdNumBlocks(1);
+    }).AddConfig("ascend910b");
+  }
+};
+OP_ADD(Pick);
+)");
+  workspace.write("Pick/op_host/config/ascend910b/pick_binary.json",
+                  R"({"op_list": [{"inputs": [], "outputs": [{"dtype": "uint64", "format": "ND"}]}]})");
+  const auto pick = [&](std::string_view dtype) {
+    workspace.write("pick.json", fmt::format(R"({{"project": "Pick", "outputs":
+                                                 [{{"dtype": "{}", "shape": [], "save": "y.bin"}}]}})",
+                                             dtype));
+    return workspace.run({"pick.json"});
+  };
+  const Outcome outcome = pick("int64");
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  CHECK(workspace.read("y.bin") == raw_bytes(Integers{81}));  // on a cube core
+  REQUIRE(pick("uint64").status == 0);                        // which only the list of binaries has
+  CHECK(workspace.read("y.bin") == raw_bytes(Integers{80}));
+  CHECK(pick("int32").error().message.find("N = 8, which no ASCENDC_TPL_ARGS_SEL") != std::string::npos);
+  CHECK(pick("int16").error().message.find("does not take the dtypes") != std::string::npos);
+}
+
 TEST_CASE("the ScaleRows project scales rows, with and without a bias") {
   constexpr int kRows = 100;
   constexpr int kColumns = 11;

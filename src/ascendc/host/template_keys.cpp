@@ -1,7 +1,5 @@
 #include "ascendc/host/template_keys.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "ascendc/host/registry.h"
@@ -11,11 +9,6 @@ namespace aicsim::api {
 namespace {
 
 using ParameterKind = TemplateParameter::Kind;
-
-// The kind of kernel for each value from ASCENDC_TPL_AIV_ONLY (0) to ASCENDC_TPL_AICORE (6).
-constexpr std::array kTemplateKernelKinds{KernelKind::Vector, KernelKind::Cube,         KernelKind::Vector,
-                                          KernelKind::Cube,   KernelKind::MixOneVector, KernelKind::Mix,
-                                          KernelKind::Vector};
 
 // Lists the values that a template parameter may take. Those of ASCENDC_TPL_UINT_DECL (the kind Listed) start
 // with a mode. Unless that is UI_LIST, a count of ranges and their bounds come next, and then single values.
@@ -37,37 +30,14 @@ std::vector<uint64_t> allowed_values(const TemplateParameter& parameter) {
   return values;
 }
 
+uint64_t low_bits(uint64_t word, uint32_t bits) { return bits < 64 ? word % (uint64_t{1} << bits) : word; }
+
+}  // namespace
+
 bool allows(const TemplateParameter& parameter, uint64_t value) {
   return std::ranges::any_of(allowed_values(parameter),
                              [&](uint64_t allowed) { return allowed == value || allowed == kValueOfTensor; });
 }
-
-uint64_t low_bits(uint64_t word, uint32_t bits) { return bits < 64 ? word % (uint64_t{1} << bits) : word; }
-
-bool is_selected(const KernelTemplate& kernel, const std::vector<uint64_t>& values,
-                 const TemplateParameters& combination) {
-  return std::ranges::all_of(combination, [&](const TemplateParameter& limit) {
-    // aicsim never asks for the deterministic variant.
-    if (limit.kind == ParameterKind::Deterministic) return allows(limit, 0);
-    const auto declared = std::ranges::find(kernel.parameters, limit.name, &TemplateParameter::name);
-    return declared == kernel.parameters.end() || allows(limit, values[declared - kernel.parameters.begin()]);
-  });
-}
-
-std::optional<KernelKind> kind_chosen(const KernelTemplate& kernel, const std::vector<uint64_t>& values,
-                                      const TemplateParameters& combination) {
-  const auto shared =
-      std::ranges::find(kernel.parameters, ParameterKind::KernelType, &TemplateParameter::kind);
-  const auto own = std::ranges::find(combination, ParameterKind::KernelType, &TemplateParameter::kind);
-  if (own == combination.end() || own->values.empty()) return std::nullopt;
-  const uint64_t type =
-      shared != kernel.parameters.end() ? values[shared - kernel.parameters.begin()] : own->values.front();
-  if (type < kTemplateKernelKinds.size()) return kTemplateKernelKinds[type];
-  throw Fault(FindingKind::BadInput, "the template of {} selects {}, which is no kernel type", kernel.type,
-              type);
-}
-
-}  // namespace
 
 uint64_t encode_tiling_key(const KernelTemplate& kernel, const std::vector<uint64_t>& values) {
   if (values.size() != kernel.parameters.size()) {
@@ -99,7 +69,6 @@ uint64_t encode_tiling_key(const KernelTemplate& kernel, const std::vector<uint6
 
 TemplateChoice decode_tiling_key(const KernelTemplate& kernel, uint64_t key) {
   TemplateChoice choice;
-  std::vector<std::string> spelt;
   uint64_t rest = key;
   bool is_declared = true;
   for (const TemplateParameter& parameter : kernel.parameters) {
@@ -110,20 +79,13 @@ TemplateChoice decode_tiling_key(const KernelTemplate& kernel, uint64_t key) {
       is_declared &= value < allowed.size();
       if (is_declared) value = allowed[value];
     }
-    choice.values.push_back(value);
-    spelt.push_back(fmt::format("{} = {}", parameter.name, value));
+    choice.emplace_back(parameter.name, value);
   }
   if (!is_declared || rest != 0) {
     throw Fault(FindingKind::BadInput, "the tiling key {} stands for no template arguments that {} declares",
                 key, kernel.type);
   }
-  for (const TemplateParameters& combination : kernel.combinations) {
-    if (!is_selected(kernel, choice.values, combination)) continue;
-    choice.kind = kind_chosen(kernel, choice.values, combination);
-    return choice;
-  }
-  throw Fault(FindingKind::BadInput, "the tiling of {} chose {}, which no ASCENDC_TPL_ARGS_SEL selects",
-              kernel.type, fmt::join(spelt, ", "));
+  return choice;
 }
 
 }  // namespace aicsim::api

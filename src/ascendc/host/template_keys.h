@@ -3,19 +3,20 @@
 // values, and any other argument as itself.
 #pragma once
 
-#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "ascendc/host_api/tiling/template_argument.h"
-#include "isa/core_role.h"
 
 namespace aicsim::api {
 
-struct TemplateChoice {
-  std::vector<uint64_t> values;  // There is one value for each parameter.
-  std::optional<KernelKind> kind;
-};
+// Each parameter's name and value, in the order of their declaration.
+using TemplateChoice = std::vector<std::pair<std::string, uint64_t>>;
 
-// Throws a Fault unless the key stands for a combination that an ASCENDC_TPL_ARGS_SEL selects.
+bool allows(const TemplateParameter& parameter, uint64_t value);
+
+// Throws a Fault unless the key stands for values that the template declares.
 TemplateChoice decode_tiling_key(const KernelTemplate& kernel, uint64_t key);
 
 }  // namespace aicsim::api

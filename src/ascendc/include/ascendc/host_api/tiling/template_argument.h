@@ -25,7 +25,9 @@
 #ifdef __CCE_AICORE__
 
 #define ASCENDC_TPL_ARGS_DECL(...)
-#define ASCENDC_TPL_SEL(...)
+// aicsim reads this string from the kernel's preprocessed text. The second macro lets the values expand.
+#define ASCENDC_TPL_SEL(...) AICSIM_QUOTE_SELECTION(__VA_ARGS__)
+#define AICSIM_QUOTE_SELECTION(...) static_assert(true, "aicsim.selection" #__VA_ARGS__);
 
 #else
 
@@ -44,8 +46,8 @@ namespace aicsim::api {
 inline constexpr uint64_t kValueOfTensor = ~uint64_t{0};
 
 struct TemplateParameter {
-  // Deterministic and TilingStruct occur only in ASCENDC_TPL_SEL's combinations. The kernel gets neither.
-  enum class Kind : uint8_t { Number, Type, Listed, KernelType, Deterministic, TilingStruct };
+  // Deterministic occurs only in ASCENDC_TPL_SEL's combinations.
+  enum class Kind : uint8_t { Number, Type, Listed, KernelType, Deterministic };
 
   std::string name;
   Kind kind;
@@ -57,7 +59,6 @@ using TemplateParameters = std::vector<TemplateParameter>;
 struct KernelTemplate {
   std::string type;  // The name of the template's operator.
   TemplateParameters parameters;
-  std::vector<TemplateParameters> combinations;
 };
 
 // Registers a template. The returned reference stays valid as long as the operator's host code is loaded.
@@ -81,22 +82,11 @@ uint64_t encode_tiling_key(const KernelTemplate& kernel, const std::vector<uint6
 #define ASCENDC_TPL_BOOL_DECL(name, ...) AICSIM_TPL(name, Number, 1, __VA_ARGS__)
 #define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) AICSIM_TPL(name, KernelType, 8, __VA_ARGS__)
 
-#define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_DTYPE_DECL
-#define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_DATATYPE_DECL
-#define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_FORMAT_DECL
-#define ASCENDC_TPL_UINT_SEL(name, ...) AICSIM_TPL(name, Listed, 0, __VA_ARGS__)
-#define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
-#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
-#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) AICSIM_TPL(, KernelType, 0, __VA_ARGS__)
-#define ASCENDC_TPL_DETERMINISTIC_SEL(...) AICSIM_TPL(, Deterministic, 0, __VA_ARGS__)
-#define ASCENDC_TPL_TILING_STRUCT_SEL(...) AICSIM_TPL(, TilingStruct, 0, )
-
 #define ASCENDC_TPL_ARGS_DECL(type, ...)                         \
   static ::aicsim::api::KernelTemplate& aicsim_kernel_template = \
-      ::aicsim::api::declare_template({#type, {__VA_ARGS__}, {}})
-#define ASCENDC_TPL_ARGS_SEL(...) ::aicsim::api::TemplateParameters({__VA_ARGS__})
-#define ASCENDC_TPL_SEL(...) \
-  static const auto& aicsim_combinations = aicsim_kernel_template.combinations = {__VA_ARGS__}
+      ::aicsim::api::declare_template({#type, {__VA_ARGS__}})
+   // Only the kernel's selection counts, and it need not be valid C++.
+#define ASCENDC_TPL_SEL(...)
 
 #define GET_TPL_TILING_KEY(...) ::aicsim::api::encode_tiling_key(aicsim_kernel_template, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
