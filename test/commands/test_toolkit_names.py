@@ -230,6 +230,19 @@ class ToolkitNames(Workspace):
         self.assertIn("'mistake'", result.stdout + result.stderr)
         self.assertNotIn("ambiguous", result.stdout + result.stderr)
 
+    def test_a_users_overload_wins_and_may_call_our_others(self) -> None:
+        self.write(
+            "k.asc",
+            '#include "kernel_operator.h"\nusing namespace AscendC;\ntemplate <class T>\n'
+            "__aicore__ void Copy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count) {\n"
+            '  Copy(to, from, uint64_t{count}, 1, {1, 1, 8, 8});\n  printf("mine %u\\n", count);\n}\n'
+            "__global__ __vector__ void k() {\n"
+            "  LocalTensor<float> from(TPosition::VECCALC, 0, 64), to(TPosition::VECCALC, 256, 64);\n"
+            "  Duplicate(from, 1.0f, 64), PipeBarrier<PIPE_V>(), Copy(to, from, 64);\n}\n"
+            "int main() { k<<<1>>>(); }\n",
+        )
+        self.assertIn("mine 64", self.aicsim("run", "k.asc").stdout)
+
     def test_a_kernel_may_be_named_like_a_function_of_the_c_library(self) -> None:
         self.write(
             "k.asc",

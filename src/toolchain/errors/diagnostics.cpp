@@ -402,6 +402,7 @@ CompileErrors::CompileErrors(const FailedCompile& compile)
     if (explainer.users_line(message.where) || is_pseudo_file(message.where) || message.where.line == 0)
       return;
     cited_headers_.insert(message.where.file);
+    cited_lines_.insert(message.where);
   };
   for (const ClangError& error : errors) {
     cite(error);

@@ -29,6 +29,8 @@ class CompileErrors : public Fault {
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   // Returns the headers, other than the user's, in which an error or one of its notes lies.
   [[nodiscard]] const std::set<std::string>& cited_headers() const { return cited_headers_; }
+  // Returns the lines of those headers.
+  [[nodiscard]] const std::set<SourceLine>& cited_lines() const { return cited_lines_; }
   // Tells whether an error lies where a macro from -D or a launch file was expanded.
   [[nodiscard]] bool blames_define() const { return blames_define_; }
   // Returns the names that cause an error because both the user's code and our headers declare them.
@@ -39,6 +41,7 @@ class CompileErrors : public Fault {
  private:
   std::vector<Finding> findings_;
   std::set<std::string> cited_headers_;
+  std::set<SourceLine> cited_lines_;
   std::set<std::string> clashing_names_;
   std::set<SourceLine> refused_arrays_;
   bool blames_define_ = false;

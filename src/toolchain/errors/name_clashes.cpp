@@ -93,7 +93,8 @@ std::set<std::string> names_that_clash(const std::vector<ClangError>& errors, co
   return names;
 }
 
-std::string with_own_names_hidden(std::string text, const std::set<std::string>& names) {
+std::string with_own_names_hidden(std::string text, const std::set<std::string>& names,
+                                  const std::set<SourceLine>& only_lines) {
   const TokenList tokens(std::move(text));
   const std::string own_headers = own_headers_folder();
   const std::set<std::string_view> kernels = kernels_named_in(tokens);
@@ -101,6 +102,7 @@ std::string with_own_names_hidden(std::string text, const std::set<std::string>&
   const char* copied = tokens.text().data();
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (!tokens.is_word(i) || std::ranges::count(names, tokens.at(i)) == 0) continue;
+    if (!only_lines.empty() && !only_lines.contains(tokens.line_of(i))) continue;
     const std::string_view scope = tokens.at(i - 1) == "::" ? tokens.at(i - 2) : "";
     // Our macros spell our names as ::AscendC::name, wherever they are expanded.
     const bool is_from_macro = scope == "AscendC" && tokens.at(i - 3) == "::";

@@ -12,7 +12,9 @@ namespace aicsim {
 std::set<std::string> names_that_clash(const std::vector<ClangError>& errors, const CompiledText& text);
 
 // Renames each of `names` in the parts of the preprocessed text that come from our headers, so that only the
-// user's declaration keeps the name. A kernel's name is also renamed in the system's headers.
-std::string with_own_names_hidden(std::string text, const std::set<std::string>& names);
+// user's declaration keeps the name. A kernel's name is also renamed in the system's headers. If
+// `only_lines` has any, the names are renamed on those lines alone.
+std::string with_own_names_hidden(std::string text, const std::set<std::string>& names,
+                                  const std::set<SourceLine>& only_lines = {});
 
 }  // namespace aicsim

@@ -60,20 +60,29 @@ fs::path object_despite_clashes(BuildContext& build, const std::string& text,
     return object_despite_arrays(build, text, prelude, source);
   } catch (const CompileErrors& errors) {
     std::set<std::string> names = errors.clashing_names();
+    if (names.empty()) throw;
+    const std::string whole = (prelude ? read_file(*prelude) : "") + text;
+    const auto needs_ours = [&](const CompileErrors& later) {
+      return std::ranges::any_of(names, [&](const std::string& name) {
+        return later.finding().message.find(name) != std::string::npos;
+      });
+    };
     // clang stops after 19 errors, so each compile may find more clashes.
     for (size_t known = 0; names.size() > std::exchange(known, names.size());) {
       try {
-        return object_despite_arrays(
-            build, with_own_names_hidden((prelude ? read_file(*prelude) : "") + text, names), std::nullopt,
-            source);
+        return object_despite_arrays(build, with_own_names_hidden(whole, names), std::nullopt, source);
       } catch (const CompileErrors& later) {
-        const auto needs_ours = [&](const std::string& name) {
-          return later.finding().message.find(name) != std::string::npos;
-        };
-        if (std::ranges::any_of(names, needs_ours)) break;
+        if (needs_ours(later)) break;
         names.insert(later.clashing_names().begin(), later.clashing_names().end());
         if (names.size() == known) throw;
       }
+    }
+    // A source may declare one overload and call our others, so hide only the declarations that clashed.
+    try {
+      return object_despite_arrays(build, with_own_names_hidden(whole, names, errors.cited_lines()),
+                                   std::nullopt, source);
+    } catch (const CompileErrors& later) {
+      if (!needs_ours(later)) throw;
     }
     throw;
   }
