@@ -37,7 +37,7 @@ TEST_CASE("a loop without hooks keeps its effects") {
   CHECK(workspace.run({"main.cpp"}).status == 0);
 }
 
-TEST_CASE("a call gets the values of a config that is a static local of a template") {
+TEST_CASE("a call gets the values of a config that is a static local of a template, or is not constexpr") {
   Workspace workspace;
   workspace.write("k.asc", R"(#include "kernel_operator.h"
     using namespace AscendC;
@@ -46,6 +46,7 @@ TEST_CASE("a call gets the values of a config that is a static local of a templa
       static constexpr CumSumConfig kAlongRows{true, false, false};
       CumSum<float, kAlongRows>(y, last, x, CumSumInfo{2, 8});
     }
+    const CumSumConfig kDownColumns{false, false, false};
     __global__ __vector__ void k() {
       TPipe pipe;
       TBuf<TPosition::VECCALC> buffer;
@@ -54,12 +55,15 @@ TEST_CASE("a call gets the values of a config that is a static local of a templa
       Duplicate(x, 1.0f, 16);
       sum_along_rows<void>(x[16], x[32], x);
       AscendC::printf("sum %d\n", static_cast<int>(x.GetValue(16 + 7)));
+      CumSum<float, kDownColumns>(x[48], x[32], x, CumSumInfo{2, 8});
+      AscendC::printf("down %d\n", static_cast<int>(x.GetValue(48 + 15)));
     }
     int main() { k<<<1>>>(); })");
   const Outcome outcome = workspace.run({"k.asc"});
   INFO(outcome.errors);
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.output, contains("sum 8"));
+  CHECK_THAT(outcome.output, contains("down 2"));
 }
 
 TEST_CASE("a function of thousands of blocks keeps its results and its lines") {

@@ -141,10 +141,12 @@ namespace AscendC {
 #define AICSIM_TEST_OF_TWO(Name, NAME)                                                                   \
   AICSIM_NEWER(Name, NAME, (class T, class U), (const LocalTensor<U>& src0, const LocalTensor<U>& src1), \
                (src0, src1))
-#define AICSIM_TEST_WITH_SCALAR(Name, NAME)                                              \
-  AICSIM_NEWER(Name, NAME, (class T, class U, class S), (const U& src0, const S& src1),  \
-               (aicsim::api::library::beside(src1, src0, config.scalarTensorIndex == 0), \
-                aicsim::api::library::beside(src0, src1, config.scalarTensorIndex != 0)))
+#define AICSIM_TEST_WITH_SCALAR(Name, NAME)                                                                  \
+  AICSIM_NEWER(                                                                                              \
+      Name, NAME, (class T, class U, class S), (const U& src0, const S& src1),                               \
+      (aicsim::api::library::beside(src1, src0, aicsim::api::config_value<config>().scalarTensorIndex == 0), \
+       aicsim::api::library::beside(src0, src1,                                                              \
+                                    aicsim::api::config_value<config>().scalarTensorIndex != 0)))
 // NOLINTEND(bugprone-macro-parentheses)
 
 AICSIM_PLAIN_MATH_CALLS(AICSIM_OF_ONE)

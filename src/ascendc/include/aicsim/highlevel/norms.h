@@ -1,6 +1,7 @@
 // The high-level normalisations, such as LayerNorm and RmsNorm, and their gradients.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/highlevel/row_call.h"
 #include "aicsim/highlevel/tensor_configs.h"
 #include "aicsim/highlevel/welford.h"
@@ -110,15 +111,16 @@ namespace AscendC {
                             const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,          \
                             __VA_ARGS__ const LayerNormPara& para,                                           \
                             const LayerNormSeparateTiling& /*tiling*/) {                                     \
+    const auto options = aicsim::api::config_value<config>();                                                \
     static_assert(!config.isOnlyOutput, "LayerNorm takes only false for isOnlyOutput");                      \
     using namespace aicsim::api::library;                                                                    \
     RowCall call = norm_call("LayerNorm", output.view(), inputX.view(), shared, epsilon,                     \
                              {para.aLength, para.rLengthWithPadding, para.aLength, para.rLength});           \
-    call.gives_variance = !config.isOutputRstd;                                                              \
+    call.gives_variance = !options.isOutputRstd;                                                             \
     if (call.gives_variance) call.variant = "LayerNorm.variance_for_rstd";                                   \
     rowwise(with_moments(call, outputMean.view(), outputRstd.view(),                                         \
-                         config.isNoGamma ? aicsim::api::LocalView{} : gamma.view(),                         \
-                         config.isNoBeta ? aicsim::api::LocalView{} : beta.view()));                         \
+                         options.isNoGamma ? aicsim::api::LocalView{} : gamma.view(),                        \
+                         options.isNoBeta ? aicsim::api::LocalView{} : beta.view()));                        \
   }                                                                                                          \
                                                                                                              \
   template <class U, class T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM>        \
@@ -127,18 +129,19 @@ namespace AscendC {
                             const LocalTensor<T>& inputX, const LocalTensor<U>& gamma,                       \
                             const LocalTensor<U>& beta, __VA_ARGS__ float epsilon,                           \
                             const NormalizePara& para) {                                                     \
+    const auto options = aicsim::api::config_value<config>();                                                \
     static_assert(!config.isOnlyOutput, "Normalize takes only false for isOnlyOutput");                      \
     static_assert(config.reducePattern == ReducePattern::AR, "Normalize takes only the pattern AR");         \
     using namespace aicsim::api::library;                                                                    \
     RowCall call = norm_call("Normalize", output.view(), inputX.view(), shared, epsilon,                     \
                              {para.aLength, para.rLengthWithPadding, para.aLength, para.rLength});           \
     call.second_dst = outputRstd.view();                                                                     \
-    if (config.aLength != -1) check_constant_rows(call, config.aLength);                                     \
-    call.aligns_statistics = config.aLength != 1;                                                            \
+    if (options.aLength != -1) check_constant_rows(call, options.aLength);                                   \
+    call.aligns_statistics = options.aLength != 1;                                                           \
     if (!call.aligns_statistics) call.variant = "Normalize.unaligned_statistics";                            \
     rowwise(with_moments(call, inputMean.view(), inputVariance.view(),                                       \
-                         config.isNoGamma ? aicsim::api::LocalView{} : gamma.view(),                         \
-                         config.isNoBeta ? aicsim::api::LocalView{} : beta.view()));                         \
+                         options.isNoGamma ? aicsim::api::LocalView{} : gamma.view(),                        \
+                         options.isNoBeta ? aicsim::api::LocalView{} : beta.view()));                        \
   }
 AICSIM_NORM_CALLS(nullptr, )
 AICSIM_NORM_CALLS(&sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )

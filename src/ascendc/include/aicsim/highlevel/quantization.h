@@ -149,105 +149,111 @@ AICSIM_ANTI_QUANT_WITHOUT_OFFSET(aicsim::api::ElementOf<OutputDataType>)
   AICSIM_API void AscendQuant(const LocalTensor<dstT>& dstTensor, const LocalTensor<srcT>& srcTensor,   \
                               __VA_ARGS__ const LocalTensor<scaleT>& scaleTensor, Offset offset,        \
                               const AscendQuantParam& para) {                                           \
+    const auto options = aicsim::api::config_value<config>();                                           \
     namespace ops = aicsim::api::tensor_ops;                                                            \
     ops::scale_by_older_policy(                                                                         \
         {"AscendQuant.policy", ops::Scaling::Quantize, dstTensor.view(), srcTensor.view(), scaleTensor, \
-         ops::factor(offset, config.hasOffset), shared},                                                \
-        ops::policy_of(policy, para, config.kDim, config.roundMode), para.calCount);                    \
+         ops::factor(offset, options.hasOffset), shared},                                               \
+        ops::policy_of(policy, para, options.kDim, options.roundMode), para.calCount);                  \
   }
 
-#define AICSIM_SCALINGS(shared, ...)                                                                        \
-  template <const QuantizeConfig& config, class DstT, class SrcT, class ScaleT, class OffsetT>              \
-  AICSIM_API void Quantize(const LocalTensor<DstT>& dstTensor, const LocalTensor<SrcT>& srcTensor,          \
-                           __VA_ARGS__ const ScaleT& scale, const OffsetT& offset,                          \
-                           const QuantizeParams& params) {                                                  \
-    namespace ops = aicsim::api::tensor_ops;                                                                \
-    ops::scale_by_policy({"Quantize", ops::Scaling::Quantize, dstTensor.view(), srcTensor.view(),           \
-                          ops::factor(scale), ops::factor(offset, config.hasOffset), shared},               \
-                         ops::policy_of(config.policy, params, config.kDim, config.roundMode));             \
-  }                                                                                                         \
-  template <const AntiQuantizeConfig& config, class DstT, class SrcT, class ScaleT, class OffsetT>          \
-  AICSIM_API void AntiQuantize(const LocalTensor<DstT>& dstTensor, const LocalTensor<SrcT>& srcTensor,      \
-                               const ScaleT& scale, const OffsetT& offset,                                  \
-                               __VA_ARGS__ const AntiQuantizeParams& params) {                              \
-    namespace ops = aicsim::api::tensor_ops;                                                                \
-    ops::scale_by_policy({"AntiQuantize", ops::Scaling::AntiQuantize, dstTensor.view(), srcTensor.view(),   \
-                          ops::factor(scale), ops::factor(offset, config.hasOffset), shared},               \
-                         ops::policy_of(config.policy, params, config.kDim));                               \
-  }                                                                                                         \
-  template <const DequantizeConfig& config, class DstT, class SrcT, class ScaleT, class OffsetT>            \
-  AICSIM_API void Dequantize(const LocalTensor<DstT>& dstTensor, const LocalTensor<SrcT>& srcTensor,        \
-                             const ScaleT& scale, const OffsetT& offset,                                    \
-                             __VA_ARGS__ const DequantizeParams& params) {                                  \
-    namespace ops = aicsim::api::tensor_ops;                                                                \
-    ops::scale_by_policy({"Dequantize", ops::Scaling::Dequantize, dstTensor.view(), srcTensor.view(),       \
-                          ops::factor(scale), ops::factor(offset, config.hasOffset), shared},               \
-                         ops::policy_of(config.policy, params, config.kDim));                               \
-  }                                                                                                         \
-  AICSIM_QUANT_BY_POLICY(const LocalTensor<scaleT>&, shared, __VA_ARGS__)                                   \
-  AICSIM_QUANT_BY_POLICY(aicsim::api::ElementOf<scaleT>, shared, __VA_ARGS__)                               \
-  template <class dstT, class srcT, class scaleT, const AscendAntiQuantConfig& config,                      \
-            AscendAntiQuantPolicy policy>                                                                   \
-  AICSIM_API void AscendAntiQuant(const LocalTensor<dstT>& dstTensor, const LocalTensor<srcT>& srcTensor,   \
-                                  const LocalTensor<scaleT>& scaleTensor,                                   \
-                                  const LocalTensor<scaleT>& offsetTensor,                                  \
-                                  __VA_ARGS__ const AscendAntiQuantParam& para) {                           \
-    namespace ops = aicsim::api::tensor_ops;                                                                \
-    ops::scale_by_older_policy(                                                                             \
-        {"AscendAntiQuant.policy", ops::Scaling::AntiQuantize, dstTensor.view(), srcTensor.view(),          \
-         scaleTensor, ops::factor(offsetTensor, config.hasOffset), shared},                                 \
-        ops::policy_of(policy, para, config.isTranspose ? 1 - config.kDim : config.kDim), para.calCount);   \
-  }                                                                                                         \
-  template <class dstT, class srcT, class scaleT, const AscendDeQuantConfig& config,                        \
-            AscendDeQuantPolicy policy>                                                                     \
-  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<srcT>& srcTensor,     \
-                                const LocalTensor<scaleT>& scaleTensor,                                     \
-                                const LocalTensor<scaleT>& offsetTensor,                                    \
-                                __VA_ARGS__ const AscendDeQuantParam& para) {                               \
-    namespace ops = aicsim::api::tensor_ops;                                                                \
-    ops::scale_by_older_policy(                                                                             \
-        {"AscendDequant.policy", ops::Scaling::Dequantize, dstTensor.view(), srcTensor.view(), scaleTensor, \
-         ops::factor(offsetTensor, config.hasOffset), shared},                                              \
-        ops::policy_of(policy, para, config.kDim), para.calCount);                                          \
-  }                                                                                                         \
-  template <class InputDataType, class OutputDataType, bool isTranspose>                                    \
-  AICSIM_API void AscendAntiQuant(                                                                          \
-      const LocalTensor<OutputDataType>& dst, const LocalTensor<InputDataType>& src,                        \
-      const LocalTensor<OutputDataType>& offset, const LocalTensor<OutputDataType>& scale,                  \
-      __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) {                                   \
-    aicsim::api::tensor_ops::ScalingArguments arguments(2, scale, offset);                                  \
-    arguments.buffer = shared;                                                                              \
-    aicsim::api::tensor_ops::ascend_anti_quant(dst.view(), src.view(), arguments, k, shapeInfo,             \
-                                               isTranspose);                                                \
-  }                                                                                                         \
-  template <class InputDataType, class OutputDataType, bool isTranspose>                                    \
-  AICSIM_API void AscendAntiQuant(                                                                          \
-      const LocalTensor<OutputDataType>& dst, const LocalTensor<InputDataType>& src, OutputDataType offset, \
-      OutputDataType scale, __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) {             \
-    aicsim::api::tensor_ops::ScalingArguments arguments(2, scale, offset);                                  \
-    arguments.buffer = shared;                                                                              \
-    aicsim::api::tensor_ops::ascend_anti_quant(dst.view(), src.view(), arguments, k, shapeInfo,             \
-                                               isTranspose);                                                \
-  }                                                                                                         \
-  template <class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>              \
-  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<int32_t>& srcTensor,  \
-                                const LocalTensor<scaleT>& deqScale, __VA_ARGS__ DequantParams params) {    \
-    aicsim::api::tensor_ops::ascend_dequant(dstTensor.view(), srcTensor.view(), deqScale, shared, params,   \
-                                            mode);                                                          \
-  }                                                                                                         \
-  template <class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>              \
-  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<int32_t>& srcTensor,  \
-                                scaleT deqScale, __VA_ARGS__ DequantParams params) {                        \
-    aicsim::api::tensor_ops::ascend_dequant(dstTensor.view(), srcTensor.view(),                             \
-                                            aicsim::api::LaneSource::scalar(deqScale), shared, params,      \
-                                            mode);                                                          \
-  }                                                                                                         \
-  template <class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>              \
-  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<int32_t>& srcTensor,  \
-                                const LocalTensor<scaleT>& deqScale, __VA_ARGS__ uint32_t calCount) {       \
-    aicsim::api::tensor_ops::ascend_dequant(                                                                \
-        dstTensor.view(), srcTensor.view(), deqScale, shared,                                               \
-        {1, srcTensor.GetSize(), calCount != 0 ? calCount : deqScale.GetSize()}, mode);                     \
+#define AICSIM_SCALINGS(shared, ...)                                                                         \
+  template <const QuantizeConfig& config, class DstT, class SrcT, class ScaleT, class OffsetT>               \
+  AICSIM_API void Quantize(const LocalTensor<DstT>& dstTensor, const LocalTensor<SrcT>& srcTensor,           \
+                           __VA_ARGS__ const ScaleT& scale, const OffsetT& offset,                           \
+                           const QuantizeParams& params) {                                                   \
+    const auto options = aicsim::api::config_value<config>();                                                \
+    namespace ops = aicsim::api::tensor_ops;                                                                 \
+    ops::scale_by_policy({"Quantize", ops::Scaling::Quantize, dstTensor.view(), srcTensor.view(),            \
+                          ops::factor(scale), ops::factor(offset, options.hasOffset), shared},               \
+                         ops::policy_of(options.policy, params, options.kDim, options.roundMode));           \
+  }                                                                                                          \
+  template <const AntiQuantizeConfig& config, class DstT, class SrcT, class ScaleT, class OffsetT>           \
+  AICSIM_API void AntiQuantize(const LocalTensor<DstT>& dstTensor, const LocalTensor<SrcT>& srcTensor,       \
+                               const ScaleT& scale, const OffsetT& offset,                                   \
+                               __VA_ARGS__ const AntiQuantizeParams& params) {                               \
+    const auto options = aicsim::api::config_value<config>();                                                \
+    namespace ops = aicsim::api::tensor_ops;                                                                 \
+    ops::scale_by_policy({"AntiQuantize", ops::Scaling::AntiQuantize, dstTensor.view(), srcTensor.view(),    \
+                          ops::factor(scale), ops::factor(offset, options.hasOffset), shared},               \
+                         ops::policy_of(options.policy, params, options.kDim));                              \
+  }                                                                                                          \
+  template <const DequantizeConfig& config, class DstT, class SrcT, class ScaleT, class OffsetT>             \
+  AICSIM_API void Dequantize(const LocalTensor<DstT>& dstTensor, const LocalTensor<SrcT>& srcTensor,         \
+                             const ScaleT& scale, const OffsetT& offset,                                     \
+                             __VA_ARGS__ const DequantizeParams& params) {                                   \
+    const auto options = aicsim::api::config_value<config>();                                                \
+    namespace ops = aicsim::api::tensor_ops;                                                                 \
+    ops::scale_by_policy({"Dequantize", ops::Scaling::Dequantize, dstTensor.view(), srcTensor.view(),        \
+                          ops::factor(scale), ops::factor(offset, options.hasOffset), shared},               \
+                         ops::policy_of(options.policy, params, options.kDim));                              \
+  }                                                                                                          \
+  AICSIM_QUANT_BY_POLICY(const LocalTensor<scaleT>&, shared, __VA_ARGS__)                                    \
+  AICSIM_QUANT_BY_POLICY(aicsim::api::ElementOf<scaleT>, shared, __VA_ARGS__)                                \
+  template <class dstT, class srcT, class scaleT, const AscendAntiQuantConfig& config,                       \
+            AscendAntiQuantPolicy policy>                                                                    \
+  AICSIM_API void AscendAntiQuant(const LocalTensor<dstT>& dstTensor, const LocalTensor<srcT>& srcTensor,    \
+                                  const LocalTensor<scaleT>& scaleTensor,                                    \
+                                  const LocalTensor<scaleT>& offsetTensor,                                   \
+                                  __VA_ARGS__ const AscendAntiQuantParam& para) {                            \
+    const auto options = aicsim::api::config_value<config>();                                                \
+    namespace ops = aicsim::api::tensor_ops;                                                                 \
+    ops::scale_by_older_policy(                                                                              \
+        {"AscendAntiQuant.policy", ops::Scaling::AntiQuantize, dstTensor.view(), srcTensor.view(),           \
+         scaleTensor, ops::factor(offsetTensor, options.hasOffset), shared},                                 \
+        ops::policy_of(policy, para, options.isTranspose ? 1 - options.kDim : options.kDim), para.calCount); \
+  }                                                                                                          \
+  template <class dstT, class srcT, class scaleT, const AscendDeQuantConfig& config,                         \
+            AscendDeQuantPolicy policy>                                                                      \
+  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<srcT>& srcTensor,      \
+                                const LocalTensor<scaleT>& scaleTensor,                                      \
+                                const LocalTensor<scaleT>& offsetTensor,                                     \
+                                __VA_ARGS__ const AscendDeQuantParam& para) {                                \
+    const auto options = aicsim::api::config_value<config>();                                                \
+    namespace ops = aicsim::api::tensor_ops;                                                                 \
+    ops::scale_by_older_policy(                                                                              \
+        {"AscendDequant.policy", ops::Scaling::Dequantize, dstTensor.view(), srcTensor.view(), scaleTensor,  \
+         ops::factor(offsetTensor, options.hasOffset), shared},                                              \
+        ops::policy_of(policy, para, options.kDim), para.calCount);                                          \
+  }                                                                                                          \
+  template <class InputDataType, class OutputDataType, bool isTranspose>                                     \
+  AICSIM_API void AscendAntiQuant(                                                                           \
+      const LocalTensor<OutputDataType>& dst, const LocalTensor<InputDataType>& src,                         \
+      const LocalTensor<OutputDataType>& offset, const LocalTensor<OutputDataType>& scale,                   \
+      __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) {                                    \
+    aicsim::api::tensor_ops::ScalingArguments arguments(2, scale, offset);                                   \
+    arguments.buffer = shared;                                                                               \
+    aicsim::api::tensor_ops::ascend_anti_quant(dst.view(), src.view(), arguments, k, shapeInfo,              \
+                                               isTranspose);                                                 \
+  }                                                                                                          \
+  template <class InputDataType, class OutputDataType, bool isTranspose>                                     \
+  AICSIM_API void AscendAntiQuant(                                                                           \
+      const LocalTensor<OutputDataType>& dst, const LocalTensor<InputDataType>& src, OutputDataType offset,  \
+      OutputDataType scale, __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) {              \
+    aicsim::api::tensor_ops::ScalingArguments arguments(2, scale, offset);                                   \
+    arguments.buffer = shared;                                                                               \
+    aicsim::api::tensor_ops::ascend_anti_quant(dst.view(), src.view(), arguments, k, shapeInfo,              \
+                                               isTranspose);                                                 \
+  }                                                                                                          \
+  template <class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>               \
+  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<int32_t>& srcTensor,   \
+                                const LocalTensor<scaleT>& deqScale, __VA_ARGS__ DequantParams params) {     \
+    aicsim::api::tensor_ops::ascend_dequant(dstTensor.view(), srcTensor.view(), deqScale, shared, params,    \
+                                            mode);                                                           \
+  }                                                                                                          \
+  template <class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>               \
+  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<int32_t>& srcTensor,   \
+                                scaleT deqScale, __VA_ARGS__ DequantParams params) {                         \
+    aicsim::api::tensor_ops::ascend_dequant(dstTensor.view(), srcTensor.view(),                              \
+                                            aicsim::api::LaneSource::scalar(deqScale), shared, params,       \
+                                            mode);                                                           \
+  }                                                                                                          \
+  template <class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>               \
+  AICSIM_API void AscendDequant(const LocalTensor<dstT>& dstTensor, const LocalTensor<int32_t>& srcTensor,   \
+                                const LocalTensor<scaleT>& deqScale, __VA_ARGS__ uint32_t calCount) {        \
+    aicsim::api::tensor_ops::ascend_dequant(                                                                 \
+        dstTensor.view(), srcTensor.view(), deqScale, shared,                                                \
+        {1, srcTensor.GetSize(), calCount != 0 ? calCount : deqScale.GetSize()}, mode);                      \
   }
 AICSIM_SCALINGS(&sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
 AICSIM_SCALINGS(nullptr, )

@@ -172,10 +172,10 @@ namespace AscendC {
     RowCall call = softmax_call("SoftmaxFlashV2", dst, src, shared, tiling, shape, isDataFormatNZ,           \
                                 aicsim::api::config_value<config>());                                        \
     call.second_dst = outReduceMax.view();                                                                   \
-    flash_with_own_max(                                                                                      \
-        flash_call(in_mode(in_blocks_if(isBasicBlock&& config.oriSrcK == 0, call),                           \
-                           aicsim::api::config_value<config>()),                                             \
-                   isUpdate, {expSum.view(), max.view(), expMax.view(), inExpSum.view(), inMax.view()}));    \
+    flash_with_own_max(flash_call(                                                                           \
+        in_mode(in_blocks_if(isBasicBlock&& aicsim::api::config_value<config>().oriSrcK == 0, call),         \
+                aicsim::api::config_value<config>()),                                                        \
+        isUpdate, {expSum.view(), max.view(), expMax.view(), inExpSum.view(), inMax.view()}));               \
   }                                                                                                          \
                                                                                                              \
   template <class T = void, bool isReuseSource = false, bool isBasicBlock = false, class Data,               \

@@ -1,6 +1,7 @@
 // WelfordUpdate and WelfordFinalize, which find the mean and variance of a row that arrives in pieces.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/memory/local_tensor.h"
 
 namespace AscendC {
@@ -67,7 +68,7 @@ namespace AscendC {
     using namespace aicsim::api::library;                                                                   \
     const WelfordCall call{outputMean.view(),    outputVariance.view(), inputMean.view(),                   \
                            inputVariance.view(), inputX.view(),         shared};                            \
-    welford_update(call, para, config.isInplace);                                                           \
+    welford_update(call, para, aicsim::api::config_value<config>().isInplace);                              \
     if (isReuseSource) reuse_source(call, para);                                                            \
   }
 AICSIM_WELFORD_UPDATE(nullptr, )
@@ -83,7 +84,7 @@ AICSIM_WELFORD_UPDATE(&sharedTmpBuffer.view(), const LocalTensor<uint8_t>& share
       __VA_ARGS__ Const WelfordFinalizePara& para) {                                                    \
     aicsim::api::library::welford_finalize(                                                             \
         {outputMean.view(), outputVariance.view(), inputMean.view(), inputVariance.view(), {}, shared}, \
-        para, config.isCorrection);                                                                     \
+        para, aicsim::api::config_value<config>().isCorrection);                                        \
   }                                                                                                     \
                                                                                                         \
   template <bool isReuseSource = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG>   \
@@ -93,7 +94,7 @@ AICSIM_WELFORD_UPDATE(&sharedTmpBuffer.view(), const LocalTensor<uint8_t>& share
       const LocalTensor<int32_t>& counts, __VA_ARGS__ Const WelfordFinalizePara& para) {                \
     aicsim::api::library::welford_finalize({outputMean.view(), outputVariance.view(), inputMean.view(), \
                                             inputVariance.view(), counts.view(), shared},               \
-                                           para, config.isCorrection);                                  \
+                                           para, aicsim::api::config_value<config>().isCorrection);     \
   }
 AICSIM_WELFORD_FINALIZE(const, &sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )
 AICSIM_WELFORD_FINALIZE(, &sharedTmpBuffer.view(), const LocalTensor<uint8_t>& sharedTmpBuffer, )

@@ -1,6 +1,7 @@
 // Ordering between cores: hardware flags, and barriers built on them or on GM.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/memory/global_tensor.h"
 #include "aicsim/memory/local_tensor.h"
 #include "aicsim/sync/flags.h"
@@ -80,7 +81,8 @@ inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 
 template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 AICSIM_API void SyncAll() {
-  aicsim::api::hard_sync_all(isAIVOnly, config.triggerPipe, config.waitPipe);
+  const auto options = aicsim::api::config_value<config>();
+  aicsim::api::hard_sync_all(isAIVOnly, options.triggerPipe, options.waitPipe);
 }
 
 template <bool isAIVOnly = true>

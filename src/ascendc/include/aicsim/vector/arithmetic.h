@@ -89,7 +89,8 @@ namespace AscendC {
    class = std::enable_if_t<aicsim::api::kIsLocalTensor<U>>)
 #define AICSIM_EITHER_OPERANDS (const U& dst, const S& src0, const V& src1)
 #define AICSIM_EITHER_SOURCES(Scalar)                                                                       \
-  (either<Scalar>(src0, src1, config.scalarTensorIndex == 0), either<Scalar>(src1, src0, config.scalarTensorIndex != 0))
+  (either<Scalar>(src0, src1, aicsim::api::config_value<config>().scalarTensorIndex == 0),                  \
+   either<Scalar>(src1, src0, aicsim::api::config_value<config>().scalarTensorIndex != 0))
 #define AICSIM_EITHER(Name)                                                                                 \
   AICSIM_SCALAR(Name, T, {}, AICSIM_UNARY_STRIDES)                                                          \
   AICSIM_COUNTED_OR_PRESET(Name, (class T = BinaryDefaultType), AICSIM_EITHER_CONFIG,                       \

@@ -1,6 +1,7 @@
 // Compare, Select and the compare mask register.
 #pragma once
 
+#include "aicsim/core/config_value.h"
 #include "aicsim/vector/arithmetic_config.h"
 #include "aicsim/vector/lanewise_call.h"
 
@@ -132,7 +133,7 @@ AICSIM_API void SetCmpMask(const LocalTensor<T>& src) {
   AICSIM_COMPARE_SCALAR(Name, (AICSIM_FLEXIBLE_TYPES, bool isSetMask = true, AICSIM_FLEXIBLE_CONFIG),       \
                         (AICSIM_FLEXIBLE_TYPES, bool isSetMask = true, AICSIM_FLEXIBLE_CONFIG),             \
                         (const Dst& dst, const Src0& src0, const Src1& src1, CMPMODE cmpMode),              \
-                        config.scalarTensorIndex)
+                        aicsim::api::config_value<config>().scalarTensorIndex)
 AICSIM_COMPARES(Compares)
 AICSIM_COMPARES(CompareScalar)  // Earlier releases of Ascend C use this name.
 
@@ -152,7 +153,7 @@ AICSIM_SELECT((class T, class U), (class T, class U, bool isSetMask = true),
 AICSIM_SELECT((AICSIM_FLEXIBLE_TYPES, AICSIM_FLEXIBLE_CONFIG),
               (AICSIM_FLEXIBLE_TYPES, bool isSetMask = true, AICSIM_FLEXIBLE_CONFIG),
               (const Dst& dst, const LocalTensor<U>& selMask, const Src0& src0, const Src1& src1, SELMODE selMode),
-              config.scalarTensorIndex)
+              aicsim::api::config_value<config>().scalarTensorIndex)
 
 #undef AICSIM_SELECT
 #undef AICSIM_COMPARES
