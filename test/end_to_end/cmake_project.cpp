@@ -123,6 +123,8 @@ TEST_CASE("a CMake project's C++ target that includes or links ACL is simulated,
   require_asc_project_builds(workspace, "-G Ninja");
   CHECK(workspace.shell("'my build/includes'").output == "Ascend910B1\n");
   CHECK(workspace.shell("'my build/links'").output == "Ascend910B1\n");
+  require_asc_project_builds(workspace, "-DCMAKE_ASC_ARCHITECTURES=dav-3510");
+  CHECK_THAT(workspace.shell("'my build/links'").output, contains("Ascend950"));
 }
 
 TEST_CASE("a CMake project's ASC sources get NDEBUG in the build types that give it to C++") {
