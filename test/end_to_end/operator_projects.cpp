@@ -16,6 +16,8 @@ constexpr std::string_view kProbeHost = R"(
 #include "util/math_util.h"
 
 int never_defined(int);
+namespace op { void users_own(); }
+namespace fe { void toolkits_own(); }
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(Inner)
@@ -40,6 +42,8 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   const int64_t mode = *attrs->GetInt(0);
   OP_CHECK_IF(mode == 7, OP_LOGE(context, "mode %ld is unlucky", mode), return ge::GRAPH_FAILED);
   if (mode == 8) never_defined(1);
+  if (mode == 81) op::users_own();
+  if (mode == 82) fe::toolkits_own();
   if (mode == 9) return *context->GetDynamicInputTensor(1, 0)->GetData<volatile int32_t>();  // crashes
   OP_LOGD(context, "%d", never_defined(2));
   const int64_t seen[10] = {
@@ -228,6 +232,7 @@ TEST_CASE("what is wrong with an operator's launch is named") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {mode(7), "the tiling function of ProbeV2 refused these inputs: mode 7 is unlucky"},
       {mode(8), "calls never_defined(int), which none of its sources defines"},
+      {mode(81), "calls op::users_own(), which none of its sources defines"},
       {mode(10), "sets 0 blocks"},
       {kProbeInputs, "'attrs' must give 'mode'"},
       {kProbeInputs + R"(, "attrs": {"mood": 1})", "the nearest valid one is 'mode'"},
@@ -249,6 +254,10 @@ TEST_CASE("what is wrong with an operator's launch is named") {
     CHECK(outcome.error().message.find(message) != std::string::npos);
   }
   CHECK(project.launch(mode(7)).error().sites.at(0).where.line == line_of(kProbeHost, "unlucky"));
+
+  const Finding lack = project.launch(mode(82)).error();
+  CHECK(lack.kind == FindingKind::Unsupported);
+  CHECK_THAT(lack.fix, contains("'host_sources'"));
 
   const Finding crash = project.launch(mode(9)).error();
   CHECK(crash.kind == FindingKind::Crash);

@@ -10,6 +10,14 @@
 #include "diag/finding.h"
 
 namespace aicsim::api {
+namespace {
+
+Finding lack_of(std::string_view host_call) {
+  return {.kind = FindingKind::Unsupported,
+          .message = fmt::format("the operator's host code calls {}, which aicsim does not have", host_call)};
+}
+
+}  // namespace
 
 OperatorRegistry& operator_registry() {
   std::shared_ptr<OperatorRegistry>& registry = HostScope::current().operators;
@@ -55,8 +63,11 @@ extern "C" void aicsim_undefined_function(const char* symbol) {
   }
   // Repositories also carry copies of the toolkit's headers, whose functions are in the toolkit's namespaces.
   for (const char* scope : {"ge::", "gert::", "fe::", "Ops::Base::", "platform_ascendc::", "matmul_tiling::",
-                            "AscendC::", "tuningtiling::", "RuntimeKb::", "error_message::", "op::"}) {
-    if (name.starts_with(scope)) lacks_host_call(name.substr(0, name.find('(')).c_str());
+                            "AscendC::", "tuningtiling::", "RuntimeKb::", "error_message::"}) {
+    if (!name.starts_with(scope)) continue;
+    Finding lack = lack_of(name.substr(0, name.find('(')));
+    lack.fix = "if the function is your own, list its source in the launch file's 'host_sources'";
+    throw Fault(std::move(lack));
   }
   throw Fault(
       {.kind = FindingKind::BadInput,
@@ -64,10 +75,7 @@ extern "C" void aicsim_undefined_function(const char* symbol) {
        .fix = "list every source that it needs in the launch file's 'host_sources'"});
 }
 
-void lacks_host_call(const char* name) {
-  throw Fault(FindingKind::Unsupported, "the operator's host code calls {}, which aicsim does not have",
-              name);
-}
+void lacks_host_call(const char* name) { throw Fault(lack_of(name)); }
 
 bool operator_logs(int level) {
   const char* least = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
