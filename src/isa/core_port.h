@@ -89,8 +89,12 @@ class CorePort {
   // reference is then treated as GetValue or SetValue would be.
   virtual void refer(Address address, Bytes size) = 0;
 
-  // Writes back and drops the data cache's line for `address`, or every line.
-  virtual void flush_data_cache(std::optional<Address> address) = 0;
+  // Writes back and drops the data cache's line for a byte of GM or of a static variable, or every line if
+  // `pointer` is null.
+  virtual void flush_data_cache(const void* pointer) = 0;
+
+  // Returns where a byte of a kernel's constant table lies in GM. Any other pointer is returned as it is.
+  virtual void* resolve_table(void* pointer) = 0;
 
   // Returns the scalar unit's time, once the rest of the machine has caught up with it.
   virtual Cycles now() = 0;

@@ -19,12 +19,13 @@ class KernelTables {
   explicit KernelTables(Module& module) : module_(module) {}
 
   // The compiler pass declares each static variable whose address a kernel's code holds.
-  void add(const void* start, bool is_constant) {
-    is_constant_[reinterpret_cast<uintptr_t>(start)] = is_constant;
-  }
+  void add(const void* start, bool constant) { is_constant_[reinterpret_cast<uintptr_t>(start)] = constant; }
 
   // Returns the host addresses outside which no table lies.
   [[nodiscard]] AddressRange range() const;
+
+  // Tells whether the byte is in a table that is constant.
+  [[nodiscard]] bool is_constant(uintptr_t pointer) const;
 
   // Returns where the byte lies in GM, or nothing if it is in no table. Throws a Fault if the table is not
   // constant.

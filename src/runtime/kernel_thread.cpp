@@ -187,8 +187,15 @@ void KernelThread::refer(Address address, Bytes size) {
   guarded([&] { core_.refer(address, size, site()); });
 }
 
-void KernelThread::flush_data_cache(std::optional<Address> address) {
-  core_.flush_data_cache(address, site());
+void KernelThread::flush_data_cache(const void* pointer) {
+  core_.flush_data_cache(
+      pointer != nullptr ? std::optional(core_.memory().address_of(pointer)) : std::nullopt, site());
+}
+
+void* KernelThread::resolve_table(void* pointer) {
+  const auto byte = reinterpret_cast<uintptr_t>(pointer);
+  if (!table_range_.contains(byte) || !tables_->is_constant(byte)) return pointer;
+  return host_.global.pointer_to(address_in_table(pointer));
 }
 
 std::byte* KernelThread::library_gm(LibraryGm area, Bytes size) {

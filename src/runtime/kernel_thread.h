@@ -61,7 +61,8 @@ class KernelThread final : public CorePort, public BlockCode {
   void refer(Address address, Bytes size) override;
   SiteId site() override;
   [[nodiscard]] SourceLine line_of(SiteId site) const override { return host_.sites.line(site); }
-  void flush_data_cache(std::optional<Address> address) override;
+  void flush_data_cache(const void* pointer) override;
+  void* resolve_table(void* pointer) override;
   Cycles now() override { return core_.catch_up(); }
   [[nodiscard]] std::byte* pointer_to(Address address) const override {
     return core_.escaping_pointer(address);

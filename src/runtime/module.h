@@ -101,7 +101,7 @@ struct HostRuntime {
   // Is called when a program calls exit where that cannot return from run_main, as on a thread that the
   // program started. The callback may end the whole process.
   std::function<void(int status)> on_stray_exit;
-  std::set<const void*> reported_refusals;  // Each mistake that the compiler pass found is reported once.
+  std::set<const void*> reported_mistakes;  // Each mistake that the compiler pass found is reported once.
   std::deque<Module> modules;
 };
 

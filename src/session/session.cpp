@@ -34,7 +34,7 @@ struct Session::State {
     report = {
         .product = {{product.name, product.soc, product.clock_mhz, product.calibrated, product.timing_note}}};
     first_launch = device.launches();
-    host.reported_refusals.clear();
+    host.reported_mistakes.clear();
     findings = {};
     if (listener == nullptr) return;
     findings.on_new(

@@ -109,6 +109,27 @@ TEST_CASE("neither the host's constant nor a variable that can change is taken f
   CHECK_THAT(refusal.message, contains("'changing' is used as GM"));
 }
 
+TEST_CASE("an offset past a constant table is out of its bounds, though another table lies there") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(#include "kernel_operator.h"
+    using namespace AscendC;
+    constexpr __gm__ float kOne[8] = {1}, kTwo[8] = {2};
+    __global__ __vector__ void k(bool copies) {
+      const float* lower = std::min<const float*>(kOne, kTwo);
+      const size_t gap = (std::max(uintptr_t(kOne), uintptr_t(kTwo)) - uintptr_t(lower)) / sizeof(float);
+      GlobalTensor<float> table;
+      table.SetGlobalBuffer(const_cast<float*>(lower));
+      if (copies) DataCopy(LocalTensor<float>(TPosition::VECCALC, 0, 8), table[gap], 8);
+      else table.GetValue(gap);
+    }
+    int main(int argc, char**) { k<<<1, nullptr, nullptr>>>(argc > 1); })");
+  for (const Words& words : {Words{"k.asc", "-p", "950pr"}, Words{"k.asc", "-p", "950pr", "--", "copy"}}) {
+    const Finding overrun = workspace.run(words).error();  // The 950 adds no slack to an allocation.
+    CHECK(overrun.kind == FindingKind::OutOfBounds);
+    CHECK_THAT(overrun.message, contains("'kOne'") || contains("'kTwo'"));
+  }
+}
+
 TEST_CASE("a poll gets a note and a plain read is a race, however their loops are spelt") {
   check_catalogue("polls.asc");
 }

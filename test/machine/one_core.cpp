@@ -161,7 +161,7 @@ TEST_CASE("a scalar GM access pays for a line once, and again after a flush") {
     read_byte(Bench::gm(0));
     read_byte(Bench::gm(63));
     read_byte(Bench::gm(64));
-    port().flush_data_cache(Bench::gm(0));
+    port().flush_data_cache(port().pointer_to(Bench::gm(0)));
     read_byte(Bench::gm(64));
     read_byte(Bench::gm(0));
   });

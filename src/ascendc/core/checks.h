@@ -151,9 +151,12 @@ inline Address ub_address(std::string_view api, std::string_view operand, const 
   const Address address = aligned_address(api, operand, tensor, alignment);
   return address.space == Space::Ub ? address : irregular_address(api, operand, tensor, alignment, Space::Ub);
 }
-inline Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor) {
+inline void require_bound(std::string_view api, std::string_view operand, const GlobalView& tensor) {
   if (tensor.pointer == nullptr)
     fail(FindingKind::OutOfBounds, "{} of {} is a GlobalTensor with a null address", operand, api);
+}
+inline Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor) {
+  require_bound(api, operand, tensor);
   Address address = core().port.address_of(tensor.pointer);
   address.bypasses_l2 = tensor.bypasses_l2;
   return address;

@@ -88,6 +88,10 @@ struct UserTags {
 
 }  // namespace
 
+void* resolve_table(void* pointer) noexcept {
+  return on_core() ? core().port.resolve_table(pointer) : pointer;
+}
+
 void load_element(const LocalView& tensor, uint32_t index, void* value) {
   if (!is_plainly_in_ub(tensor)) return load_any(tensor, index, value);
   running_core->port.load(plain_address(tensor, index),
@@ -147,7 +151,8 @@ void set_l2_cache_hint(GlobalView& tensor, uint8_t mode) {
 void clean_data_cache(const GlobalView& line, bool entire_cache) {
   constexpr std::string_view kApi = "DataCacheCleanAndInvalid";
   require_api(kApi);
-  core().port.flush_data_cache(entire_cache ? std::nullopt : std::optional(gm_address(kApi, "dst", line)));
+  if (!entire_cache) require_bound(kApi, "dst", line);
+  core().port.flush_data_cache(entire_cache ? nullptr : line.pointer);
 }
 
 // In aicsim, scalar accesses to UB bypass the data cache, so this has nothing to write back.

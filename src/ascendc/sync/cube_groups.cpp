@@ -163,7 +163,7 @@ void MessageRings::serve(Serve call, void* server) {
       }
       if (state != CubeMsgState::VALID) continue;
       for (int64_t line = 0; line < message_bytes_; line += kMessageLine) {
-        core().port.flush_data_cache(core().port.address_of(message + line));
+        core().port.flush_data_cache(message + line);
       }
       skipped_ = 0;
       call(server, message);

@@ -20,8 +20,18 @@ void __aicsim_poll_pass(const void* loop, int64_t number, uint64_t state) {
 // the kernel's start, but its debug information gives the refused code's line. `mistake` is an address that
 // identifies the refused code, so that it is reported only once.
 void __aicsim_refuse(const void* mistake, const char* message, const char* fix) {
-  if (!api::on_core() || !this_host().reported_refusals.insert(mistake).second) return;
+  if (!api::on_core() || !this_host().reported_mistakes.insert(mistake).second) return;
   api::core().port.report({.kind = FindingKind::NotDeviceCode, .message = message, .fix = fix});
+}
+
+// Is planted before a load of a local variable that nothing can have set when the load first runs.
+void __aicsim_read_unset(const void* mistake) {
+  if (!api::on_core() || !this_host().reported_mistakes.insert(mistake).second) return;
+  api::core().port.report({.severity = Severity::Warning,
+                           .kind = FindingKind::Uninitialized,
+                           .message = "scalar code uses a local variable that was never set; it holds zero "
+                                      "here, but any value on a chip",
+                           .fix = "initialise the variable"});
 }
 
 }  // extern "C"

@@ -10,7 +10,8 @@ namespace aicsim::pass {
 void check_dialect(llvm::Module& module);
 // Fills event id variables with a marker, so that use of an uninitialised id is reported (unset_events.cpp).
 void fill_unset_events(llvm::Module& module);
-// Gives every other variable of a kernel the same start in each run (unset_locals.cpp).
+// Gives every other variable of a kernel the same start in each run, and warns where one is used unset
+// (unset_locals.cpp).
 void zero_locals(llvm::Module& module);
 // Marks the reads that wait in a loop for another core's flag (polls.cpp).
 void mark_polls(llvm::Module& module);

@@ -80,7 +80,7 @@ TEST_CASE("a second pass over the middle of a dense table does not pass for a po
         }
         for (int pass = 0; pass < 2; ++pass) {
           for (int64_t i = 0; i < 16; ++i) core.load(x + Bytes{i}, {&byte, 1}, ScalarOrdering::AutoSync);
-          core.flush_data_cache(std::nullopt);
+          core.flush_data_cache(nullptr);
           core.charge(Cycles{10'000});
         }
       },
@@ -99,11 +99,11 @@ TEST_CASE("flags side by side may be polled one after the other, or in rounds") 
         if (core.role().block == 1) {
           core.charge(Cycles{5000});
           core.store(x + Bytes{1}, {&byte, 1}, ScalarOrdering::AutoSync);
-          return core.flush_data_cache(std::nullopt);
+          return core.flush_data_cache(nullptr);
         }
         core.set_poll_role(PollRole::Look);  // as the compiler pass would
         for (int round = 0; round == 0 || byte == std::byte{0}; ++round) {
-          core.flush_data_cache(std::nullopt);
+          core.flush_data_cache(nullptr);
           if (round == 0 || in_rounds) core.load(x, {&byte, 1}, ScalarOrdering::AutoSync);
           core.load(x + Bytes{1}, {&byte, 1}, ScalarOrdering::AutoSync);
         }

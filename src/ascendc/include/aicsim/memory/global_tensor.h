@@ -5,6 +5,10 @@
 
 namespace aicsim::api {
 
+// Swaps a pointer into a constant table for one into its copy in GM. This must come before any offset is
+// added, or an overrun would be taken for a use of the next table.
+[[gnu::const]] void* resolve_table(void* pointer) noexcept;
+
 void load_element(const GlobalView& tensor, uint64_t index, void* value);
 void store_element(const GlobalView& tensor, uint64_t index, const void* value);
 void* refer_to_element(const GlobalView& tensor, uint64_t index);
@@ -51,7 +55,8 @@ class GlobalTensor {
       : view_(aicsim::api::typed_as<T>(view)) {}
 
   AICSIM_API void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = 0) {
-    aicsim::api::store_watched(view_.pointer, const_cast<void*>(static_cast<const volatile void*>(buffer)));
+    void* const pointer = const_cast<void*>(static_cast<const volatile void*>(buffer));
+    aicsim::api::store_watched(view_.pointer, aicsim::api::resolve_table(pointer));
     view_.elements = bufferSize;
     view_.bypasses_l2 = false;
   }
