@@ -150,6 +150,7 @@ static_assert(CeilDiv(9u, 2) == 5 && CeilDiv(8, 2ul) == 4 && CeilDiv(1ll << 40, 
 static_assert(__builtin_bit_cast(float, F32_NEG_INF) < -FLT_MAX && ONE_BLK_FLOAT_NUM * sizeof(float) == 32);
 static_assert(TOTAL_UB_SIZE == UB_BYTES && TOTAL_L1_SIZE == L1_BYTES && TMP_UB_SIZE == UB_RESERVED_BYTES);
 static_assert(TOTAL_L0A_SIZE == L0A_BYTES && TOTAL_L0B_SIZE == L0B_BYTES && TOTAL_L0C_SIZE == L0C_BYTES);
+static_assert(UFMode2 == 0b10 && UFMode3 == 0b11);
 static_assert(EIGHT == 1 << 3 && SIXTEEN == 1 << 4);
 static_assert(ToMatmulConfig(CFG_MDL).doMultiDataLoad && !ToMatmulConfig(CFG_NORM).doMultiDataLoad);
 static_assert(ToMatmulConfig(MatmulApiStaticTiling{{}, CFG_MDL}).doMultiDataLoad);
@@ -228,6 +229,19 @@ class ToolkitNames(Workspace):
         result = self.aicsim("run", "k.json", "-DMISTAKE", status=2)
         self.assertIn("'mistake'", result.stdout + result.stderr)
         self.assertNotIn("ambiguous", result.stdout + result.stderr)
+
+    def test_a_users_overload_wins_and_may_call_our_others(self) -> None:
+        self.write(
+            "k.asc",
+            '#include "kernel_operator.h"\nusing namespace AscendC;\ntemplate <class T>\n'
+            "__aicore__ void Copy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count) {\n"
+            '  Copy(to, from, uint64_t{count}, 1, {1, 1, 8, 8});\n  printf("mine %u\\n", count);\n}\n'
+            "__global__ __vector__ void k() {\n"
+            "  LocalTensor<float> from(TPosition::VECCALC, 0, 64), to(TPosition::VECCALC, 256, 64);\n"
+            "  Duplicate(from, 1.0f, 64), PipeBarrier<PIPE_V>(), Copy(to, from, 64);\n}\n"
+            "int main() { k<<<1>>>(); }\n",
+        )
+        self.assertIn("mine 64", self.aicsim("run", "k.asc").stdout)
 
     def test_a_kernel_may_be_named_like_a_function_of_the_c_library(self) -> None:
         self.write(

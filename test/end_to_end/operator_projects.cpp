@@ -16,6 +16,8 @@ constexpr std::string_view kProbeHost = R"(
 #include "util/math_util.h"
 
 int never_defined(int);
+namespace op { void users_own(); }
+namespace fe { void toolkits_own(); }
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(Inner)
@@ -40,6 +42,8 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   const int64_t mode = *attrs->GetInt(0);
   OP_CHECK_IF(mode == 7, OP_LOGE(context, "mode %ld is unlucky", mode), return ge::GRAPH_FAILED);
   if (mode == 8) never_defined(1);
+  if (mode == 81) op::users_own();
+  if (mode == 82) fe::toolkits_own();
   if (mode == 9) return *context->GetDynamicInputTensor(1, 0)->GetData<volatile int32_t>();  // crashes
   OP_LOGD(context, "%d", never_defined(2));
   const int64_t seen[10] = {
@@ -228,6 +232,7 @@ TEST_CASE("what is wrong with an operator's launch is named") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {mode(7), "the tiling function of ProbeV2 refused these inputs: mode 7 is unlucky"},
       {mode(8), "calls never_defined(int), which none of its sources defines"},
+      {mode(81), "calls op::users_own(), which none of its sources defines"},
       {mode(10), "sets 0 blocks"},
       {kProbeInputs, "'attrs' must give 'mode'"},
       {kProbeInputs + R"(, "attrs": {"mood": 1})", "the nearest valid one is 'mode'"},
@@ -249,6 +254,10 @@ TEST_CASE("what is wrong with an operator's launch is named") {
     CHECK(outcome.error().message.find(message) != std::string::npos);
   }
   CHECK(project.launch(mode(7)).error().sites.at(0).where.line == line_of(kProbeHost, "unlucky"));
+
+  const Finding lack = project.launch(mode(82)).error();
+  CHECK(lack.kind == FindingKind::Unsupported);
+  CHECK_THAT(lack.fix, contains("'host_sources'"));
 
   const Finding crash = project.launch(mode(9)).error();
   CHECK(crash.kind == FindingKind::Crash);
@@ -308,6 +317,65 @@ OP_ADD(Pick);
   CHECK(pick(12).error().message.find("N = 12, B = 1, which no ASCENDC_TPL_ARGS_SEL selects") !=
         std::string::npos);
   CHECK(pick(13).error().message.find("13 for N, which Pick does not declare") != std::string::npos);
+}
+
+TEST_CASE("a project is read as the vendor's build reads it") {
+  Workspace workspace;
+  workspace.write("Pick/op_kernel/key.h", R"(
+#include "ascendc/host_api/tiling/template_argument.h"
+#define WIDE (8U)
+ASCENDC_TPL_ARGS_DECL(Pick, ASCENDC_TPL_UINT_DECL(N, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_LIST, 4, WIDE));
+#define ON(kind, ...) ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(kind), ASCENDC_TPL_TILING_STRUCT_SEL(S), \
+                                           ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, __VA_ARGS__))
+ASCENDC_TPL_SEL(
+#if __CCE_AICORE__ == 220 && ORIG_DTYPE_Y == DT_INT64
+    ON(ASCENDC_TPL_AIV_ONLY, 4, NEVER_DEFINED), ON(ASCENDC_TPL_AIC_ONLY, WIDE)
+#elif __CCE_AICORE__ == 220 && ORIG_DTYPE_Y == DT_UINT64
+    ON(ASCENDC_TPL_AIV_ONLY, WIDE)
+#else
+    ON(ASCENDC_TPL_AIV_ONLY, 4)
+#endif
+);
+)");
+  workspace.write("Pick/op_kernel/pick.cpp", R"(
+#include "key.h"
+template <int N>
+__global__ __aicore__ void pick(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  *reinterpret_cast<__gm__ DTYPE_Y*>(y) = N * 10 + ASCEND_IS_AIC;
+})");
+  workspace.write("Pick/op_host/pick.cpp", R"(
+#include "../op_kernel/key.h"
+#include "register/op_def_registry.h"
+struct Pick : ops::OpDef {
+  explicit Pick(const char* name) : OpDef(name) {
+    Output("y").DataType({ge::DT_INT64, ge::DT_INT32});
+    AICore().SetTiling([](gert::TilingContext* context) {
+      const size_t rank = context->GetOutputShape(0)->GetStorageShape().GetDimNum();
+      int zeros[rank + 2] = {};
+      int64_t more[2][rank + 1]{0};
+      ASCENDC_TPL_SEL_PARAM(context, uint64_t(8 + zeros[1] + more[1][0]));
+      return context->SetSimdNumBlocks(1);
+    }).AddConfig("ascend910b");
+  }
+};
+OP_ADD(Pick);
+)");
+  workspace.write("Pick/op_host/config/ascend910b/pick_binary.json",
+                  R"({"op_list": [{"inputs": [], "outputs": [{"dtype": "uint64", "format": "ND"}]}]})");
+  const auto pick = [&](std::string_view dtype) {
+    workspace.write("pick.json", fmt::format(R"({{"project": "Pick", "outputs":
+                                                 [{{"dtype": "{}", "shape": [], "save": "y.bin"}}]}})",
+                                             dtype));
+    return workspace.run({"pick.json"});
+  };
+  const Outcome outcome = pick("int64");
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  CHECK(workspace.read("y.bin") == raw_bytes(Integers{81}));  // on a cube core
+  REQUIRE(pick("uint64").status == 0);                        // which only the list of binaries has
+  CHECK(workspace.read("y.bin") == raw_bytes(Integers{80}));
+  CHECK(pick("int32").error().message.find("N = 8, which no ASCENDC_TPL_ARGS_SEL") != std::string::npos);
+  CHECK(pick("int16").error().message.find("does not take the dtypes") != std::string::npos);
 }
 
 TEST_CASE("the ScaleRows project scales rows, with and without a bias") {
