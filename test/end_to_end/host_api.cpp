@@ -192,6 +192,10 @@ OP_ADD(Swap);
 
 // Exchanges the two parts of each complex number, and scales them.
 constexpr std::string_view kSwapKernel = R"(
+// Host headers, which the header of a struct that both sides share brings with it.
+#include "register/op_impl_registry.h"
+#include "tiling/tiling_api.h"
+struct Shared { TCubeTiling matmul; };
 #include "kernel_operator.h"
 static_assert(ORIG_DTYPE_Y == DT_COMPLEX64 && sizeof(DTYPE_Y) == 8);
 extern "C" __global__ __aicore__ void swap(GM_ADDR x, GM_ADDR gain, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {

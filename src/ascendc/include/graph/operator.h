@@ -20,7 +20,8 @@ namespace ge {
 
 struct TensorDesc {
   TensorDesc() = default;
-  explicit TensorDesc(const Shape& /*shape*/, Format /*format*/ = FORMAT_ND, DataType /*type*/ = DT_FLOAT) {}
+  explicit TensorDesc(const Shape& /*shape*/, Format /*format*/ = kUnsetFormat,
+                      DataType /*type*/ = kUnsetDataType) {}
 
   AICSIM_GRAPH_ONLY(Shape, GetShape)
   AICSIM_GRAPH_ONLY(Shape, GetOriginShape)

@@ -43,6 +43,12 @@ inline constexpr graphStatus GRAPH_NOT_CHANGED = GRAPH_PARAM_INVALID + 100;
 inline constexpr graphStatus GRAPH_NULL_PTR = GRAPH_PARAM_INVALID + 101;
 inline constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = GRAPH_PARAM_INVALID + 102;
 
+// An operator's kernel may include host headers through the header of its tiling data. There the enumerators'
+// names are macros, so these two enums go without them, and no header may write `ge::DT_FLOAT`.
+#ifdef DT_FLOAT
+enum DataType : int {};
+enum Format : int {};
+#else
 enum DataType : int {
 #define AICSIM_ENUMERATOR(name, number, bits) DT_##name = (number),
   AICSIM_GE_DATA_TYPES(AICSIM_ENUMERATOR)
@@ -57,6 +63,11 @@ enum Format : int {
       FORMAT_END,
   FORMAT_MAX = 0xFF
 };
+#endif
+
+// What a tensor has until it is given something else.
+inline constexpr auto kUnsetDataType = static_cast<DataType>(DT_UNDEFINED);
+inline constexpr auto kUnsetFormat = static_cast<Format>(FORMAT_ND);
 
 inline constexpr int64_t UNKNOWN_DIM = -1;
 inline constexpr int64_t UNKNOWN_DIM_NUM = -2;

@@ -50,7 +50,7 @@ inline gert::Shape* shape_of(gert::Tensor* tensor) {
   return tensor != nullptr ? &tensor->shape_.MutableOriginShape() : nullptr;
 }
 inline ge::DataType dtype_of(gert::Tensor* tensor) {
-  return tensor != nullptr ? tensor->dtype_ : ge::DT_UNDEFINED;
+  return tensor != nullptr ? tensor->dtype_ : ge::kUnsetDataType;
 }
 inline const gert::Tensor* whole(gert::Tensor* tensor) { return tensor; }
 inline const gert::CompileTimeTensorDesc* description_of(gert::Tensor* tensor) { return tensor; }

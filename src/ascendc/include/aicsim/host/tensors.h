@@ -144,7 +144,7 @@ struct Stride : Shape {
 struct ExpandDimsType {};
 
 struct StorageFormat {
-  StorageFormat(ge::Format format = ge::FORMAT_ND) : origin_(format), storage_(format) {}
+  StorageFormat(ge::Format format = ge::kUnsetFormat) : origin_(format), storage_(format) {}
   StorageFormat(ge::Format origin, ge::Format storage, const ExpandDimsType& /*added*/)
       : origin_(origin), storage_(storage) {}
   [[nodiscard]] ge::Format GetOriginFormat() const { return origin_; }
@@ -164,7 +164,7 @@ struct CompileTimeTensorDesc {
   void SetOriginFormat(ge::Format format) { format_.origin_ = format; }
   void SetStorageFormat(ge::Format format) { format_.storage_ = format; }
 
-  ge::DataType dtype_ = ge::DT_UNDEFINED;
+  ge::DataType dtype_ = ge::kUnsetDataType;
   StorageFormat format_;
 };
 

@@ -9,6 +9,7 @@ namespace matmul_tiling {
 
 // The enumerators have the values of ge::DataType's, since operators cast from one enum to the other.
 enum class DataType : int32_t {
+#ifndef DT_FLOAT  // In an operator's kernel these names are macros, as graph/types.h explains.
   DT_FLOAT = 0,
   DT_FLOAT16 = 1,
   DT_INT8 = 2,
@@ -24,6 +25,7 @@ enum class DataType : int32_t {
   DT_FLOAT8_E8M0 = 37,
   DT_FLOAT4_E2M1 = 40,
   DT_FLOAT4_E1M2 = 41,
+#endif
 };
 
 enum class TPosition : int32_t {
@@ -101,7 +103,7 @@ struct TilingRequest {
   struct Matrix {
     matmul_tiling::TPosition position = matmul_tiling::TPosition::GM;
     matmul_tiling::CubeFormat format = matmul_tiling::CubeFormat::ND;
-    matmul_tiling::DataType type = matmul_tiling::DataType::DT_FLOAT;
+    matmul_tiling::DataType type{};  // DT_FLOAT.
     bool transposed = false;
   };
   struct Sides {
