@@ -10,10 +10,12 @@ import sys
 import tomllib
 from pathlib import Path
 
+from .left_out import read_left_out, with_families_left_out
 from .plot import scatter_plot
-from .rows import ROOT, WORKLOADS, load_rows, with_families_left_out
+from .product_files import ProductFiles
+from .rows import ROOT, WORKLOADS, CalibrationError, load_rows
 from .score import broken_bounds, summarize
-from .simulator import SimulationError, Simulator
+from .simulator import Simulator
 from .text import families_table, results_table, summary_table
 
 
@@ -52,17 +54,16 @@ def main() -> int:
     if not rows:
         parser.error(f"no row's id holds '{options.pattern}'")
 
-    if options.left_out:
-        rows = with_families_left_out(rows)
-
     try:
+        if options.left_out:
+            rows = with_families_left_out(rows, read_left_out(), ProductFiles())
         results = Simulator(options.aicsim, tuple(options.set), not options.full).run_all(rows, options.jobs)
         scores = summarize(results)
         tables = results_table(results, not options.brief), families_table(results), summary_table(scores)
         print(*tables, sep="\n\n")
         if options.plot:
             options.plot.write_text(scatter_plot(results), encoding="utf-8")
-    except (SimulationError, OSError) as error:
+    except (CalibrationError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
 

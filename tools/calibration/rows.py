@@ -2,8 +2,7 @@
 
 import csv
 import re
-import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -24,6 +23,10 @@ PIPES = {
 COLUMNS = ("task_us", "ticks", "aic_us", "aiv_us", *PIPES)
 
 Times = dict[str, float]  # by column
+
+
+class CalibrationError(Exception):
+    """A workload failed, or a file that describes the calibration is wrong."""
 
 
 @dataclass(frozen=True)
@@ -91,12 +94,3 @@ def load_rows(pattern: str | re.Pattern[str] = "") -> list[Row]:
     """The rows in whose id the regular expression is found."""
     with (WORKLOADS / "measurements.csv").open(newline="", encoding="utf-8") as file:
         return [_parse_row(cells) for cells in csv.DictReader(file) if re.search(pattern, cells["id"])]
-
-
-def with_families_left_out(rows: list[Row]) -> list[Row]:
-    """Each with the figures that would have been fitted without its family."""
-    figures = tomllib.loads((WORKLOADS / "left_out.toml").read_text(encoding="utf-8"))
-    return [
-        replace(row, overrides=row.overrides + tuple(figures.get(row.family, {}).get(row.group, ())))
-        for row in rows
-    ]

@@ -81,6 +81,12 @@ def summarize(results: Sequence[Result]) -> dict[str, Score]:
     return {group: score([result for result in results if result.row.group == group]) for group in groups}
 
 
+def mean_over_families(results: Sequence[Result]) -> float:
+    """The mean of the families' mean errors, so that a long table does not outweigh a short one."""
+    families = {result.row.family for result in results}
+    return fmean(fmean(abs(each.error) for each in results if each.row.family == name) for name in families)
+
+
 def broken_bounds(scores: dict[str, Score], bounds: dict[str, dict[str, float]]) -> list[str]:
     return [
         f"{name} of {group} is {scores[group].figures[name]:.1f}, above its bound of {bound}"

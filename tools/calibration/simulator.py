@@ -12,12 +12,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from .rows import PIPES, ROOT, WORKLOADS, Row, Times
+from .rows import PIPES, ROOT, WORKLOADS, CalibrationError, Row, Times
 from .score import Result
-
-
-class SimulationError(Exception):
-    pass
 
 
 def read_times(report: dict[str, Any], takes_slowest_core: bool) -> Times:
@@ -77,7 +73,7 @@ class Simulator:
             ]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if run.returncode != 0:
-                raise SimulationError(f"{row.id} ended with status {run.returncode}:\n{run.stderr}")
+                raise CalibrationError(f"{row.id} ended with status {run.returncode}:\n{run.stderr}")
             times = read_times(json.loads(report.read_bytes()), row.takes_slowest_core)
         if ticks := re.search(r"(\d+) ticks", run.stdout):
             times["ticks"] = float(ticks[1])

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from .plot import scatter_plot
 from .rows import WORKLOADS, Row, Times, load_rows
-from .score import Result, broken_bounds, score, summarize
+from .score import Result, broken_bounds, mean_over_families, score, summarize
 from .simulator import extrapolate, read_times
 
 ROW = Row(
@@ -34,6 +34,10 @@ class Scoring(unittest.TestCase):
         scored = score([task("over", 100, 110), task("under", 200, 140)])
         self.assertAlmostEqual(scored.mean_error, 20)
         self.assertAlmostEqual(scored.worst.error, -30)
+
+    def test_a_long_family_weighs_as_much_as_a_short_one(self) -> None:
+        results = [task("a", 100, 110), task("b", 100, 90), task("c", 100, 140, family="copy")]
+        self.assertAlmostEqual(mean_over_families(results), 25)
 
     def test_only_pipes_that_are_busy_on_silicon_count(self) -> None:
         row = replace(ROW, measured={"task_us": 100, "aiv_us": 99, "aiv_vec_us": 9, "aiv_mte2_us": 50})

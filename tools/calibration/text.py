@@ -7,10 +7,10 @@ add-a2-4   task_us     264.02     270.11   +2.3%
 
 from collections.abc import Iterator, Sequence
 
-from .score import Result, Score, score
+from .score import Result, Score, mean_over_families, score
 
 
-def _table(lines: Sequence[Sequence[str]], alignments: str) -> str:
+def table(lines: Sequence[Sequence[str]], alignments: str) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     formats = [f"{alignment}{width}" for alignment, width in zip(alignments, widths, strict=True)]
     return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)
@@ -31,7 +31,7 @@ def _lines_of(result: Result, with_pipes: bool) -> Iterator[tuple[str, ...]]:
 
 def results_table(results: Sequence[Result], with_pipes: bool = True) -> str:
     lines = [line for result in results for line in _lines_of(result, with_pipes)]
-    return _table([("row", "figure", "measured", "predicted", "error", ""), *lines], "<<>>><")
+    return table([("row", "figure", "measured", "predicted", "error", ""), *lines], "<<>>><")
 
 
 def families_table(results: Sequence[Result]) -> str:
@@ -39,7 +39,8 @@ def families_table(results: Sequence[Result]) -> str:
     for key in dict.fromkeys((result.row.group, result.row.family) for result in results):
         family = score([result for result in results if (result.row.group, result.row.family) == key])
         lines.append((*key, str(family.rows), f"{family.mean_error:.1f}%", f"{family.worst.error:+.1f}%"))
-    return _table([("group", "family", "rows", "mean error", "worst"), *sorted(lines)], "<<>>>")
+    total = ("all", "mean over families", str(len(results)), f"{mean_over_families(results):.1f}%", "")
+    return table([("group", "family", "rows", "mean error", "worst"), *sorted(lines), total], "<<>>>")
 
 
 def summary_table(scores: dict[str, Score]) -> str:
@@ -61,4 +62,4 @@ def summary_table(scores: dict[str, Score]) -> str:
         for each in scores.values()
         for fast, slow in each.misordered
     ]
-    return "\n".join([_table([heading, *lines], "<>>><>>"), *remarks])
+    return "\n".join([table([heading, *lines], "<>>><>>"), *remarks])
