@@ -22,10 +22,10 @@ void launch_warm(Module& module, const KernelLaunch& launch, const std::function
   const std::span statics(reinterpret_cast<std::byte*>(module.variables.begin),
                           module.variables.end - module.variables.begin);
   const std::vector<std::byte> saved(statics.begin(), statics.end());
-  const std::set<const void*> refusals = module.host.reported_refusals;
+  const std::set<const void*> mistakes = module.host.reported_mistakes;
   module.host.device.launch_warm(launch, [&] {
     std::ranges::copy(saved, statics.begin());
-    module.host.reported_refusals = refusals;
+    module.host.reported_mistakes = mistakes;
     module.scalar_counters.clear();
     restore_inputs();
   });
