@@ -31,8 +31,6 @@ struct RetiredFigure {
 constexpr RetiredFigure kRetiredFigures[]{
     {"gm.atomic_turn_cycles", "atomics take turns at a line as all requests do (see l2.turn_cycles)"},
     {"gm.least_request_bytes", "the limit on requests in flight decides the time of short bursts"},
-    {"gm.same_line_cycles", "requests take turns at a line (see l2.turn_cycles)"},
-    {"gm.straddle_refetch", "a misaligned burst costs more because it makes more requests"},
 };
 
 // Lists every figure, that is, every value under "figures" in a product file. Each line gives the figure's
@@ -73,6 +71,8 @@ void for_each_figure(Product& product, Visit visit) {
   hardware("l2.turn_cycles", gm.turn, Range{0, 10'000});
   hardware("gm.miss_latency_cycles", gm.miss_latency, Range{});
   hardware("gm.write_cost", gm.write_cost, kRate);
+  correction("gm.straddle_refetch", gm.straddle_refetch, kShare);
+  correction("gm.same_line_cycles", gm.same_line_cycles, Range{});
   correction("gm.drift", gm.drift, kShare);
   hardware("gm.atomic_latency_cycles", gm.atomic_latency, Range{});
 

@@ -52,13 +52,15 @@ struct MemoryFigures {
 
 // What a request to GM costs beyond its bytes.
 struct GmFigures {
-  Bytes l2_fill;          // A miss in L2 fetches this many aligned bytes.
-  Bytes eviction_queue;   // This many dirty bytes may wait to be written back to HBM.
-  Cycles miss_latency;    // A miss in L2 takes this much longer than a hit.
-  double write_cost = 0;  // Writing a byte to HBM takes as long as reading this many.
-  Cycles turn;            // A line of L2 serves one request at a time, and takes this long for each.
-  double drift = 0;       // Real cores drift out of step by this share of GM's latency.
-  Cycles atomic_latency;  // An atomic takes this much longer than a plain write.
+  Bytes l2_fill;                // A miss in L2 fetches this many aligned bytes.
+  Bytes eviction_queue;         // This many dirty bytes may wait to be written back to HBM.
+  Cycles miss_latency;          // A miss in L2 takes this much longer than a hit.
+  double write_cost = 0;        // Writing a byte to HBM takes as long as reading this many.
+  Cycles turn;                  // A line of L2 serves one request at a time, and takes this long for each.
+  double straddle_refetch = 0;  // A misaligned burst rereads from HBM this share of edge bytes already in L2.
+  double same_line_cycles = 0;  // HBM loses this long for each miss on a line that serves another core.
+  double drift = 0;             // Real cores drift out of step by this share of GM's latency.
+  Cycles atomic_latency;        // An atomic takes this much longer than a plain write.
 };
 
 // UB's banks. Consecutive 32-byte blocks lie in consecutive groups, and each group has several banks.

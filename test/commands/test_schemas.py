@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-import jsonschema  # type: ignore[import]
+import jsonschema
 from workspace import REPOSITORY, Workspace
 
 TENSOR = {"dtype": "half", "shape": [2]}

@@ -34,10 +34,10 @@ class Stored(Workspace):
         self.assertEqual((self.folder / "y.bin").read_bytes(), SCALED)
 
     def test_a_retired_figure_is_ignored_and_named(self) -> None:
-        note = "gm.same_line_cycles is retired and ignored"
+        note = "gm.least_request_bytes is retired and ignored"
         self.assertIn(note, self.aicsim("run", "launch.json", "-p", "whole_product.json").stderr)
         self.assertEqual((self.folder / "y.bin").read_bytes(), SCALED)
-        words = ["sweep", "launch.json", "--vary", "set.gm.same_line_cycles=0,99", "--out", "out.jsonl"]
+        words = ["sweep", "launch.json", "--vary", "set.gm.least_request_bytes=0,99", "--out", "out.jsonl"]
         self.assertIn(note, self.aicsim(*words).stderr)
         low, high = (line["report"] for line in self.lines())
         self.assertEqual(low["launches"], high["launches"])

@@ -86,7 +86,7 @@ class Warm(Workspace):
     def test_the_key_and_the_options_that_save_time_give_the_same_launch(self) -> None:
         expected = self.report("k.json", "--warm")["launches"]
         self.write("k.json", launch_file(warm=True))
-        for options in [[], ["--timing-only"], ["--no-check"]]:
+        for options in ((), ("--timing-only",), ("--no-check",)):
             self.assertEqual(self.report("k.json", *options)["launches"], expected)
 
     def test_findings_are_those_of_one_launch(self) -> None:
@@ -106,7 +106,7 @@ class Warm(Workspace):
     def test_a_rehearsal_that_times_out_keeps_its_findings(self) -> None:
         self.write("k.asc", ENDLESS)
         self.write("k.json", json.dumps({"source": "k.asc", "kernel": "spin", "blocks": 1}))
-        cold, warm = (self.report("k.json", "--timeout", "1", *more, status=1) for more in ([], ["--warm"]))
+        cold, warm = (self.report("k.json", "--timeout", "1", *more, status=1) for more in ((), ("--warm",)))
         self.assertEqual(warm["findings"][0], cold["findings"][0])
 
     def test_each_instantiation_pays_its_own_cold_cost(self) -> None:
@@ -118,7 +118,7 @@ class Warm(Workspace):
 
     def test_a_sweep_does_not_take_a_cold_result_for_a_warm_one(self) -> None:
         paid = []
-        for options in [[], ["--warm"]]:
+        for options in ((), ("--warm",)):
             self.aicsim("sweep", "k.json", "--out", "out.jsonl", *options)
             paid += [line["report"]["launches"][0]["cold_us"] > 0 for line in self.lines()]
         self.assertEqual(paid, [True, False])

@@ -185,9 +185,27 @@ TEST_CASE("one miss in each window holds up all its requests, so misaligned rows
   constexpr int64_t kRows = 2 * kWindow;
   const auto [start, pieces] = GENERATE(std::pair(0, 1), std::pair(128, 3), std::pair(2, 4));
   Bench bench = with_turns({fmt::format("gm.miss_latency_cycles={}", kMiss.count)});
-  const Transfer rows = read_rows(start, kLine, kRows, 4 * kLine);
-  bench.run([&] { issue({rows, read_rows(start + 2 * kLine, kLine, kRows, 4 * kLine)}); });
+  const auto rows = [&, first = start](int64_t from) {
+    return read_rows(first + from, kLine, kRows, 4 * kLine);
+  };
+  bench.run([&] { issue({rows(0), rows(2 * kLine)}); });
   CHECK(bench.of(2).end - bench.of(1).end == (kReadLatency + kMiss) * (kRows * pieces / kWindow));
+}
+
+TEST_CASE("a misaligned burst that misses fetches the line it shares with its neighbour again") {
+  const int64_t refetches = GENERATE(0, 1);
+  Bench bench = with_slow_memory({fmt::format("gm.straddle_refetch={}", refetches)});
+  bench.run([] { one_by_one({read_rows(2, kLine), read_rows(2 + kLine, kLine)}); });
+  CHECK(bench.occupancy(1) == from_memory(2 * kLine));
+  CHECK(bench.occupancy(3) == from_memory((1 + refetches) * kLine));
+}
+
+TEST_CASE("HBM loses time for each line that two cores read from it at once") {
+  const bool same = GENERATE(false, true);
+  Bench bench = with_slow_memory({"gm.same_line_cycles=5", "l2.turn_cycles=1"});
+  bench.run([&] { port().issue(past_l2(read_rows(same ? 0 : port().role().block * 8192, 8 * kLine))); }, 2);
+  CHECK(bench.occupancy(1, 2) >= from_memory(2 * 8 * kLine) + Cycles{same ? 8 * 5 : 0});
+  CHECK((same || bench.occupancy(1, 2) == from_memory(2 * 8 * kLine)));
 }
 
 TEST_CASE("a read past L2 holds its share of the line until HBM answers") {

@@ -113,6 +113,8 @@ class Bench : public Observer {
         {"gm.miss_latency_cycles", 0},
         {"scalar.fetch_cycles", 0},
         {"scalar.count_cycles", 0},
+        {"gm.straddle_refetch", 0},
+        {"gm.same_line_cycles", 0},
         {"gm.drift", 0},
         {"l2.turn_cycles", 0},
         {"gm.atomic_latency_cycles", 0},

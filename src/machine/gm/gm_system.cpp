@@ -96,7 +96,10 @@ int GmSystem::join_links(PipeId owner, const L2Cache::Outcome& outcome, Bytes tr
   const Bytes written = outcome.written + l2_.write_back(outcome);
   missed_ += outcome.fetched + written;
   join(l2_link_, as_real(traffic));
-  join(hbm_link_, as_real(outcome.fetched) + as_real(written) * product_.gm.write_cost);
+  const GmFigures& gm = product_.gm;
+  const double lost_cycles = static_cast<double>(outcome.shared_misses) * gm.same_line_cycles;
+  join(hbm_link_, as_real(outcome.fetched) + as_real(outcome.refetched) * gm.straddle_refetch +
+                      as_real(written) * gm.write_cost + lost_cycles * hbm_link_.bytes_per_cycle());
   return joined;
 }
 

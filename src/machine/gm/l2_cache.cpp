@@ -43,6 +43,7 @@ L2Cache::L2Cache(const Product& product)
       } while (same.first < same.end);
     }
   };
+  const auto fetched_so_far = [&] { return outcome.fetched + run.fetched * run.lines; };
 
   const auto [length, count] = as_requested(access);
   const int64_t stride = access.stride.count;
@@ -56,6 +57,8 @@ L2Cache::L2Cache(const Product& product)
     const uint64_t last = begin + length - 1;
     const uint64_t first_line = begin / kL2LineBytes;
     const uint64_t last_line = last / kL2LineBytes;
+    const bool is_misaligned = begin % kL2SectorBytes != 0;
+    const Bytes before = is_misaligned ? fetched_so_far() : Bytes{};
     if (from != begin % kL2LineBytes) {
       from = begin % kL2LineBytes;
       if (first_line < last_line) head = requests_for(access.kind, from, kL2LineBytes);
@@ -68,6 +71,8 @@ L2Cache::L2Cache(const Product& product)
     earlier = earlier + tail;
     if (left == 1 || (begin + stride) / kL2LineBytes != last_line)
       ask({last_line, last_line + 1}, std::exchange(earlier, {}));
+    if (is_misaligned)
+      outcome.refetched += refetched(static_cast<int64_t>(begin), length, fetched_so_far() - before);
   }
   add_up(run, outcome);
 }
@@ -76,10 +81,18 @@ inline void L2Cache::add_up(const Service& run, Outcome& outcome) {
   if (run.lines == 0) return;
   outcome.requests += run.requests.count * run.lines;
   outcome.misses += run.misses ? run.lines : 0;
+  outcome.shared_misses += run.misses && run.is_shared ? run.lines : 0;
   outcome.new_lines += run.is_new ? run.lines : 0;
   outcome.fetched += run.fetched * run.lines;
   outcome.written += run.written * run.lines;
   outcome.total_delay += run.delay * run.lines;
+}
+
+inline Bytes L2Cache::refetched(int64_t begin, int64_t length, Bytes fetched) const {
+  const int64_t fill = capacity_ > 0 ? figures_.l2_fill.count : kL2SectorBytes;
+  if (fetched.count == 0 || length < fill) return {};
+  const Bytes touched{(divide_up(begin + length, fill) - divide(begin, fill)) * fill};
+  return std::max(Bytes{}, touched - fetched);
 }
 
 inline L2Cache::Service L2Cache::serve(Line line, LineRequests requests, const Access& access,
@@ -98,6 +111,7 @@ inline L2Cache::Service L2Cache::serve(Line line, LineRequests requests, const A
 
   const Cycles first_turn = std::max(visit.now, Cycles{static_cast<int64_t>(line.busy_until)});
   const bool is_filling = line.is_filling && first_turn > visit.now;
+  service.is_shared = first_turn > visit.now && line.core != index_of(visit.core);
   Cycles busy_until = first_turn + turns;
   if (is_filling) {
     outcome.ready = std::max(outcome.ready, busy_until);

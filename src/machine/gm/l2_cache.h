@@ -30,10 +30,12 @@ class L2Cache {
   // What the requests of one transfer met.
   struct Outcome {
     int64_t requests = 0;
-    int64_t misses = 0;  // lines for which the transfer goes on to HBM
+    int64_t misses = 0;         // lines for which the transfer goes on to HBM
+    int64_t shared_misses = 0;  // those of them that were serving another core
     int64_t new_lines = 0;
-    Bytes fetched;  // bytes read from HBM
-    Bytes written;  // bytes written straight to HBM, past the cache
+    Bytes fetched;    // bytes read from HBM
+    Bytes refetched;  // bytes in L2 that a misaligned burst reads from HBM again, at its edges
+    Bytes written;    // bytes written straight to HBM, past the cache
     // A line's delay is how much later than a lone hit the transfer's last request for it returns, because it
     // misses or because it follows the transfer's other requests for that line.
     Cycles total_delay;
@@ -77,6 +79,7 @@ class L2Cache {
     LineRequests requests;
     uint64_t after = 0;
     bool misses = false;
+    bool is_shared = false;
     bool is_new = false;
     Bytes fetched;
     Bytes written;
@@ -88,6 +91,8 @@ class L2Cache {
   Service serve(Line line, LineRequests requests, const Access& access, const Visit& visit,
                 Outcome& outcome) const;
   static void add_up(const Service& run, Outcome& outcome);
+  // The bytes that a misaligned burst fetches again, beyond the `fetched` bytes that it missed.
+  [[nodiscard]] Bytes refetched(int64_t begin, int64_t length, Bytes fetched) const;
   [[nodiscard]] unsigned filled_with(unsigned sectors) const;
 
   [[nodiscard]] Lines alike(Lines lines) const;
