@@ -111,7 +111,12 @@ inline L2Cache::Service L2Cache::serve(Line line, LineRequests requests, const A
 
   const Cycles first_turn = std::max(visit.now, Cycles{static_cast<int64_t>(line.busy_until)});
   const bool is_filling = line.is_filling && first_turn > visit.now;
-  service.is_shared = first_turn > visit.now && line.core != index_of(visit.core);
+  // Another core's transfer, taken to be as long as this one, is still in flight for that time after its
+  // turn.
+  const Cycles in_flight_until =
+      Cycles{static_cast<int64_t>(line.busy_until)} + (visit.misses_end - visit.now);
+  service.is_shared =
+      line.busy_until != 0 && in_flight_until > visit.now && line.core != index_of(visit.core);
   Cycles busy_until = first_turn + turns;
   if (is_filling) {
     outcome.ready = std::max(outcome.ready, busy_until);
