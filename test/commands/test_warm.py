@@ -7,6 +7,7 @@ from typing import Any
 from workspace import REPOSITORY, Workspace
 
 # `mode` picks a mistake: 1 leaves out a flag, 2 overruns UB, 3 reads an unwritten output, and 4 crashes.
+# The race of mode 1 leaves the load out, as L2 would decide which of its two sides comes first.
 KERNEL = """#include "kernel_operator.h"
 using namespace AscendC;
 __gm__ int launches = 0;
@@ -18,10 +19,10 @@ __global__ __vector__ void accumulate(__gm__ T* data, __gm__ T* sums, __gm__ T* 
   out.SetGlobalBuffer(last);
   LocalTensor<T> tile(TPosition::VECCALC, mode == 2 ? 1 << 20 : 0, 64);
   DataCopy(tile, mode == 3 ? out : x, 64);
-  if (mode != 1) PipeBarrier<PIPE_ALL>();
+  PipeBarrier<PIPE_ALL>();
   if (mode == 4) *reinterpret_cast<volatile int*>(mode) = 0;
   Adds(tile, tile, T(++launches), 64);
-  PipeBarrier<PIPE_ALL>();
+  if (mode != 1) PipeBarrier<PIPE_ALL>();
   DataCopy(x, tile, 64);
   DataCopy(out, tile, 64);
   SetAtomicAdd<T>();
