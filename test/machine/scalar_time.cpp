@@ -124,16 +124,16 @@ TEST_CASE("tiling data comes by way of MTE2, and is then moved a word at a time"
 }
 
 TEST_CASE("tiling data is timed as if it lay behind the arguments") {
-  constexpr Cycles kMiss{1000};
+  constexpr Cycles kFromHbm{1000};
   static constexpr int64_t kLine = 512;
   const int64_t arguments = GENERATE(0, 64);
-  Bench bench({fmt::format("gm.miss_latency_cycles={}", kMiss.count)});
+  Bench bench({fmt::format("gm.miss_latency_cycles={}", kFromHbm.count)});
   bench.run([&] {
     std::array<std::byte, kLine> copy{};
     port().load_arguments(Bytes{arguments});
     port().load_tiling(port().pointer_to(Bench::gm(0)), copy);
     // Only data that starts inside the first line has brought the second into L2.
-    CHECK((time_of([&] { read_byte(Bench::gm(kLine)); }) < kMiss) == (arguments > 0));
+    CHECK((time_of([&] { read_byte(Bench::gm(kLine)); }) < kFromHbm) == (arguments > 0));
   });
 }
 

@@ -97,6 +97,7 @@ std::string cold_text(const LaunchTotals& totals) {
 std::string unvalidated_text(const LaunchTotals& totals) {
   if (totals.unvalidated.empty()) return "";
   std::vector<std::string> causes;
+  causes.reserve(totals.unvalidated.size());
   for (const auto& [cause, cycles] : totals.unvalidated)
     causes.push_back(fmt::format("{} {}", printable(cause), percent(share(cycles, totals.cycles))));
   if (causes.size() == 1) causes = {printable(totals.unvalidated.front().cause)};
