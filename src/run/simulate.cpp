@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/log.h"
+#include "report/model/quoted_source.h"
 #include "run/output_path.h"
 #include "run/run_job.h"
 #include "session/exceptions.h"
@@ -55,6 +56,9 @@ void build_and_run(const RunRequest& request, Report& report) {
   log_info(fmt::format("running {} on {}", built.file.string(), target.product().soc));
   RunJob job(request, target, built);
   job.isolated().run(job, report);
+  SourceLines source;
+  for (const auto& [file, text] : built.texts) source.provide(file, text);
+  report.source = quote_source(report.launches, source);
 }
 
 }  // namespace

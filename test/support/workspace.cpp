@@ -51,15 +51,8 @@ Outcome Workspace::run(Words words) const {
 
 Comparison Workspace::compare(Words words) const {
   Comparison comparison{run_with_report(*this, "compare", std::move(words))};
-  for (const JsonNode& node : JsonNode::read(path() / kReportFile).list()) {
-    BatchPoint point{.target = node.at("target").string(),
-                     .product = node.at("product").string(),
-                     .report = parse_report(node.at("report"))};
-    for (const auto& [name, value] : node.at("values").members()) {
-      point.values.emplace_back(name, value.is_string() ? value.string() : value.text());
-    }
-    comparison.points.push_back(std::move(point));
-  }
+  for (const JsonNode& node : JsonNode::read(path() / kReportFile).list())
+    comparison.points.push_back(parse_batch_point(node));
   return comparison;
 }
 

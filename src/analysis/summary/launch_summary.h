@@ -68,6 +68,16 @@ struct PathTotal {
   bool operator==(const PathTotal&) const = default;
 };
 
+// What the copies to and from GM moved. A burst is one contiguous run of bytes in GM.
+struct Copies {
+  int64_t load_bursts = 0;
+  int64_t store_bursts = 0;
+  Bytes moved;    // padding included
+  Bytes padding;  // bytes that only fill up a row's last 32-byte block, or that the kernel asked to add
+
+  bool operator==(const Copies&) const = default;
+};
+
 // Cycles of the critical path that no measurement of a chip supports.
 struct Unvalidated {
   std::string cause;  // a high-level call, the key of an assumed figure, or "estimated timing"
@@ -173,6 +183,7 @@ struct LaunchSummary {
   std::vector<PathTotal> critical_path;                 // the costliest first; they add up to `cycles`
   std::optional<std::vector<Unvalidated>> unvalidated;  // the costliest first; early reports lack it
   std::optional<Traffic> traffic;
+  std::optional<Copies> copies;             // early reports lack it
   std::optional<Verdict> verdict;           // empty if the launch was cut short
   std::optional<LaunchAdvice> advice;       // empty without --advise
   std::optional<ScalarProfile> scalar_ops;  // empty if the launch was cut short

@@ -20,6 +20,7 @@ void Summarizer::on_launch_begin(const LaunchBegin& launch) {
   cores_.assign(topology_.size(), {});
   stalls_.clear();
   traffic_ = {};
+  copies_ = {};
   path_.on_launch_begin(launch);
 }
 
@@ -39,6 +40,7 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   pipe.active_until = scheduled.end;
   if (!scheduled.accesses.empty()) {
     traffic_.add(scheduled, product_);
+    copies_.add(scheduled);
     unvalidated_.add(scheduled);
   }
   path_.on_scheduled(scheduled);
@@ -85,6 +87,7 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
                         .stalls = stall_totals(),
                         .critical_path = path.costliest_first(),
                         .unvalidated = unvalidated_.total(segments, launch)};
+  summary.copies = copies_.total();
   summary.traffic = traffic_.total(summary.cores, launch.gm, product_);
   if (launch.finished) summary.verdict = verdict_of(summary, launch.gm, product_);
   listener_(std::move(summary));

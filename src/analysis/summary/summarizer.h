@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "analysis/summary/copy_counter.h"
 #include "analysis/summary/critical_path.h"
 #include "analysis/summary/traffic_counter.h"
 #include "analysis/summary/unvalidated.h"
@@ -62,6 +63,7 @@ class Summarizer final : public Observer {
   std::map<StallKey, StallCounters> stalls_;
   CriticalPath path_;
   TrafficCounter traffic_;
+  CopyCounter copies_;
   UnvalidatedFinder unvalidated_{product_, sites_};
 };
 

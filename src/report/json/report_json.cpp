@@ -59,9 +59,9 @@ struct NamedValues {
     }
     return object;
   }
-  static void read(const JsonNode& node, Settings& settings) {
+  static void read(const JsonNode& node, auto& values) {
     for (const auto& [name, value] : node.members())
-      settings[name] = value.is_string() ? value.string() : value.text();
+      values.insert(values.end(), {name, value.is_string() ? value.string() : value.text()});
   }
 };
 
@@ -137,6 +137,14 @@ void json_fields(Io& io, FieldsOf<Io, Traffic> traffic) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, Copies> copies) {
+  io.required("load_bursts", copies.load_bursts);
+  io.required("store_bursts", copies.store_bursts);
+  io.required("moved_bytes", copies.moved);
+  io.required("padding_bytes", copies.padding);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, Verdict> verdict) {
   io.required("bound", verdict.bound, kBoundNames);
   io.optional("pipe", verdict.pipe, kPipeNames);
@@ -203,6 +211,7 @@ void json_fields(Io& io, FieldsOf<Io, LaunchSummary> launch) {
   io.required("cores", launch.cores);
   io.required("stalls", launch.stalls);
   io.unless_empty("traffic", launch.traffic);
+  io.unless_empty("copies", launch.copies);
   io.unless_empty("critical_path", launch.critical_path);
   if constexpr (!Io::kReads) {
     if (launch.unvalidated)
@@ -261,6 +270,12 @@ void json_fields(Io& io, FieldsOf<Io, TilingSummary> tiling) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, QuotedLine> line) {
+  json_fields(io, line.where);
+  io.required("text", line.text);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, Report> report) {
   int format = kReportFormat;
   Status status = report.status();
@@ -273,6 +288,7 @@ void json_fields(Io& io, FieldsOf<Io, Report> report) {
   io.required("launches", report.launches);
   io.required("findings", report.findings);
   io.unless_empty("tiling", report.tiling);
+  io.unless_empty("source", report.source);
   if constexpr (Io::kReads) {
     const JsonNode stated = io.object.at("status");
     if (stated.string() == name_of(report.status())) return;
@@ -332,6 +348,14 @@ Json json_of(const BatchPoint& point) {
 Report parse_report(const JsonNode& node) {
   node.require_format(kReportFormat);
   return parsed(node, Report{.version = ""});
+}
+
+BatchPoint parse_batch_point(const JsonNode& node) {
+  BatchPoint point{.target = node.at("target").string(),
+                   .product = node.at("product").string(),
+                   .report = parse_report(node.at("report"))};
+  NamedValues::read(node.at("values"), point.values);
+  return point;
 }
 
 LaunchSummary parse_launch_summary(const JsonNode& node) { return parsed<LaunchSummary>(node); }

@@ -14,6 +14,7 @@ inline constexpr int kReportFormat = 1;
 Json json_of(const Report& report);
 Json json_of(const BatchPoint& point);
 Report parse_report(const JsonNode& node);
+BatchPoint parse_batch_point(const JsonNode& node);
 
 // Tells a report from the other JSON files that aicsim reads, such as a launch file.
 bool is_report(const JsonNode& node);

@@ -47,6 +47,13 @@ struct TilingSummary {
   bool operator==(const TilingSummary&) const = default;
 };
 
+struct QuotedLine {
+  SourceLine where;
+  std::string text;  // as it was compiled, without its indentation
+
+  bool operator==(const QuotedLine&) const = default;
+};
+
 struct Report {
   std::optional<ProductSummary> product;  // empty if the run ended before the product was loaded
   std::optional<int> program_exit;        // empty unless the program returned or called exit
@@ -55,6 +62,7 @@ struct Report {
   std::optional<TilingSummary> tiling;
   Settings defines;
   std::string version{version_of_this_build()};  // aicsim's version at the run; empty if unknown
+  std::vector<QuotedLine> source;                // see quoted_source.h; early reports lack it
 
   [[nodiscard]] Status status() const {
     const Status found = status_of(findings);
