@@ -48,6 +48,9 @@ class DataPath {
 
   // Must precede a load or store by scalar code. Throws a Fault if a load would see skipped bytes.
   virtual void before_scalar_access(CoreId /*core*/, const Access& /*access*/) {}
+  // The same for a load whose value only goes on to the core's next relayed store, and for that store. No
+  // cycle depends on such a value, so the load may see skipped bytes.
+  virtual void before_relay(CoreId core, const Access& access) { before_scalar_access(core, access); }
   // Returns false if the work that should have written some of these bytes was skipped.
   [[nodiscard]] virtual bool computes(CoreId /*core*/, const Access& /*access*/) { return true; }
   // A page of GM gets its junk or zeros on first use. This says whether the bounds check at an instruction's

@@ -3,7 +3,9 @@
 // rest, such as a copy of tiling data, is computed at once.
 //
 // Scalar code could branch on a skipped byte, and the cycles would then be wrong. So this keeps a set of the
-// skipped bytes, which errs towards too many, and refuses a scalar load of any of them.
+// skipped bytes, which errs towards too many, and refuses a scalar load of any of them. The exception is a
+// value that a call such as ReduceSum only relays from one place to another, which then counts as skipped
+// too.
 #include <limits>
 #include <vector>
 
@@ -21,7 +23,10 @@ class SkippingDataPath final : public DataPath {
  public:
   // Pages of GM are touched only when an instruction is computed, so that skipped data takes no RAM.
   SkippingDataPath(DeviceMemory& memory, Findings& findings)
-      : DataPath(memory, Touch::Later), findings_(findings), on_chip_(memory.topology().size()) {}
+      : DataPath(memory, Touch::Later),
+        findings_(findings),
+        on_chip_(memory.topology().size()),
+        relays_skipped_(memory.topology().size()) {}
 
   void begin_launch() override {
     if (!std::exchange(has_host_read_skipped_, false)) return;
@@ -55,6 +60,16 @@ class SkippingDataPath final : public DataPath {
                                 "cycles could be wrong",
                                 name_of(access.start.space)),
          .fix = "run without --timing-only"});
+  }
+
+  void before_relay(CoreId core, const Access& access) override {
+    if (access.kind == AccessKind::Read) {
+      relays_skipped_[index_of(core)] = !computes(core, access);
+    } else if (relays_skipped_[index_of(core)]) {
+      skipped_in(core, access.start.space).add(access.start.offset, access.end());
+    } else {
+      before_scalar_access(core, access);
+    }
   }
 
   bool computes(CoreId core, const Access& access) override {
@@ -130,6 +145,7 @@ class SkippingDataPath final : public DataPath {
   // These two hold the skipped bytes: those of GM, and those of each core's own spaces.
   ByteRanges in_gm_;
   std::vector<PerSpace<ByteRanges>> on_chip_;
+  std::vector<bool> relays_skipped_;  // for each core, whether its last relayed load saw skipped bytes
   bool has_host_read_skipped_ = false;
 };
 

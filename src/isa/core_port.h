@@ -19,6 +19,7 @@ enum class ScalarOrdering : uint8_t {
   AutoSync,  // only if the vendor compiler's auto-sync is on, as with GetValue and SetValue
   Prelude,   // as AutoSync, for the load that SetValue makes of an int4's byte before it stores the byte
   Always,    // always, because the hardware or flags inside the API call order it
+  Relay,     // as Always, for a load whose value an API call only passes to its next such store
 };
 
 // GM that the device keeps for library calls: one area for all cores, and one for each.

@@ -35,7 +35,8 @@ struct Reduction {
 // Sums in one round, in which the hardware adds the repeats' sums in order into a register.
 void sum_in_order(const Reduction& all) {
   all.round(all.dst, all.src, all.lanes, 0);
-  write_result(all.dst, all.element(), read_register(kRepeatSum));
+  const uint64_t sum = read_result(kRepeatSum.address, kRepeatSum.size, ScalarOrdering::Relay);
+  write_result(all.dst, all.element(), sum, ScalarOrdering::Relay);
 }
 
 void sum_as_tree(const Reduction& all) {
@@ -99,7 +100,7 @@ void find_extreme(const Reduction& all, bool with_index) {
     barrier(Pipe::Vector);
     all.round(rounds.back(), {from, all.src.type}, value_lanes(pairs, width));
   }
-  const uint64_t value = read_result(rounds.back(), element);
+  const uint64_t value = read_result(rounds.back(), element, ScalarOrdering::Relay);
   if (with_index) {
     const auto lane_of = [&](Address results, int64_t pair) {
       return static_cast<int64_t>(read_result(results + element * (2 * pair + 1), element));
@@ -116,7 +117,7 @@ void find_extreme(const Reduction& all, bool with_index) {
     }
     write_result(all.dst + element, element, index);
   }
-  write_result(all.dst, element, value);
+  write_result(all.dst, element, value, ScalarOrdering::Relay);
 }
 
 // Returns how many bytes of scratch the rounds need for their intermediate results.

@@ -139,7 +139,7 @@ class Core {
   [[nodiscard]] Cycles time_of_access(const Access& access) const;
   void wait_for_conflicts(const Access& access, StallCause cause, SiteId site);
   void note_ub_access(const Access& access);
-  void reach_memory(const Access& access, SiteId site);
+  void reach_memory(const Access& access, ScalarOrdering ordering, SiteId site);
   void finish_run(SiteId site, const Access& accesses, int64_t count, Cycles own_code);
   void close_runs();
 

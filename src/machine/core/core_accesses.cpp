@@ -34,7 +34,7 @@ void Core::access(const Access& access, ScalarOrdering ordering, std::span<const
   check_scalar_bounds(access, "scalar code", site);
   spend(std::exchange(own_code_, {}) + time_of_access(access), site);
 
-  const bool is_hardware_order = ordering == ScalarOrdering::Always;
+  const bool is_hardware_order = ordering == ScalarOrdering::Always || ordering == ScalarOrdering::Relay;
   const bool is_ordered = is_hardware_order || (ordering != ScalarOrdering::None && orders_scalar_accesses_);
   if (is_ordered && !pipes_.are_empty())
     wait_for_conflicts(access, is_hardware_order ? StallCause::Dependency : StallCause::AutoSync, site);
@@ -42,7 +42,7 @@ void Core::access(const Access& access, ScalarOrdering ordering, std::span<const
     note_ub_access(access);
     latest_ub_access_.site = site;
   }
-  reach_memory(access, site);
+  reach_memory(access, ordering, site);
   chip_.event_bus.announce<&Observer::on_scalar_access>(
       {scalar_ref(site), access, is_ordered, stored, user_of(ordering)});
 
@@ -84,7 +84,7 @@ void Core::raw_access(const Access& access, SiteId site) {
   synchronise();
   check_scalar_bounds(access, "a raw pointer", site);
   spend(std::exchange(own_code_, {}) + time_of_access(access), site);
-  reach_memory(access, site);
+  reach_memory(access, ScalarOrdering::None, site);
   chip_.event_bus.announce<&Observer::on_scalar_access>({scalar_ref(site), access});
 }
 
@@ -138,7 +138,7 @@ inline void Core::check_scalar_bounds(const Access& access, std::string_view act
 
 // Pays for any miss in the data cache. The scalar unit's clock may be ahead of the rest of the machine, so
 // this also waits until every instruction that ends by that time has taken effect on the bytes.
-inline void Core::reach_memory(const Access& access, SiteId site) {
+inline void Core::reach_memory(const Access& access, ScalarOrdering ordering, SiteId site) {
   const bool in_gm = access.start.space == Space::Gm;
   if (const int64_t misses = in_gm ? data_cache_.fetch(access) : 0; misses > 0) {
     catch_up();  // what L2 holds depends on the time
@@ -146,7 +146,11 @@ inline void Core::reach_memory(const Access& access, SiteId site) {
           site);
   }
   if (in_gm || !pipes_.are_empty()) catch_up();
-  chip_.data.before_scalar_access(id(), access);
+  if (ordering == ScalarOrdering::Relay) {
+    chip_.data.before_relay(id(), access);
+  } else {
+    chip_.data.before_scalar_access(id(), access);
+  }
   chip_.spin_watch.on_access(id(), access, site, clock_);
 }
 
