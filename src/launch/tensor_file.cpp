@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -21,6 +22,14 @@ constexpr std::string_view kInt4NeedsRawFile =
 
 bool has_extension(const fs::path& path, const char* extension) {
   return strcasecmp(path.extension().c_str(), extension) == 0;
+}
+
+// NumPy has no bfloat16 and no 8-bit floats, so people often save their bits as integers of the same width.
+bool holds_bits_of(ElementType stored, ElementType wanted) {
+  constexpr std::array kNotInNumPy{DType::BFloat16, DType::Float8E4M3, DType::Float8E5M2, DType::HiFloat8};
+  constexpr std::array kCarriers{DType::Int8, DType::UInt8, DType::Int16, DType::UInt16};
+  return std::ranges::count(kNotInNumPy, wanted.dtype) > 0 &&
+         std::ranges::count(kCarriers, stored.dtype) > 0 && stored.bits() == wanted.bits();
 }
 
 void copy_from_fortran_order(const TensorType& type, const std::byte* from, std::byte* to) {
@@ -86,6 +95,7 @@ void TensorFile::adopt_npy_header(std::istream& in, std::optional<ElementType> d
     }
     type_ = TensorType::of(*dtype, type_.shape);
   }
+  if (dtype && holds_bits_of(type_.element(), *dtype)) type_ = TensorType::of(*dtype, type_.shape);
   const TensorType wanted = TensorType::of(dtype.value_or(type_.element()), shape.value_or(type_.shape));
   if (wanted != type_) {
     fail(fmt::format("holds {:.200} ({} bytes), but the argument is {} ({} bytes)", to_string(type_),

@@ -99,6 +99,17 @@ TEST_CASE("dtype says what untyped bytes are") {
   }
 }
 
+TEST_CASE("integers are the bits of a type that NumPy lacks, if dtype says so and the widths agree") {
+  Scratch scratch;
+  for (const char* descr : {"<u2", "<i2"}) {
+    const TensorFile file(scratch.write("x.npy", npy_bytes(descr, "(2,)", "abcd")), DType::BFloat16, {});
+    CHECK(to_string(file.type()) == "bfloat16_t[2]");
+    CHECK(contents_of(file) == "abcd");
+  }
+  CHECK_THROWS_AS(TensorFile(scratch / "x.npy", DType::Half, {}), Fault);
+  CHECK_THROWS_AS(TensorFile(scratch / "x.npy", DType::Float8E5M2, {}), Fault);
+}
+
 TEST_CASE("a bad data file is named with the cause") {
   struct Row {
     std::string name, bytes, cause;
