@@ -84,8 +84,8 @@ class DefineProbe {
       finding.message += "its values all give the same code after preprocessing";
     } else {
       finding.message += "no source or launch file uses it";
-      if (!macros_.empty())
-        finding.fix = fmt::format("check its spelling; the nearest name is {}", nearest_name(name_, macros_));
+      if (const auto nearest = nearest_name(name_, macros_))
+        finding.fix = fmt::format("check its spelling; the nearest name is {}", *nearest);
     }
     return finding;
   }

@@ -100,9 +100,10 @@ void check_top_level_keys(const JsonNode& file) {
     if (std::ranges::count(keys, key) > 0) continue;
     std::vector<std::string> candidates = keys;
     candidates.insert(candidates.end(), figure_keys().begin(), figure_keys().end());
-    const std::string& nearest = nearest_name(key, candidates);
+    const std::optional<std::string> nearest = nearest_name(key, candidates);
+    if (!nearest || std::ranges::count(keys, *nearest) > 0) file.fail(unknown_name("key", key, keys));
     file.fail(
-        unknown_name("key", key, {std::ranges::count(keys, nearest) > 0 ? nearest : "figures." + nearest}));
+        fmt::format("{}; the nearest valid one is 'figures.{}'", unknown_name("key", key, {}), *nearest));
   }
 }
 

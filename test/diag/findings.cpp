@@ -89,6 +89,16 @@ TEST_CASE("a site is resolved once, and only when asked for") {
   CHECK(resolved == 1);
 }
 
+TEST_CASE("a name that is not near is not suggested") {
+  CHECK(unknown_name("key", "colour", {"blocks", "args"}) ==
+        "unknown key 'colour'; expected 'blocks' or 'args'");
+  CHECK(unknown_name("key", "colour", std::vector<std::string>(11, "blocks")) == "unknown key 'colour'");
+  CHECK_FALSE(nearest_name("x", {"y"}));
+  CHECK_FALSE(nearest_name("--quiet", {"--set", "--report"}));
+  CHECK(nearest_name("RWOS", {"COLS", "ROWS"}) == "ROWS");
+  CHECK(nearest_name("clock", {"block_size", "clock_mhz"}) == "clock_mhz");
+}
+
 TEST_CASE("an unknown name is answered with the nearest valid one") {
   CHECK(unknown_name("key", "BLOKCS", {"args", "blocks", "kernel"}) ==
         "unknown key 'BLOKCS'; the nearest valid one is 'blocks'");

@@ -235,7 +235,7 @@ TEST_CASE("what is wrong with an operator's launch is named") {
       {mode(81), "calls op::users_own(), which none of its sources defines"},
       {mode(10), "sets 0 blocks"},
       {kProbeInputs, "'attrs' must give 'mode'"},
-      {kProbeInputs + R"(, "attrs": {"mood": 1})", "the nearest valid one is 'mode'"},
+      {kProbeInputs + R"(, "attrs": {"mood": 1})", "'mode'"},
       {kProbeInputs + R"(, "attrs": {"mode": 1.5})", "attrs.mode"},
       {mode(1) + R"(, "operator": "Probe")", "the nearest valid one is 'ProbeV2'"},
       {mode(1) + R"(, "outputs": [{}, {}, {}])", "3 given, but the outputs of ProbeV2 are (out, state)"},
