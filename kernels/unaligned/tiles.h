@@ -59,12 +59,39 @@ using OutputQueue = AscendC::TQue<AscendC::TPosition::VECOUT, 1>;
 
 // DataCopy moves whole 32-byte blocks, so a row's padding is the start of the next row. The last row's lies
 // past the matrix, whose allocation must allow for it.
-__aicore__ inline void load_padded_rows(InputQueue& queue, const AscendC::GlobalTensor<half>& x,
-                                        const Tiling& tiling, const RowTile& tile) {
+__aicore__ inline void load_with_data_copy(InputQueue& queue, const AscendC::GlobalTensor<half>& x,
+                                           const Tiling& tiling, const RowTile& tile) {
   AscendC::LocalTensor<half> rows = queue.AllocTensor<half>();
   for (uint32_t row = 0; row < tile.rows; ++row) {
     AscendC::DataCopy(rows[row * tiling.padded_cols], x[(tile.first_row + row) * tiling.cols],
                       tiling.padded_cols);
   }
   queue.EnQue(rows);
+}
+
+// DataCopyPad takes a whole tile at once. It reads only the rows, and fills up each one's last block itself.
+__aicore__ inline void load_with_data_copy_pad(InputQueue& queue, const AscendC::GlobalTensor<half>& x,
+                                               const Tiling& tiling, const RowTile& tile) {
+  const uint32_t row_bytes = tiling.cols * sizeof(half);
+  const AscendC::DataCopyExtParams shape{static_cast<uint16_t>(tile.rows), row_bytes, 0, 0, 0};
+  const AscendC::DataCopyPadExtParams<half> any_padding{false, 0, 0, 0};
+  AscendC::LocalTensor<half> rows = queue.AllocTensor<half>();
+  AscendC::DataCopyPad(rows, x[tile.first_row * tiling.cols], shape, any_padding);
+  queue.EnQue(rows);
+}
+
+// The define LOAD chooses how every program here loads, whichever way it stores.
+enum class Loading { DataCopy, DataCopyPad };
+#ifndef LOAD
+#define LOAD DataCopy
+#endif
+constexpr Loading kLoading = Loading::LOAD;
+
+__aicore__ inline void load_padded_rows(InputQueue& queue, const AscendC::GlobalTensor<half>& x,
+                                        const Tiling& tiling, const RowTile& tile) {
+  if constexpr (kLoading == Loading::DataCopy) {
+    load_with_data_copy(queue, x, tiling, tile);
+  } else {
+    load_with_data_copy_pad(queue, x, tiling, tile);
+  }
 }

@@ -84,9 +84,25 @@ TEST_CASE("the strategies are ranked side by side, and those that cannot serve s
     if (!lacks_call) continue;
     const Finding& finding = point.report.findings.at(0);
     CHECK(finding.kind == FindingKind::NotOnProduct);
-    CHECK(finding.sites.at(0).where.line == line_of(read_file(point.target), "DataCopyPad(in"));
+    CHECK(finding.sites.at(0).where.line ==
+          line_of(read_file(repository_file("kernels/unaligned/tiles.h")), "DataCopyPad(rows"));
   }
   CHECK_THAT(comparison.output, contains("not_on_product: ") && contains("rows of at least 16 elements"));
+}
+
+TEST_CASE("each way of storing is exact with the way of loading that is not its default") {
+  const Workspace workspace;
+  for (const std::string name :
+       {"abs_data_copy_pad", "abs_duplicate", "abs_gather_mask", "abs_pad", "abs_unpad", "reduce_min"}) {
+    const bool by_rows = name == "abs_data_copy_pad";
+    const Outcome outcome = workspace.run({program(name), by_rows ? "-DLOAD=DataCopy" : "-DLOAD=DataCopyPad",
+                                           "--", "ROWS=208", "COLS=47", "BLOCKS=3"});
+    INFO(name << outcome.errors);
+    CHECK(outcome.status == 0);
+    CHECK(outcome.report.findings.empty());
+    // Either way a row of 94 bytes has 2 bytes of padding. DataCopy's is unseen in each block's last row.
+    CHECK(outcome.report.launches.at(0).copies.value().padding >= Bytes{2} * (208 - 3));
+  }
 }
 
 TEST_CASE("a define sets the shape") {
