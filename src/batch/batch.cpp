@@ -35,7 +35,7 @@ void check_products(const Batch& batch) {
 // Turns a saved report into a point (one run of the batch). If one of `products` names the report's SoC, the
 // point takes that spelling, so that it is ranked together with the new runs on that SoC.
 BatchPoint saved_point(const fs::path& file, const std::vector<std::string>& products) {
-  BatchPoint point{.target = file.string(), .report = parse_report(JsonNode::read(file))};
+  BatchPoint point{.target = file.string(), .report = parse_report(JsonNode::read(file)), .is_saved = true};
   if (!point.report.product) return point;
   const auto same = std::ranges::find(products, point.report.product->soc,
                                       [](const std::string& name) { return load_product(name).soc; });

@@ -86,10 +86,9 @@ Arguments::Arguments(std::span<const std::string> words, const Options& options)
     if (!option.value.empty() && (text.empty() || text.starts_with("--"))) {
       refuse_value(option.name, option.value, text);
     }
-    if (has(option.name) && !option.repeats) {
-      throw Fault(FindingKind::BadInput, "{} is given more than once", option.name);
-    }
-    values_[std::string(option.name)].push_back(text);
+    std::vector<std::string>& given = values_[std::string(option.name)];
+    if (!option.repeats) given.clear();
+    given.push_back(text);
   }
 }
 

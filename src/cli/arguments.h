@@ -18,7 +18,7 @@ struct Option {
   std::string_view value;  // what the help calls the option's value, such as "FILE"; empty for a switch
   std::string_view help;
   std::string_view aliases;  // other spellings, separated by commas
-  bool repeats = false;
+  bool repeats = false;      // Whether every value counts. Otherwise the last one replaces those before it.
 };
 
 // Returns an option's aliases, followed by its usual name.

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "cli/report_output.h"
 #include "diag/spelling.h"
 #include "io/files.h"
 #include "io/log.h"
@@ -40,7 +41,8 @@ void check_operands(const Command& command, const Arguments& arguments) {
     throw Fault(FindingKind::BadInput, "{}; usage: {}", cause, usage_of(command));
   };
   const std::vector<std::string>& operands = arguments.operands();
-  if (operands.size() < command.least_operands) refuse("no file is given");
+  if (operands.size() < command.least_operands)
+    refuse(operands.empty() ? "no file is given" : "a file is missing");
   if (operands.size() > command.most_operands) {
     refuse(fmt::format("unexpected argument '{}'", operands[command.most_operands]));
   }
@@ -110,7 +112,7 @@ void write_refusal_report(const std::vector<std::string>& words, const std::stri
   for (size_t i = 1; i < words.size() && words[i] != "--"; ++i) {
     if (words[i].starts_with(kJoined)) {
       file = words[i].substr(kJoined.size());
-    } else if (words[i - 1] == "--report" && !words[i].starts_with('-')) {
+    } else if (words[i - 1] == "--report" && (words[i] == kStandardOutput || !words[i].starts_with('-'))) {
       file = words[i];
     } else {
       others.emplace_back(words[i]);
@@ -118,6 +120,7 @@ void write_refusal_report(const std::vector<std::string>& words, const std::stri
   }
   if (file.empty()) return;
   try {
+    if (file == kStandardOutput) return print(document);
     require_writable(file, others);
     if (!holds_other_than_report(file)) write_file(file, document);
   } catch (const std::exception&) {
@@ -128,9 +131,9 @@ void write_refusal_report(const std::vector<std::string>& words, const std::stri
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {describe_run(),    describe_build(),     describe_compare(), describe_sweep(),
-          describe_stalls(), describe_products(),  describe_flags(),   describe_schema(),
-          describe_manual(), describe_completion()};
+  return {describe_run(),    describe_build(),  describe_compare(),   describe_diff(),
+          describe_sweep(),  describe_stalls(), describe_products(),  describe_flags(),
+          describe_schema(), describe_manual(), describe_completion()};
 }
 
 std::string usage_of(const Command& command) {

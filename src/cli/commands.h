@@ -28,6 +28,7 @@ struct Command {
 Command describe_run();
 Command describe_build();
 Command describe_compare();
+Command describe_diff();
 Command describe_stalls();
 Command describe_sweep();
 Command describe_products();

@@ -3,6 +3,7 @@
 
 #include "batch/point_values.h"
 #include "cli/commands.h"
+#include "cli/report_output.h"
 #include "cli/shared_options.h"
 #include "io/files.h"
 #include "report/json/report_json.h"
@@ -13,10 +14,13 @@ namespace aicsim::cli {
 namespace {
 
 Status compare(const Arguments& arguments) {
-  const std::vector<BatchPoint> points = run_batch(batch_request(arguments, kMostPoints));
-  if (const auto file = arguments.value("--report")) write_file(*file, comparison_document(points));
-  if (const auto file = arguments.value("--html")) write_file(*file, comparison_page(points));
-  print(comparison_text(points));
+  const Batch batch = batch_request(arguments, kMostPoints);
+  const BestPer best_per = best_per_of(arguments, batch);
+  ReportOutput report(arguments);
+  const std::vector<BatchPoint> points = run_batch(batch);
+  if (const auto file = arguments.value("--html")) write_file(*file, comparison_page(points, best_per));
+  print(comparison_text(points, best_per));
+  if (report.is_wanted()) report.write(comparison_document(points));
   const auto failed = [](const BatchPoint& point) { return point.report.status() != Status::Ok; };
   return arguments.has("--strict") && std::ranges::any_of(points, failed) ? Status::Fault : Status::Ok;
 }

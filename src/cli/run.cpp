@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "cli/commands.h"
+#include "cli/report_output.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "io/files.h"
@@ -79,13 +80,14 @@ Status run(const Arguments& arguments) {
   request.traces_nan = arguments.has("--find-nan");
   const MemoryFile recording;
   request.make_observers = views_of(arguments, recording);
+  ReportOutput output(arguments);
   const auto show = [&](const Report& report) {
     if (is_terminal(stderr))
       // A run that was stopped has left its progress line on the terminal.
       std::fputs(kEraseToEndOfLine, stderr);
     std::fputs(summary_text(report).c_str(), stderr);
-    if (const auto file = arguments.value("--report")) write_file(*file, report_document(report));
     if (const auto file = arguments.value("--html")) write_file(*file, run_page(report, recording.text()));
+    if (output.is_wanted()) output.write(report_document(report));
   };
   if (arguments.has("--gdb")) return debug(request, show).status();
   const Report report = simulate(request);

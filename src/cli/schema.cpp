@@ -1,4 +1,4 @@
-// `aicsim schema`: prints the JSON Schema of launch files or of product files, for editors.
+// `aicsim schema`: prints the JSON Schema of launch files, product files or reports.
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -15,7 +15,8 @@ constexpr std::string_view kAnyFigureKey = R"({"pattern": "^[a-z0-9_.]+$"})";
 
 Status schema(const Arguments& arguments) {
   const std::string kind = arguments.operands().empty() ? "" : arguments.operands().front();
-  if (kind != "launch" && kind != "product") refuse_value("schema", "launch or product", kind);
+  if (kind != "launch" && kind != "product" && kind != "report")
+    refuse_value("schema", "launch, product or report", kind);
   std::string text = read_file(resource_folder() / "schemas" / (kind + ".schema.json"));
   std::vector<std::string> keys = retired_figure_keys();
   keys.insert(keys.begin(), figure_keys().begin(), figure_keys().end());
@@ -28,8 +29,8 @@ Status schema(const Arguments& arguments) {
 
 Command describe_schema() {
   return {.name = "schema",
-          .operands = "launch|product",
-          .summary = "Print the JSON Schema of launch files or of products",
+          .operands = "launch|product|report",
+          .summary = "Print the JSON Schema of launch files, products or reports",
           .most_operands = 1,
           .execute = schema};
 }

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
 
 #include "batch/point_values.h"
+#include "cli/report_output.h"
+#include "diag/spelling.h"
 #include "run/output_path.h"
 #include "toolchain/compile_options.h"
 
@@ -97,7 +100,7 @@ ProgramRequest program_request(const Arguments& arguments) {
 
 Options run_options() {
   return {
-      {"--report", "FILE", "Write the result as JSON"},
+      {"--report", "FILE", "Write the result as JSON; - is standard output"},
       {"--html", "FILE", "Write the result as a page that works offline"},
       {"--timeout", "SECONDS", "Stop a run after this long, compiling aside"},
       {"--no-check", "", "Skip race and definedness tracking; bounds and alignment are always checked"},
@@ -134,6 +137,7 @@ Options batch_options() {
        /*repeats=*/true},
       {"--points", "FILE", "Try the values on each line of this file, a JSON object"},
       {"--setup", "COMMAND", "Run this first in each point's folder, with the values in its environment"},
+      {"--best-per", "NAME,...", "Rank within each choice of these values, and list the winners"},
       {"--strict", "", "Exit with status 1 if a point is not ok"},
       {"--jobs", "N", "Points to run at once (default: one for each core)"},
   };
@@ -151,13 +155,29 @@ Batch batch_request(const Arguments& arguments, size_t most_points) {
   return batch;
 }
 
+BestPer best_per_of(const Arguments& arguments, const Batch& batch) {
+  const std::optional<std::string> list = arguments.value("--best-per");
+  if (!list) return std::nullopt;
+  std::set<std::string> valid{"product", "target"};
+  for (const PointValues& values : batch.values) {
+    for (const auto& [name, value] : values) valid.insert(name);
+  }
+  std::vector<std::string> names = comma_list("--best-per", *list);
+  for (const std::string& name : names) {
+    if (valid.contains(name)) continue;
+    throw Fault(FindingKind::BadInput, "--best-per: {}",
+                unknown_name("varied name", name, {valid.begin(), valid.end()}));
+  }
+  return names;
+}
+
 void check_outputs(const Arguments& arguments, const std::vector<std::filesystem::path>& inputs) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kOutputs{
       {{"--report", "report"}, {"--trace", "trace"}, {"--html", "page"}}};
   std::map<std::filesystem::path, std::string_view> taken;
   for (const auto& [option, contents] : kOutputs) {
     const std::optional<std::string> file = arguments.value(option);
-    if (!file) continue;
+    if (!file || (option == "--report" && file == kStandardOutput)) continue;
     const auto [entry, is_new] = taken.emplace(std::filesystem::absolute(*file).lexically_normal(), contents);
     if (!is_new) {
       throw Fault(FindingKind::BadInput, "{}: cannot hold both the {} and the {}", *file, entry->second,

@@ -3,6 +3,7 @@
 
 #include "batch/batch.h"
 #include "cli/arguments.h"
+#include "report/ranking/ranking.h"
 
 namespace aicsim::cli {
 
@@ -25,9 +26,12 @@ Options run_options();
 // Reads run_options(), and everything that `program_request` reads. Throws if an output cannot be written.
 RunRequest run_request(const Arguments& arguments);
 
-// The options of `compare` and `sweep`. They include compile_options() and run_options().
+// The options of `compare` and `sweep`, most of which `diff` takes too. They include compile_options() and
+// run_options().
 Options batch_options();
 Batch batch_request(const Arguments& arguments, size_t most_points);
+// Reads --best-per, and refuses a name that the batch does not vary.
+BestPer best_per_of(const Arguments& arguments, const Batch& batch);
 
 // Throws if the file of --report, --trace or --html cannot be written, or would replace another of the three
 // or one of `inputs`.

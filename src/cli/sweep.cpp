@@ -7,6 +7,7 @@
 #include "cli/shared_options.h"
 #include "io/files.h"
 #include "io/log.h"
+#include "report/text/ranking_text.h"
 #include "report/text/text.h"
 #include "run/output_path.h"
 
@@ -53,7 +54,8 @@ std::optional<SlurmRequest> slurm_request(const Arguments& arguments) {
                            arguments.integer("--slurm-tasks", 1, kMostShards).value_or(kUsualTasks))};
   std::vector<std::string>& words = request.task_words;
   for (const Option& option : point_options()) {
-    if (option.name == "--strict") continue;  // A point that is not ok must not fail its Slurm task.
+    // A point that is not ok must not fail its Slurm task, and a task ranks nothing.
+    if (option.name == "--strict" || option.name == "--best-per") continue;
     for (const std::string& value : arguments.values(option.name)) {
       words.emplace_back(option.name);
       if (!option.value.empty()) words.push_back(value);
@@ -106,8 +108,9 @@ void run_missing(const Batch& batch, const std::optional<SlurmRequest>& slurm, S
 Status sweep(const Arguments& arguments) {
   const fs::path out = checked_outputs(arguments);
   const std::optional<SlurmRequest> slurm = slurm_request(arguments);
-  const int64_t top = arguments.integer("--top", 1, kMostShards).value_or(kUsualTop);
   Batch batch = batch_request(arguments, kMostSweepPoints);
+  const BestPer best_per = best_per_of(arguments, batch);
+  const int64_t top = arguments.integer("--top", 1, kMostShards).value_or(best_per ? 0 : kUsualTop);
   batch.common.timeout_seconds = batch.common.timeout_seconds.value_or(kSweepTimeoutSeconds);
   batch.common.compile_timeout_seconds =
       seconds_of(arguments, "--compile-timeout").value_or(kSweepTimeoutSeconds);
@@ -122,8 +125,8 @@ Status sweep(const Arguments& arguments) {
   results.put_in_order();
 
   const std::vector<RankingRow> rows = results.rows();
-  if (const auto csv = arguments.value("--csv")) write_file(*csv, sweep_csv(rows));
-  print(sweep_text(rows, top));
+  if (const auto csv = arguments.value("--csv")) write_file(*csv, sweep_csv(rows, best_per));
+  print(sweep_text(rows, top, best_per));
   if (results.foreign_lines() > 0) {
     log_warning(fmt::format("{} also keeps {} of other sweeps or shards", out.string(),
                             counted(static_cast<int64_t>(results.foreign_lines()), "point")));
@@ -137,7 +140,7 @@ Command describe_sweep() {
   const Options own{
       {"--out", "FILE", "Add a JSON line for each point; those that it already has are not run again"},
       {"--csv", "FILE", "Write a row for each point"},
-      {"--top", "N", "Show this many of the fastest points (default 10)"},
+      {"--top", "N", "Show this many of the fastest points (default 10, or none with --best-per)"},
       {"--retry", "", "Run again the points that were incomplete"},
       {"--shard", "I/N", "Run only the Ith of N equal shares, counting from 1"},
       {"--slurm", "", "Run the points as a Slurm job array"},

@@ -112,6 +112,21 @@ class Schemas(Workspace):
         self.check_agreement("product", [base | keys for keys in GOOD_PRODUCT_KEYS], words, 0)
         self.check_agreement("product", [{}, *(base | keys for keys in BAD_PRODUCT_KEYS)], words, 2)
 
+    def test_reports_are_valid_and_every_key_is_described(self) -> None:
+        validator = self.validator("report")
+        launch_file = str(REPOSITORY / "kernels/launch/scale_rows.json")
+        new = json.loads(self.aicsim("run", launch_file, "-DROWS=16", "--advise", "--report", "-").stdout)
+        refused = json.loads(self.aicsim("run", "--report", "-", status=2).stdout)
+        stored = [json.loads(file.read_text()) for file in REPOSITORY.glob("test/stored/*/*report.json")]
+        for report in [new, refused, *stored]:
+            validator.validate(report)
+        self.assertFalse(validator.is_valid(new | {"status": "fine"}))
+        self.assertFalse(validator.is_valid(new | {"launches": [new["launches"][0] | {"cycles": -1}]}))
+
+        code = Path(REPOSITORY, "src/report/json/report_json.cpp").read_text()
+        written = set(re.findall(r'\.(?:required|optional|unless_empty|nested)\(\s*"(\w+)"', code))
+        self.assertEqual(keys_in(validator.schema), written)
+
     def test_shipped_files_are_valid(self) -> None:
         for kind, pattern in [("product", "configs/*.json"), ("launch", "kernels/*/*.json")]:
             validator, files = self.validator(kind), list(REPOSITORY.glob(pattern))

@@ -22,7 +22,7 @@ TEST_CASE("a usage or file error is status 2, with one line that names the cause
       {{"run", "k.asc", "--timeout"}, "--timeout"},
       {{"run", "k.asc", "--timeout", "5s"}, "--timeout: expected a number"},
       {{"run", "k.asc", "--timeout", "nan"}, "--timeout: expected a number"},
-      {{"run", "k.asc", "-p", "a2", "--soc-version", "a3"}, "more than once"},
+      {{"run", "k.asc", "-p", "a2", "--soc-version", "a33"}, "'a33'"},
       {{"run", "k.asc", "--cce-auto-sync=maybe"}, "one of on, off"},
       {{"run", "k.asc", "--trace-limit", "5"}, "needs --trace"},
       {{"run", "k.asc", "--trace", "t.json", "--trace-cycles", "9:3"}, "A below B"},
@@ -43,6 +43,10 @@ TEST_CASE("a usage or file error is status 2, with one line that names the cause
       {{"compare", "k.asc", "--vary", "N"}, "NAME=A,B,C"},
       {{"compare", "k.asc", "--vary", "set.clock_mzh=1,2"}, "clock_mhz"},
       {{"compare", "k.asc", "--jobs", "0"}, "--jobs: expected a whole number"},
+      {{"compare", "k.asc", "--vary", "COLS=1,2", "--best-per", "COL"}, "the nearest valid one is 'COLS'"},
+      {{"diff", "saved.json"}, "a file is missing"},
+      {{"diff", "saved.json", "saved.json", "--max-slowdown", "nan"}, "expected a percentage"},
+      {{"diff", "saved.json", "saved.json", "-p", "a3"}, "--product has no effect"},
       {{"stalls", "saved.json", "k.asc"}, "unexpected argument 'k.asc'"},
       {{"stalls", "missing.json"}, "missing.json"},
       {{"stalls", "saved.json", "--pipe", "mte2,MTE9"}, "--pipe: expected some of SCALAR, VECTOR"},
@@ -95,7 +99,7 @@ TEST_CASE("a slip on the command line destroys no input") {
 TEST_CASE("every command has help, and the manual has each of its options") {
   const Workspace workspace;
   const std::string manual = read_file(repository_file("docs/reference/commands.md"));
-  for (const std::string command : {"run", "build", "compare", "stalls", "products", "flags"}) {
+  for (const std::string command : {"run", "build", "compare", "diff", "stalls", "products", "flags"}) {
     CHECK_THAT(workspace.aicsim({"--help"}).output, contains("aicsim " + command));
     const CommandResult help = workspace.aicsim({command, "--help"});
     CHECK(help.status == 0);

@@ -171,29 +171,3 @@ class PageTest(BrowserTest):
         self.assertIn("undeclared", self.find("#findings").text)
         self.assertEqual(self.texts("#findings .caller"), ["called from k.asc:3"])
         self.assertFalse(self.find("#timeline").is_displayed())
-
-    def test_compare_ranks_at_the_point_clicked(self) -> None:
-        self.open("compare", GATHER_MASK, KERNELS / "unaligned/abs_data_copy_pad.asc", "--vary", "COLS=7,18")
-        self.assertIn("at least 16 elements", self.find("#ranking").text)
-        self.assertEqual(len(self.texts("#sides .card")), 1)
-        self.assertEqual(len(self.texts("#plot circle")), 3)
-
-        self.find("#plot circle").click()  # GatherMask's only one
-        points = [point for point in self.read("report.json") if point["values"] == {"COLS": 18}]
-        points.sort(key=lambda point: float(point["report"]["launches"][0]["task_us"]))
-        self.assertEqual(self.texts("#sides h2"), [point["target"] for point in points])
-        cycles = [f"{point['report']['launches'][0]['cycles']:,}" for point in points]
-        self.assertEqual(self.texts("#ranking td:nth-child(3)"), cycles)
-
-    def test_compare_shows_warnings_and_ranks_a_race_below_the_rest(self) -> None:
-        report = json.loads((KERNELS.parent / "test/stored/9038ac9/report.json").read_text())
-        warning = report["findings"][0]
-        for name, time, kind in [("racy", 1, "race"), ("untidy", 2, "leftover_state"), ("clean", 3, "")]:
-            report["launches"][0]["task_us"] = time
-            report["findings"] = [warning | {"kind": kind}] if kind else []
-            (self.folder / name).write_text(json.dumps(report))
-        self.open("compare", "racy", "untidy", "clean")
-        self.assertEqual(
-            [text.strip() for text in self.texts("#ranking td:nth-child(2)")],
-            ["untidy warning: leftover_state", "clean", "racy warning: race"],
-        )

@@ -11,24 +11,10 @@
 #include "sample_report.h"
 #include "support/catch.h"
 #include "support/scratch.h"
+#include "text_checks.h"
 
 namespace aicsim::test {
 namespace {
-
-// With each run of spaces made one, so that a check does not depend on the widths of columns.
-std::string squeezed(std::string text) {
-  const auto surplus = std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
-  text.erase(surplus.begin(), surplus.end());
-  return text;
-}
-
-void check_in_order(const std::string& text, const std::vector<std::string>& parts) {
-  std::string rest = squeezed(text);
-  for (const std::string& part : parts) {
-    REQUIRE_THAT(rest, contains(part));
-    rest.erase(0, rest.find(part) + part.size());
-  }
-}
 
 TEST_CASE("a table aligns by width on the screen, and a short row runs on") {
   Table table({{"name"}, {"n", Align::Right}, {"remark"}});
@@ -170,69 +156,6 @@ TEST_CASE("stalls are shown by cause, by pipe and by line, with the source") {
        "250 25.0% 1 VECTOR", "400 40.0% 4 pipe_barrier MTE3 " + file + ":2 MTE3 at line 1",
        "| PipeBarrier<PIPE_MTE3>();", "VECTOR at other.h:7", "other.h:7 nothing came"});
   CHECK(stalls_text({}) == "No stalls.\n");
-}
-
-TEST_CASE("a comparison ranks by summed task time within each product and choice of values") {
-  const Report slow = sample_report({sample_launch("k", 3), sample_launch("k", 3)});
-  const Report fast = sample_report({sample_launch("k", 4)});
-  Report refused = sample_report({});
-  refused.findings = {{.severity = Severity::Warning, .message = "beside the point"},
-                      {.kind = FindingKind::NotOnProduct, .message = "no DataCopyPad here\nand more"}};
-  Report failed = sample_report({sample_launch("k", 1)});
-  failed.program_exit = 2;
-  const PointValues narrow{{"COLS", "7"}};
-
-  check_in_order(
-      comparison_text({{"refused", "a2", narrow, refused},
-                       {"slow", "a2", {{"COLS", "9"}}, slow},
-                       {"slow", "a2", narrow, slow},
-                       {"failed", "a2", narrow, failed, last_line("checking\r\ntoo narrow\r\n\n")},
-                       {"idle", "a2", narrow, sample_report({})},
-                       {"fast", "a2", narrow, fast},
-                       {"unread", "b9", narrow, {}}}),
-      {"a2 (Ascend910B1, 1850 MHz), estimated timing: COLS=7\n", "1 fast 1000 4.00 us 1.00x MTE2 60% 250\n",
-       "2 slow 2000 6.00 us 1.50x MTE2 60% 500\n", "- refused not_on_product: no DataCopyPad here\n",
-       "- failed fault: the program returned 2: too narrow\n", "- idle no kernel was launched\n", "COLS=9\n",
-       "1 slow 2000 6.00 us 1.00x", "b9: COLS=7\n"});
-}
-
-// From the fastest to the slowest.
-std::vector<BatchPoint> warned_points() {
-  std::vector<BatchPoint> points;
-  const auto add = [&](const std::string& target, Severity severity, FindingKind kind) {
-    Report report = sample_report({sample_launch("k", static_cast<double>(points.size() + 1))});
-    report.findings = {{severity, kind, "mind " + target, "", {{{"k.asc", 5}}}}};
-    points.push_back({target, "a2", {}, report});
-  };
-  add("junk", Severity::Warning, FindingKind::Uninitialized);
-  add("racy", Severity::Warning, FindingKind::Race);
-  add("untidy", Severity::Warning, FindingKind::LeftoverState);
-  add("noted", Severity::Note, FindingKind::Race);
-  add("failed", Severity::Warning, FindingKind::Race);
-  points.back().report.program_exit = 1;
-  return points;
-}
-
-TEST_CASE("a comparison shows warnings, and ranks races and undefined data below the rest") {
-  check_in_order(comparison_text(warned_points()),
-                 {"barrier stall warnings\n", "1 untidy", "250 leftover_state\n", "2 noted", "250\n",
-                  "3 junk", "250 uninitialized\n", "4 racy", "250 race\n", "- failed",
-                  "warning for junk: k.asc:5: mind junk [uninitialized]\n", "warning for failed"});
-}
-
-TEST_CASE("a sweep shows warnings past its top points and in its CSV, and ranks as a comparison does") {
-  const std::vector<BatchPoint> points = warned_points();
-  const std::vector<RankingRow> rows(points.begin(), points.end());
-  check_in_order(sweep_text(rows, 1),
-                 {"5 points: 4 ok, 1 fault; 4 with warnings\n", "1 untidy", "leftover_state\n",
-                  "2 racy a2 race: k.asc:5: mind racy\n", "1 junk a2 uninitialized: k.asc:5: mind junk\n"});
-  CHECK(sweep_csv(rows) ==
-        "target,product,status,rank,cycles,task_us,reason,warnings\n"
-        "junk,a2,ok,3,1000,1,,uninitialized\n"
-        "racy,a2,ok,4,1000,2,,race\n"
-        "untidy,a2,ok,1,1000,3,,leftover_state\n"
-        "noted,a2,ok,2,1000,4,,\n"
-        "failed,a2,fault,,,,fault: the program returned 1,race\n");
 }
 
 }  // namespace

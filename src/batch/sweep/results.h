@@ -8,7 +8,7 @@
 #include "batch/sweep/input_digests.h"
 #include "batch/sweep/plan.h"
 #include "io/line_file.h"
-#include "report/text/ranking_text.h"
+#include "report/ranking/ranking_row.h"
 
 namespace aicsim {
 

@@ -18,6 +18,7 @@ struct BatchPoint {
   Report report;
   // The last line of the program's standard error, which often says why it failed. The JSON omits it.
   std::string last_error_line;
+  bool is_saved = false;  // The target is a saved report, which takes no varied values. The JSON omits this.
 
   bool operator==(const BatchPoint&) const = default;
 };

@@ -5,8 +5,9 @@
 #include <sstream>
 
 #include "io/files.h"
+#include "report/diff/diff_json.h"
 #include "report/json/report_json.h"
-#include "report/text/ranking_text.h"
+#include "report/ranking/ranking_json.h"
 
 namespace aicsim {
 namespace {
@@ -55,16 +56,12 @@ std::string run_page(const Report& report, std::string_view recording) {
                 fmt::format(R"({{"report":{},"recording":[{}]}})", json_line(json_of(report)), entries));
 }
 
-std::string comparison_page(const std::vector<BatchPoint>& points) {
-  Json list = Json::array();
-  for (const BatchPoint& point : points) {
-    list.push_back(json_of(point));
-    const RankingRow row(point);
-    if (row.reason) list.back()["objection"] = *row.reason;
-    list.back()["warnings"] = row.warning_kinds();
-    list.back()["in_doubt"] = row.is_in_doubt();
-  }
-  return filled("compare.html", json_line(list));
+std::string comparison_page(const std::vector<BatchPoint>& points, const BestPer& best_per) {
+  return filled("compare.html", json_line(ranked_points_json(points, best_per)));
+}
+
+std::string diff_page(const std::vector<RunDiff>& runs, const std::optional<Gate>& gate) {
+  return filled("diff.html", json_line(json_of(runs, gate)));
 }
 
 }  // namespace aicsim

@@ -2,7 +2,8 @@
 // styles, its scripts and the run's data put inline.
 #pragma once
 
-#include "report/model/batch_point.h"
+#include "report/diff/gate.h"
+#include "report/ranking/ranking.h"
 
 namespace aicsim {
 
@@ -10,6 +11,8 @@ namespace aicsim {
 // is ignored.
 std::string run_page(const Report& report, std::string_view recording);
 
-std::string comparison_page(const std::vector<BatchPoint>& points);
+std::string comparison_page(const std::vector<BatchPoint>& points, const BestPer& best_per = {});
+
+std::string diff_page(const std::vector<RunDiff>& runs, const std::optional<Gate>& gate);
 
 }  // namespace aicsim

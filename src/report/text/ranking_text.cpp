@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "report/text/finding_text.h"
+#include "report/ranking/win_reason.h"
 #include "report/text/summary_text.h"
 #include "report/text/table.h"
 #include "report/text/text.h"
@@ -11,82 +11,128 @@
 namespace aicsim {
 namespace {
 
-std::optional<std::string> why_unranked(const BatchPoint& point) {
-  const Report& report = point.report;
-  const auto error = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
-  if (error != report.findings.end())
-    return fmt::format("{}: {}", name_of(error->kind), finding_reason(*error));
-  if (report.status() != Status::Ok) {
-    return fmt::format("{}: the program returned {}{}{}", name_of(report.status()), *report.program_exit,
-                       point.last_error_line.empty() ? "" : ": ", point.last_error_line);
-  }
-  if (report.launches.empty()) return "no kernel was launched";
-  return std::nullopt;
-}
-
-// Returns the ranked rows' positions, fastest first. Rows that warn of a race or undefined data come last.
-std::vector<size_t> fastest_rows(const std::vector<RankingRow>& rows) {
-  std::vector<size_t> order;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (!rows[i].reason) order.push_back(i);
-  }
-  std::ranges::stable_sort(order, {},
-                           [&](size_t i) { return std::pair(rows[i].is_in_doubt(), rows[i].task_us); });
-  return order;
-}
-
-// Returns text such as "COLS=11 T=half".
-std::string assignments(const PointValues& values) {
-  std::string text;
-  for (const auto& [name, value] : values)
-    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
-  return text;
-}
+using RankingRows = std::vector<RankingRow>;
 
 bool has_warnings(const RankingRow& row) { return !row.warnings.empty(); }
 
-std::string ratio_text(double time, double best) {
-  return fmt::format("{:.2f}x", time == best ? 1 : time / best);
+std::string ratio_text(double value, double best) {
+  return fmt::format("{:.2f}x", value == best ? 1 : value / best);
 }
 
-// The runs (points) of a comparison that have the same product and the same varied values.
-using PointGroup = std::vector<const BatchPoint*>;
-
-std::string group_heading(const PointGroup& group) {
-  const auto described =
-      std::ranges::find_if(group, [](const BatchPoint* point) { return point->report.product.has_value(); });
-  const std::string product = described == group.end() ? printable(group.front()->product)
-                                                       : product_text(*(*described)->report.product);
-  const PointValues& values = group.front()->values;
-  return values.empty() ? product : product + ": " + printable(assignments(values));
+// Returns the values that tell a row from the others of its ranking.
+std::string own_values(const RankingRow& row, const Ranking& ranking) {
+  PointValues own = row.values;
+  std::erase_if(own, [&](const auto& value) { return std::ranges::count(ranking.choice, value) > 0; });
+  return assignments(own);
 }
 
-std::string group_ranking(const PointGroup& group) {
-  std::vector<RankingRow> rows;
-  for (const BatchPoint* point : group) rows.emplace_back(*point);
-  const std::vector<size_t> order = fastest_rows(rows);
-  const bool shows_warnings = std::ranges::any_of(order, [&](size_t i) { return has_warnings(rows[i]); });
-  Table table({{"#", Align::Right},
+// Lays out the first `top` ranked rows, and then the `unranked` ones with their reasons.
+std::string ranking_table(const RankingRows& rows, const Ranking& ranking, size_t top,
+                          const std::vector<size_t>& unranked) {
+  const auto any = [&](const std::vector<size_t>& some, auto holds) {
+    return std::ranges::any_of(some, [&](size_t i) { return holds(rows[i]); });
+  };
+  const auto has_own_values = [&](const RankingRow& row) { return !own_values(row, ranking).empty(); };
+  const bool shows_values = any(ranking.ranked, has_own_values) || any(unranked, has_own_values);
+  const auto label = [&](std::string place, std::string target, std::string product, std::string values) {
+    std::vector<std::string> cells{std::move(place), std::move(target)};
+    if (!ranking.product) cells.push_back(std::move(product));
+    if (shows_values) cells.push_back(std::move(values));
+    return cells;
+  };
+
+  std::vector<Column> columns;
+  for (const std::string& heading : label("#", "target", "product", "values"))
+    columns.push_back({heading, heading == "#" ? Align::Right : Align::Left});
+  for (const char* heading :
+       {"cycles", "ratio", "time", "ratio", "instructions", "bursts", "padding", "barriers"})
+    columns.push_back({heading, Align::Right});
+  columns.insert(columns.end(), {{"busiest pipe"}, {any(ranking.ranked, has_warnings) ? "warnings" : ""}});
+  Table table(columns);
+  const auto add = [&](const std::string& place, const RankingRow& row,
+                       const std::vector<Table::Cell>& figures) {
+    const std::vector<std::string> names = label(place, row.target, row.product, own_values(row, ranking));
+    std::vector<Table::Cell> cells(names.begin(), names.end());
+    cells.insert(cells.end(), figures.begin(), figures.end());
+    table.add_row(cells);
+  };
+
+  for (size_t place = 0; place < std::min(top, ranking.ranked.size()); ++place) {
+    const RankingRow& row = rows[ranking.ranked[place]];
+    const RankingRow& best = rows[ranking.ranked.front()];
+    const std::optional<int64_t> bursts = row.bursts();
+    const std::optional<double> padding = row.padding_share();
+    add(std::to_string(place + 1), row,
+        {row.cycles,
+         ratio_text(static_cast<double>(row.cycles.count), static_cast<double>(best.cycles.count)),
+         microseconds_text(ranking.time_of(row)), ratio_text(ranking.time_of(row), ranking.time_of(best)),
+         row.instructions, bursts ? std::to_string(*bursts) : "-",
+         padding ? fmt::format("{:.0f}%", 100 * *padding) : "-", row.barrier_cycles, row.busiest_pipe,
+         row.warning_kinds()});
+  }
+  for (const size_t i : unranked) add("-", rows[i], {rows[i].reason.value_or("")});
+  return table.text(2);
+}
+
+std::string sentence_line(const std::string& sentence) {
+  return sentence.empty() ? "" : "  " + printable(sentence) + '\n';
+}
+
+std::string ranking_heading(const std::string& product, const Ranking& ranking) {
+  return ranking.choice.empty() ? product : product + ": " + printable(assignments(ranking.choice));
+}
+
+std::string group_text(const std::vector<BatchPoint>& points, const RankingRows& rows,
+                       const Ranking& ranking) {
+  std::vector<size_t> members = ranking.ranked;
+  members.insert(members.end(), ranking.unranked.begin(), ranking.unranked.end());
+  std::ranges::sort(members);
+  std::string warnings;
+  for (const size_t i : members) {
+    const std::string values = own_values(rows[i], ranking);
+    for (const auto& [kind, text] : rows[i].warnings) {
+      warnings += sentence_line(fmt::format("warning for {}{}{}: {} [{}]", rows[i].target,
+                                            values.empty() ? "" : " ", values, text, name_of(kind)));
+    }
+  }
+  return fmt::format("{}\n{}{}{}{}", ranking_heading(product_caveat(points, ranking), ranking),
+                     ranking_table(rows, ranking, ranking.ranked.size(), ranking.unranked),
+                     sentence_line(why_winner_wins(rows, ranking)), sentence_line(cold_caveat(ranking)),
+                     warnings);
+}
+
+std::string winners_text(const RankingRows& rows, const std::vector<Ranking>& rankings) {
+  Table table({{"product"},
+               {"for"},
                {"target"},
+               {"values"},
                {"cycles", Align::Right},
                {"time", Align::Right},
-               {"ratio", Align::Right},
-               {"busiest pipe"},
-               {"barrier stall", Align::Right},
-               {shows_warnings ? "warnings" : ""}});
-  for (size_t place = 0; place < order.size(); ++place) {
-    const RankingRow& row = rows[order[place]];
-    table.add_row({place + 1, row.target, row.cycles, microseconds_text(row.task_us),
-                   ratio_text(row.task_us, rows[order.front()].task_us), row.busiest_pipe, row.barrier_stall,
-                   row.warning_kinds()});
+               {"runner-up", Align::Right},
+               {std::ranges::any_of(rows, has_warnings) ? "warnings" : ""}});
+  for (const Ranking& ranking : rankings) {
+    const std::string product = ranking.product.value_or("");
+    if (ranking.ranked.empty()) {
+      table.add_row({product, assignments(ranking.choice), "no point is ok"});
+      continue;
+    }
+    const RankingRow& best = rows[ranking.ranked.front()];
+    const double time = ranking.time_of(best);
+    table.add_row(
+        {product, assignments(ranking.choice), best.target, own_values(best, ranking), best.cycles,
+         microseconds_text(time),
+         ranking.ranked.size() > 1 ? ratio_text(ranking.time_of(rows[ranking.ranked[1]]), time) : "-",
+         best.warning_kinds()});
   }
-  std::string warnings;
-  for (const RankingRow& row : rows) {
-    if (row.reason) table.add_row({"-", row.target, *row.reason});
-    for (const auto& [kind, text] : row.warnings)
-      warnings += printable(fmt::format("  warning for {}: {} [{}]", row.target, text, name_of(kind))) + '\n';
-  }
-  return table.text(2) + warnings;
+  return "\nWinners:\n" + table.text(2);
+}
+
+std::string cold_footnote(const RankingRows& rows, const std::vector<Ranking>& rankings) {
+  const bool leaves_out_any = std::ranges::any_of(rankings, [&](const Ranking& ranking) {
+    return !ranking.includes_cold &&
+           std::ranges::any_of(ranking.ranked, [&](size_t i) { return rows[i].cold_us > 0; });
+  });
+  return leaves_out_any ? "\nTimes leave out the cost that only a kernel's first launch pays.\n" : "";
 }
 
 std::string status_counts(const std::vector<RankingRow>& rows) {
@@ -102,26 +148,13 @@ std::string status_counts(const std::vector<RankingRow>& rows) {
   return text + "\n";
 }
 
-std::string fastest_text(const std::vector<RankingRow>& rows, size_t top) {
-  const std::vector<size_t> order = fastest_rows(rows);
-  if (order.empty()) return "";
-  Table table({{"#", Align::Right},
-               {"target"},
-               {"product"},
-               {"values"},
-               {"cycles", Align::Right},
-               {"time", Align::Right},
-               {"ratio", Align::Right},
-               {"busiest pipe"},
-               {std::ranges::any_of(rows, has_warnings) ? "warnings" : ""}});
-  const double best = rows[order.front()].task_us;
-  for (size_t place = 0; place < std::min(top, order.size()); ++place) {
-    const RankingRow& row = rows[order[place]];
-    table.add_row({place + 1, row.target, row.product, assignments(row.values), row.cycles,
-                   microseconds_text(row.task_us), ratio_text(row.task_us, best), row.busiest_pipe,
-                   row.warning_kinds()});
-  }
-  return fmt::format("\nFastest {} of {}:\n{}", std::min(top, order.size()), order.size(), table.text(2));
+std::string fastest_text(const RankingRows& rows, const Ranking& ranking, size_t top) {
+  const size_t shown = std::min(top, ranking.ranked.size());
+  if (shown == 0) return "";
+  const std::string why = sentence_line(why_winner_wins(rows, ranking));
+  return fmt::format("\nFastest {} of {}{}:\n{}{}{}", shown, ranking.ranked.size(),
+                     ranking.product ? " on " + ranking_heading(printable(*ranking.product), ranking) : "",
+                     ranking_table(rows, ranking, top, {}), why.empty() ? "" : "\n", why);
 }
 
 std::string warned_text(const std::vector<RankingRow>& rows) {
@@ -168,79 +201,67 @@ std::string csv_value(const std::string& text) {
   return is_number ? text : csv_text(text);
 }
 
+std::string csv_figures(const RankingRow& row) {
+  if (row.reason) return ",,,,";
+  const auto cell = [](const auto& value) { return value ? fmt::to_string(*value) : ""; };
+  return fmt::format("{},{},{},{},{}", cell(row.cold_us), row.instructions, cell(row.bursts()),
+                     cell(row.padding_share()), row.barrier_cycles.count);
+}
+
 }  // namespace
 
-RankingRow::RankingRow(const BatchPoint& point)
-    : target(point.target),
-      product(point.product),
-      values(point.values),
-      status(point.report.status()),
-      reason(why_unranked(point)) {
-  for (const Finding& finding : point.report.findings) {
-    if (finding.severity != Severity::Warning ||
-        std::ranges::count(warnings, finding.kind, &Warning::kind) > 0)
-      continue;
-    const SourceLine where = finding.sites.empty() ? SourceLine() : finding.sites.front().where;
-    const std::string place = where.file.empty() ? "" : fmt::format("{}:{}: ", where.file, where.line);
-    warnings.push_back({finding.kind, place + abridged(finding_reason(finding))});
+std::string product_caveat(const std::vector<BatchPoint>& points, const Ranking& ranking) {
+  std::vector<ProductSummary> products;
+  for (const size_t i : ranking.ranked.empty() ? ranking.unranked : ranking.ranked) {
+    if (const auto& product = points[i].report.product) products.push_back(*product);
   }
-  const LaunchTotals totals = totals_of(point.report);
-  cycles = totals.cycles;
-  task_us = totals.task_us;
-  busiest_pipe = busiest_pipe_text(totals);
-  for (const StallTotal& stall : totals.stalls.costliest_first()) {
-    if (stall.cause == StallCause::PipeBarrier) barrier_stall += stall.cycles;
-  }
-}
-
-std::string RankingRow::warning_kinds() const {
-  std::string text;
-  for (const Warning& warning : warnings)
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", name_of(warning.kind));
-  return text;
-}
-
-bool RankingRow::is_in_doubt() const {
-  return std::ranges::any_of(warnings, [](const Warning& warning) {
-    // Cores that race through their data caches are reported as cache_coherence.
-    return warning.kind == FindingKind::Race || warning.kind == FindingKind::CacheCoherence ||
-           warning.kind == FindingKind::Uninitialized;
+  if (products.empty()) return printable(ranking.product.value_or(""));
+  const auto estimated = std::ranges::find(products, false, &ProductSummary::calibrated);
+  const ProductSummary& shown = estimated == products.end() ? products.front() : *estimated;
+  const bool is_shared = std::ranges::all_of(products, [&](const ProductSummary& product) {
+    return product.clock_mhz == shown.clock_mhz && product.overrides == shown.overrides;
   });
+  if (is_shared) return product_text(shown);
+  return printable(
+      fmt::format("{} ({}) with varied figures, {} timing", shown.name, shown.soc, shown.timing()));
 }
 
-std::string comparison_text(const std::vector<BatchPoint>& points) {
-  std::vector<PointGroup> groups;
-  for (const BatchPoint& point : points) {
-    auto own = std::ranges::find_if(groups, [&](const PointGroup& group) {
-      return group.front()->product == point.product && group.front()->values == point.values;
-    });
-    if (own == groups.end()) own = groups.emplace(own);
-    own->push_back(&point);
-  }
+std::string cold_caveat(const Ranking& ranking) {
+  if (!ranking.includes_cold) return "";
+  return "These times include the cost of a first launch, because an early report does not say how large it "
+         "is.";
+}
+
+std::string comparison_text(const std::vector<BatchPoint>& points, const BestPer& best_per) {
+  const RankingRows rows(points.begin(), points.end());
+  const std::vector<Ranking> rankings = comparison_rankings(rows, best_per);
   std::string text;
-  for (const PointGroup& group : groups)
-    text += fmt::format("{}{}\n{}", text.empty() ? "" : "\n", group_heading(group), group_ranking(group));
-  return text;
+  for (const Ranking& ranking : rankings)
+    text += (text.empty() ? "" : "\n") + group_text(points, rows, ranking);
+  if (best_per) text += winners_text(rows, rankings);
+  return text + cold_footnote(rows, rankings);
 }
 
-std::string sweep_text(const std::vector<RankingRow>& rows, size_t top) {
-  return status_counts(rows) + fastest_text(rows, top) + warned_text(rows) + unranked_text(rows);
+std::string sweep_text(const RankingRows& rows, size_t top, const BestPer& best_per) {
+  const std::vector<Ranking> rankings = sweep_rankings(rows, best_per);
+  std::string text = status_counts(rows);
+  for (const Ranking& ranking : rankings) text += fastest_text(rows, ranking, top);
+  if (best_per) text += winners_text(rows, rankings);
+  return text + cold_footnote(rows, rankings) + warned_text(rows) + unranked_text(rows);
 }
 
-std::string sweep_csv(const std::vector<RankingRow>& rows) {
-  std::vector<std::string> names;
-  for (const RankingRow& row : rows) {
-    for (const auto& [name, value] : row.values) {
-      if (std::ranges::count(names, name) == 0) names.push_back(name);
-    }
-  }
+std::string sweep_csv(const RankingRows& rows, const BestPer& best_per) {
+  const std::vector<std::string> names = varied_names(rows);
   std::vector<size_t> ranks(rows.size());
-  size_t place = 0;
-  for (const size_t position : fastest_rows(rows)) ranks[position] = ++place;
+  for (const Ranking& ranking : sweep_rankings(rows, best_per)) {
+    for (size_t place = 0; const size_t position : ranking.ranked) ranks[position] = ++place;
+  }
 
   std::string text = "target,product,";
   for (const std::string& name : names) text += csv_text(name) + ",";
-  text += "status,rank,cycles,task_us,reason,warnings\n";
+  text +=
+      "status,rank,cycles,task_us,reason,warnings,"
+      "cold_us,instructions,bursts,padding_share,barrier_cycles\n";
   for (size_t i = 0; i < rows.size(); ++i) {
     const RankingRow& row = rows[i];
     text += fmt::format("{},{},", csv_text(row.target), csv_text(row.product));
@@ -251,7 +272,7 @@ std::string sweep_csv(const std::vector<RankingRow>& rows) {
     text += row.reason
                 ? fmt::format("{},,,,{}", name_of(row.status), csv_text(*row.reason))
                 : fmt::format("{},{},{},{},", name_of(row.status), ranks[i], row.cycles.count, row.task_us);
-    text += fmt::format(",{}\n", csv_text(row.warning_kinds()));
+    text += fmt::format(",{},{}\n", csv_text(row.warning_kinds()), csv_figures(row));
   }
   return text;
 }

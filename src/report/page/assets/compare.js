@@ -1,13 +1,18 @@
 // The page of `aicsim compare`, which shows many runs (points). The product and each varied name, such as a macro, are
-// dimensions. One dimension is the plot's axis. The user chooses a value in each dimension, and the points with those
-// values are shown side by side.
+// dimensions. One dimension is the plot's axis. The user chooses a value in each dimension, and the page shows the
+// rankings that hold the points with those values. aicsim has made the rankings, which refer to points by position.
 "use strict";
 
 class ComparePage {
   static LINES_SHOWN = 4;
+  static SIDES_SHOWN = 6;
 
-  constructor(points) {
+  constructor({ points, rankings }) {
     this.points = points;
+    this.rankings = rankings.map((ranking) => ({
+      ...ranking, ranked: ranking.ranked.map((index) => points[index]), unranked: ranking.unranked.map((index) => points[index]),
+    }));
+    this.times = new Map(this.rankings.flatMap(({ ranked, times }) => ranked.map((point, place) => [point, times[place]])));
     this.targets = [...new Set(points.map((point) => point.target))];
     const names = new Set(points.flatMap((point) => Object.keys(point.values)));
     const dimension = (name, of) => {
@@ -28,7 +33,7 @@ class ComparePage {
 
   #chooser(dimension) {
     const onchange = (event) => this.#choose(dimension, dimension.values[event.target.value]);
-    return (dimension.select = html("select", { onchange }, options(dimension.values.map(String))));
+    return (dimension.select = html("select", { onchange, autocomplete: "off" }, options(dimension.values.map(String))));
   }
 
   // Chooses a value in one dimension. With --points not every combination has run, so the other dimensions change too
@@ -50,8 +55,14 @@ class ComparePage {
     return this.points.filter(fits);
   }
 
-  #label(target) {
+  #swatch(target) {
     return swatch(seriesColour(this.targets.indexOf(target)), target);
+  }
+
+  // Names a point by its target and by the values that its ranking does not fix.
+  #label(point, ranking) {
+    const own = Object.entries(point.values).filter(([name]) => !ranking.shared.includes(name));
+    return [this.#swatch(point.target), own.map(([name, value]) => ` ${name}=${value}`)];
   }
 
   #warnings(warnings) {
@@ -59,36 +70,66 @@ class ComparePage {
   }
 
   show() {
-    const chosen = this.#chosenPoints();
-    const ranked = chosen.filter((point) => !point.objection)
-      .sort((a, b) => a.in_doubt - b.in_doubt || totalTime(a.report) - totalTime(b.report));
-    fill("product", productText(chosen.find((point) => point.report.product)?.report.product));
-    fill("ranking-title", "Ranking at ", this.dimensions.map((each) => `${each.name} = ${each.chosen}`).join(", "));
-    fill("ranking", this.#ranking(ranked), chosen.filter((point) => point.objection).map((point) =>
-      html("div", { class: "entry" }, this.#label(point.target), " ", this.#warnings(point.warnings), faint(point.objection))));
-    fill("sides", ranked.map((point) => this.#side(point)));
+    const chosen = new Set(this.#chosenPoints());
+    const holdsChoice = ({ ranked, unranked }) => {
+      const all = [...ranked, ...unranked];
+      const run = all.filter((point) => !point.is_saved);
+      return (run.length > 0 ? run : all).some((point) => chosen.has(point));
+    };
+    const rankings = this.rankings.filter(holdsChoice);
+    const sides = rankings.flatMap((ranking) =>
+      ranking.ranked.filter((point, place) => place < ComparePage.SIDES_SHOWN || chosen.has(point)).map((point) => [point, ranking]));
+    fill("ranking", rankings.map((ranking) => this.#ranking(ranking, chosen)));
+    fill("sides", sides.map(([point, ranking]) => this.#side(point, ranking)));
+    fill("states", this.#states(sides.flatMap(([point]) => point.report.launches)));
     if (this.varied.length > 0) fill("plot", this.#plot(this.varied[byId("axis").value]));
   }
 
-  #ranking(ranked) {
-    const times = ranked.map((point) => totalTime(point.report));
-    const row = ({ target, report, warnings }, rank) => [
-      rank + 1, [this.#label(target), " ", this.#warnings(warnings)],
-      whole(sumOf(report.launches, (launch) => launch.cycles)), microseconds(times[rank]),
-      `${(times[rank] / times[0] || 1).toFixed(2)}×`,
-      html("div", { class: "stack" }, html("span", {
-        style: `width: ${percent(times[rank], Math.max(...times))}; background: ${seriesColour(this.targets.indexOf(target))}`,
-      })),
-    ];
-    return ranked.length > 0 && html("div", { class: "scrolls" }, table(["#", "target", "#cycles", "#time", "#ratio", ""], ranked.map(row)));
+  // The legend of the pipes' bars.
+  #states(launches) {
+    const causes = new Set(launches.flatMap((launch) => launch.stalls.map((stall) => stall.cause)));
+    return launches.length > 0 && ["A pipe is", stateLabel("busy"), causes.size > 0 && "or stalled by", [...causes].map(stateLabel)];
   }
 
-  #side({ target, report }) {
+  #ranking(ranking, chosen) {
+    const { ranked, unranked, times, shared } = ranking;
+    const ratio = (value, best) => `${(value === best ? 1 : value / best).toFixed(2)}×`;
+    const slowest = largestOf(times, Number);
+    const row = (point, place) => [
+      place + 1, [this.#label(point, ranking), " ", this.#warnings(point.warnings)],
+      whole(point.cycles), ratio(point.cycles, ranked[0].cycles), microseconds(times[place]), ratio(times[place], times[0]),
+      html("div", { class: "stack" }, html("span", {
+        style: `width: ${percent(times[place], slowest)}; background: ${seriesColour(this.targets.indexOf(point.target))}`,
+      })),
+      whole(point.instructions), point.bursts === null ? "–" : whole(point.bursts),
+      point.padding_share === null ? "–" : percent(point.padding_share, 1), whole(point.barrier_cycles), point.busiest_pipe,
+    ];
+    const headings = ["#", "target", "#cycles", "#ratio", "#time", "#ratio", "", "#instructions", "#bursts", "#padding", "#barriers", "busiest pipe"];
+    const figures = table(headings, ranked.map(row));
+    if (!ranked.every((point) => chosen.has(point))) {
+      ranked.forEach((point, place) => figures.rows[place + 1].classList.toggle("chosen", chosen.has(point) && !point.is_saved));
+    }
+    const example = [...ranked, ...unranked].find((point) => !point.is_saved);
+    const choice = shared.map((name) => `${name} = ${example?.values[name] ?? example?.target}`);
+    const isEstimated = ranked.some((point) => point.report.product?.timing === "estimated");
+    return html(
+      "div", { class: "ranking" },
+      html("h2", {}, "Ranking", choice.length > 0 && ` at ${choice.join(", ")}`),
+      html("p", { class: `product ${isEstimated ? "caveat" : "faint"}` }, ranking.product),
+      ranked.length > 0 && html("div", { class: "scrolls" }, figures),
+      unranked.map((point) => html("div", { class: "entry" }, this.#label(point, ranking), " ", this.#warnings(point.warnings), faint(point.objection))),
+      ranking.why !== "" && html("p", { class: "why" }, ranking.why),
+      ranking.cold_caveat !== "" && html("p", { class: "caveat" }, ranking.cold_caveat),
+    );
+  }
+
+  #side(point, ranking) {
+    const { report } = point;
     const launch = slowestLaunch(report.launches);
     const stall = (each) => [whole(each.cycles), stateLabel(each.cause), each.pipe, placeName(each)];
     return html(
       "section", { class: "card" },
-      html("div", { class: "bar-row" }, html("h2", {}, this.#label(target)), html("b", { class: "push" }, microseconds(totalTime(report)))),
+      html("div", { class: "bar-row" }, html("h2", {}, this.#label(point, ranking)), html("b", { class: "push" }, microseconds(this.times.get(point)))),
       pipesPanel(report.launches),
       report.launches.length > 1 && faint(`The slowest of ${report.launches.length} launches, ${launch.kernel}:`),
       html("p", {}, launch.verdict?.text),
@@ -104,11 +145,11 @@ class ComparePage {
 
   #plot(dimension) {
     const points = this.#chosenPoints(dimension).filter((point) => !point.objection && dimension.of(point) !== undefined);
-    const times = points.map((point) => totalTime(point.report));
+    const times = points.map((point) => this.times.get(point));
     const [least, most] = [Math.min(...times), Math.max(0, ...times)];
     const xAxis = valueAxis(dimension.values);
     const plot = new Plot(xAxis, dimension.name, least > 0 && most > 30 * least ? logAxis(least, most) : linearAxis(most), "µs");
-    const at = (point) => [dimension.of(point), totalTime(point.report)];
+    const at = (point) => [dimension.of(point), this.times.get(point)];
     this.targets.forEach((target, index) => {
       const own = points.filter((point) => point.target === target).sort((a, b) => xAxis.at(dimension.of(a)) - xAxis.at(dimension.of(b)));
       plot.line(own.map(at), seriesColour(index));
@@ -121,7 +162,7 @@ class ComparePage {
         });
       }
     });
-    return [plot.node, html("div", { class: "bar-row faint" }, this.targets.map((target) => this.#label(target)))];
+    return [plot.node, html("div", { class: "bar-row faint" }, this.targets.map((target) => this.#swatch(target)))];
   }
 }
 
