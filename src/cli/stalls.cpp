@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
-#include "report/text/advice_text.h"
 #include "report/text/stall_text.h"
 #include "report/trace/read_stalls.h"
 
@@ -56,7 +55,7 @@ Status stalls(const Arguments& arguments) {
   const bool draws = arguments.has("--timeline");
   PipeTimeline timeline;
   const StallListing listing = read_stalls(arguments.operands().front(), filter, draws ? &timeline : nullptr);
-  print(arguments.has("--critical") ? critical_stalls_text(listing.totals) : stalls_text(listing));
+  print(arguments.has("--critical") ? critical_stalls_text(listing) : stalls_text(listing));
   if (draws) print('\n' + timeline_text(timeline, filter, style));
   return Status::Ok;
 }
@@ -64,21 +63,20 @@ Status stalls(const Arguments& arguments) {
 }  // namespace
 
 Command describe_stalls() {
-  return {
-      .name = "stalls",
-      .operands = "FILE",
-      .summary = "Show the stalls of a report or a trace by cause, pipe and line",
-      .least_operands = 1,
-      .most_operands = 1,
-      .options = {{"--critical", "", "Separate a report's stalls that lengthen the run from the hidden ones"},
-                  {"--timeline", "", "Also draw a trace's pipes over time"},
-                  {"--core", "N,N...", "Only these cores of a trace: 3, or core3.veccore1"},
-                  {"--pipe", "A,B...", "Only these pipes, such as MTE2,VECTOR"},
-                  {"--cause", "A,B...", "Only stalls of these causes, such as pipe_barrier"},
-                  {"--launch", "N", "Only this launch, counting from 0"},
-                  {"--cycles", "A:B", "Only these cycles of a trace; either end may be left out"},
-                  {"--width", "N", "Of the timeline, in characters (default: the terminal's, or 100)"}},
-      .execute = stalls};
+  return {.name = "stalls",
+          .operands = "FILE",
+          .summary = "Show the stalls of a report or a trace by cause, pipe and line",
+          .least_operands = 1,
+          .most_operands = 1,
+          .options = {{"--critical", "", "Separate the stalls that lengthen the run from the hidden ones"},
+                      {"--timeline", "", "Also draw a trace's pipes over time"},
+                      {"--core", "N,N...", "Only these cores of a trace: 3, or core3.veccore1"},
+                      {"--pipe", "A,B...", "Only these pipes, such as MTE2,VECTOR"},
+                      {"--cause", "A,B...", "Only stalls of these causes, such as pipe_barrier"},
+                      {"--launch", "N", "Only this launch, counting from 0"},
+                      {"--cycles", "A:B", "Only these cycles of a trace; either end may be left out"},
+                      {"--width", "N", "Of the timeline, in characters (default: the terminal's, or 100)"}},
+          .execute = stalls};
 }
 
 }  // namespace aicsim::cli

@@ -12,7 +12,7 @@ std::vector<std::unique_ptr<Observer>> Views::operator()(Device& device, const B
   constexpr auto kLongRun = std::chrono::seconds(2);
   std::vector<std::unique_ptr<Observer>> observers;
   if (page) {
-    auto path = std::make_unique<CriticalPath>(device.product(), CriticalPath::Keep::Order);
+    auto path = std::make_unique<CriticalPath>(device.product(), device.sites(), CriticalPath::Keep::Order);
     const RecordedRun run{device.product(),  device.memory(), device.sites(),
                           device.findings(), *path,           built.texts};
     observers.push_back(std::move(path));

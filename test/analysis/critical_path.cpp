@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "analysis/summary/pipe_totals.h"
 #include "analysis/summary/summarizer.h"
 #include "support/machine_bench.h"
 
@@ -31,7 +32,7 @@ struct PathBench : Bench {
   LaunchSummary launch;
   Summarizer summarizer{device().product(), device().sites(),
                         [this](LaunchSummary summary) { launch = std::move(summary); }};
-  CriticalPath ordered{device().product(), CriticalPath::Keep::Order};
+  CriticalPath ordered{device().product(), device().sites(), CriticalPath::Keep::Order};
 };
 
 TEST_CASE("the critical path follows flags from pipe to pipe") {
@@ -95,9 +96,116 @@ TEST_CASE("the critical path crosses to the core that the others wait for") {
   CHECK(bench.work_on(Pipe::Mte3) == Cycles{200});
 }
 
+// Waits as the software SyncAll does, until the first byte of GM is not 0.
+void poll_for_flag() {
+  constexpr Flag kFetched{Pipe::Mte2, Pipe::Scalar};
+  do {
+    issue({Transfer{.dst = ub(0), .src = Bench::gm(0), .burst = Bytes{32}, .is_poll = true},
+           SetFlag{kFetched}, WaitFlag{kFetched}});
+  } while (read_byte(ub(0)) == 0);
+}
+
+TEST_CASE("the critical path crosses a poll, unless the flag was there at the first look") {
+  const bool waits = GENERATE(true, false);
+  const bool is_scalar_store = GENERATE(true, false);
+  constexpr int64_t kLoad = 3000;
+  PathBench bench;
+  bench.run(
+      [&] {
+        if (port().role().block == 0) {
+          if (!waits) port().charge(Cycles{2 * kLoad});
+          poll_for_flag();
+          port().issue(Bench::store(200, 65536));
+          return;
+        }
+        issue({Bench::load(kLoad, 1024, 131072), Barrier{}});
+        write_byte(is_scalar_store ? Bench::gm(0) : ub(0), 1);
+        if (!is_scalar_store) port().issue(Bench::store(1));
+      },
+      2);
+  const std::vector<PathInterval> steps = bench.ordered.intervals();
+  CHECK(steps.front().core == bench.begun[waits ? 1 : 0].core);
+  CHECK(steps.back().core == bench.begun[0].core);
+  CHECK(steps.back().to == bench.end.cycles);
+  // The producer's load is the only work of MTE2 on the path, or else the one poll is.
+  CHECK(bench.work_on(Pipe::Mte2) == bench.occupancy(1, static_cast<int>(steps.front().core)));
+  CHECK((bench.work_on(Pipe::Mte2) >= Cycles{kLoad}) == waits);
+}
+
+TEST_CASE("the critical path does not cross between two waits for one flag that have work between them") {
+  PathBench bench;
+  bench.run(
+      [&] {
+        if (port().role().block == 0) {
+          port().charge(Cycles{500});
+          poll_for_flag();
+          issue({Bench::load(1000, 1024, 131072), Barrier{}});
+          poll_for_flag();
+          return;
+        }
+        write_byte(Bench::gm(0), 1);
+        port().charge(Cycles{1000});
+        write_byte(Bench::gm(0), 2);
+      },
+      2);
+  for (const PathInterval& step : bench.ordered.intervals()) CHECK(step.core == bench.begun[0].core);
+}
+
+PipeTotals pipes_of(const LaunchSummary& launch) {
+  PipeTotals pipes;
+  pipes.add(launch);
+  return pipes;
+}
+
+TEST_CASE("idle cores change no pipe's share") {
+  const auto shares_with = [](int64_t blocks) {
+    PathBench bench;
+    bench.run(
+        [] {
+          port().charge(Cycles{100});
+          if (port().role().block == 0) port().issue(Bench::load(900));
+        },
+        blocks);
+    CHECK(std::ranges::count(bench.launch.cores, true, &CoreSummary::is_idle) == blocks - 1);
+    std::vector<double> shares;
+    for (const PipeRow& row : pipes_of(bench.launch).rows()) shares.push_back(row.busy_share());
+    return shares;
+  };
+  constexpr double kCycles = 100 + kIssue.count + 900 + kReadLatency.count;
+  CHECK(shares_with(1) == std::vector{(100 + kIssue.count) / kCycles, 900 / kCycles});
+  CHECK(shares_with(4) == shares_with(1));
+}
+
+TEST_CASE("a core that only computes is not idle if it does the most") {
+  PathBench bench;
+  bench.run([] { port().role().block == 0 ? port().issue(Bench::load(1)) : port().charge(Cycles{5000}); }, 2);
+  CHECK(std::ranges::none_of(bench.launch.cores, &CoreSummary::is_idle));
+}
+
+TEST_CASE(
+    "cube and vector cores have their own rows, and the verdict quotes the row that bounds the launch") {
+  PathBench bench;
+  bench.run(
+      [] {
+        const bool is_cube = port().role().kind == CoreKind::Cube;
+        port().charge(Cycles{is_cube ? 80'000 : 10'000});
+      },
+      1, KernelKind::Mix);
+  const PipeTotals pipes = pipes_of(bench.launch);
+  const std::vector<PipeRow> rows = pipes.rows();
+  REQUIRE(rows.size() == 2);
+  CHECK(pipes.name_of(rows[0]) == "cube SCALAR");
+  CHECK(pipes.name_of(rows[1]) == "vector SCALAR");
+  CHECK(rows[0].busy == Cycles{80'000});
+  CHECK(rows[1].busy == Cycles{2 * 10'000});
+  CHECK(rows[0].on_path == Cycles{80'000});
+  CHECK(rows[1].on_path == Cycles{});
+  CHECK_THAT(bench.launch.verdict->text, contains("cube SCALAR, which is busy 100.0% of the time"));
+}
+
 TEST_CASE("merging segments bounds the critical path's memory, and changes none of its totals") {
   PathBench bench;
-  CriticalPath merged(bench.device().product());
+  CriticalPath merged(bench.device().product(), bench.device().sites());
   bench.device().attach(merged);
   bench.run(
       [] {

@@ -75,6 +75,32 @@ TEST_CASE_METHOD(Summarized, "stalls merge by line across sites and cores, and t
                                                           {StallCause::AutoSync, waiter, load(5), {2}, 1}});
 }
 
+TEST_CASE("a calling line is credited with the path under it, once however deep it recurses") {
+  EventScript script;
+  SiteTable sites([](const CallStack& stack) {
+    std::vector<SourceLine> lines;
+    for (const uintptr_t line : stack) {
+      if (line != 0) lines.push_back({"k.asc", static_cast<int>(line)});
+    }
+    return lines;
+  });
+  LaunchSummary launch;
+  Summarizer summarizer(script.product, sites, [&](LaunchSummary summary) { launch = std::move(summary); });
+  script.observers = {&summarizer};
+  const auto under = [&](const CallStack& stack) {
+    return InstrRef{CoreId{1}, Pipe::Scalar, sites.intern(stack)};
+  };
+  script.begin_launch();
+  script.begin_block(1, 0);
+  script.work(under({1, 20, 30}), 0, 10);
+  script.work(under({1, 21, 21, 30}), 10, 50);
+  script.work(under({30}), 50, 55);
+  script.end_block(1, 55);
+  script.end_launch(55, 1);
+  CHECK(launch.path_calls ==
+        std::vector<PathCall>{{{"k.asc", 30}, {10 + 40}}, {{"k.asc", 21}, {40}}, {{"k.asc", 20}, {10}}});
+}
+
 TEST_CASE_METHOD(Summarized, "a launch inherits nothing from the one before") {
   for (int launch = 0; launch < 2; ++launch) {
     if (launch > 0) begin_launch();

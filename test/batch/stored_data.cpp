@@ -51,7 +51,7 @@ TEST_CASE("the reports in stored sweep results keep every value") {
 
 TEST_CASE("a stored trace has the stalls of its run's report") {
   std::vector<StallTotal> reported = read_stalls(released_file("report.json")).totals;
-  for (StallTotal& stall : reported) stall.critical = {};  // which no trace records
+  for (StallTotal& stall : reported) stall.critical = {};  // which this release's traces do not record
   const StallListing traced = read_stalls(released_file("trace.json"));
   REQUIRE_FALSE(reported.empty());
   CHECK(traced.totals == reported);

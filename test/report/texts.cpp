@@ -135,12 +135,45 @@ TEST_CASE("the summary says what bounds a kernel, which stalls matter and what a
                                {{{"abs.asc", 12}, "it races"}}};
   check_in_order(
       summary_text(sample_report({launch, launch})),
-      {"Bound by MTE2.", "2000 100.0% 600 MTE2 abs.asc:41", "MTE3 at line 56 hidden",
+      {"Bound by ", "2000 100.0% 600 MTE2 abs.asc:41", "MTE3 at line 56 hidden",
        "abs.asc:57: saves 100 cycles (5.0%): remove it [redundant_sync]", "abs.asc:12: needed: it races"});
   launch.stalls[1].waited_for = launch.stalls[0].waited_for;
   launch.stalls[1].critical = {30};
-  check_in_order(critical_stalls_text(launch.stalls),
-                 {"lengthen the run", "30 100 wait_flag", "hidden behind", "0 250 pipe_barrier"});
+  check_in_order(critical_stalls_text({launch.stalls}),
+                 {"lengthen the run", "30 100 wait_flag", "hidden behind", "hidden 250 pipe_barrier"});
+}
+
+TEST_CASE("the verdict on several launches quotes the table of their sums") {
+  LaunchSummary first = sample_launch("k", 1);
+  first.verdict = Verdict{.text = "Bound by the first launch."};
+  first.path_pipes = {{CoreKind::Vector, Pipe::Mte2, {600}}};
+  LaunchSummary second = first;
+  second.cores[0].pipes[0] = {Pipe::Mte2, {900}, {100}};
+  second.path_pipes[0].work = {800};
+  CHECK_THAT(summary_text(sample_report({first})), contains("Bound by the first launch."));
+  check_in_order(summary_text(sample_report({first, second})),
+                 {"Bound by MTE2, which is busy 75.0% of the time and makes up 70.0% of the critical path.",
+                  "MTE2 75.0% 10.0% 15.0%", "| 70.0%"});
+}
+
+TEST_CASE("the summary gives each link's rate, leaves idle cores out, and lists the critical stalls first") {
+  LaunchSummary launch = sample_launch();
+  launch.cores.push_back({"core0.veccore1", {900}, {{Pipe::Mte2, {}, {}, {900}}}, /*is_idle=*/true});
+  launch.traffic = Traffic{.gm_read = {150'000},
+                           .gm_written = {50'000},
+                           .l2_missed = {100'000},
+                           .peak_gm_bytes = 400,
+                           .peak_l2_bytes = 2000,
+                           .gm_busy = {300},
+                           .l2_busy = {120}};
+  launch.path_calls = {{{"abs.asc", 90}, {800}}};
+  launch.stalls[1].waited_for = launch.stalls[0].waited_for;
+  launch.stalls[1].critical = {30};
+  // 200 bytes a cycle at 1850 MHz are 370 GB/s.
+  check_in_order(
+      summary_text(sample_report({launch})),
+      {"MTE2 60.0%", "Left out as idle: 1 of the 2 cores", "cores to L2 200000 370.0 10.0% 12.0%",
+       "L2 to HBM 100000 185.0 25.0% 30.0%", "800 80.0% abs.asc:90", "100 wait_flag", "250 pipe_barrier"});
 }
 
 TEST_CASE("stalls are shown by cause, by pipe and by line, with the source") {
@@ -148,13 +181,13 @@ TEST_CASE("stalls are shown by cause, by pipe and by line, with the source") {
   const std::string file = scratch.write("k.asc", "Store(y);\n  PipeBarrier<PIPE_MTE3>();\n");
   const PipeLine barrier{Pipe::Mte3, {file, 2}};
   const PipeLine elsewhere{Pipe::Vector, {"other.h", 7}};
-  check_in_order(
-      stalls_text({{{StallCause::PipeBarrier, barrier, PipeLine{Pipe::Mte3, {file, 1}}, {400}, 4},
-                    {StallCause::WaitFlag, {Pipe::Mte3, {file, 1}}, elsewhere, {350}, 2},
-                    {StallCause::WaitFlag, elsewhere, {}, {250}, 1}}}),
-      {"1000 cycles in 7 stalls", "600 60.0% 3 wait_flag", "400 40.0% 4 pipe_barrier", "750 75.0% 6 MTE3",
-       "250 25.0% 1 VECTOR", "400 40.0% 4 pipe_barrier MTE3 " + file + ":2 MTE3 at line 1",
-       "| PipeBarrier<PIPE_MTE3>();", "VECTOR at other.h:7", "other.h:7 nothing came"});
+  check_in_order(stalls_text({{{StallCause::PipeBarrier, barrier, PipeLine{Pipe::Mte3, {file, 1}}, {400}, 4},
+                               {StallCause::WaitFlag, {Pipe::Mte3, {file, 1}}, elsewhere, {350}, 2},
+                               {StallCause::WaitFlag, elsewhere, {}, {250}, 1}}}),
+                 {"1000 cycles in 7 stalls", "600 60.0% 3 wait_flag", "400 40.0% 4 pipe_barrier",
+                  "750 75.0% 6 MTE3", "250 25.0% 1 VECTOR", "other.h:7 nothing came never ended",
+                  "400 40.0% 4 pipe_barrier MTE3 " + file + ":2 MTE3 at line 1",
+                  "| PipeBarrier<PIPE_MTE3>();", "VECTOR at other.h:7"});
   CHECK(stalls_text({}) == "No stalls.\n");
 }
 

@@ -29,6 +29,7 @@ struct Traced : EventScript {
     for (int launch = 0; launch < 2; ++launch) {
       begin_launch();
       for (const int core : {1, 5}) run_core(core);
+      end_block(5, 104);
       end_launch(200, 2.0);
     }
     writer.finish();
@@ -44,7 +45,7 @@ struct Traced : EventScript {
     execute(at(core, Pipe::Mte2, 10), 9, 32, 100);
     execute(set, 32, 33, 100, SetFlag{flag});
     stall(wait, StallCause::WaitFlag, 12, 103, set);
-    execute(wait, 103, 104, 104, WaitFlag{flag}, Signal{set, {32}, {100}});
+    execute(wait, 103, 104, 104, WaitFlag{flag}, Signal{set, {32}, {100}}, /*issued=*/12);
     stall(at(core, Pipe::Mte3, 13), StallCause::CrossCore, 150, 200, std::nullopt);
   }
 
@@ -192,6 +193,26 @@ TEST_CASE_METHOD(Traced, "a trace and a report give the same stalls") {
   CHECK(from_trace.totals == read_stalls(scratch.write("report.json", report_document(report))).totals);
   CHECK(from_trace.totals ==
         read_stalls(scratch.write("saved.json", "\xef\xbb\xbf" + read_file(file))).totals);
+}
+
+TEST_CASE_METHOD(Traced, "a trace says which stalls are critical, on which core and when") {
+  run();
+  const auto critical = [&](StallFilter filter) {
+    filter.causes = {StallCause::WaitFlag};
+    const StallListing listing = read_stalls(file, filter);
+    CHECK(listing.knows_critical);
+    return listing.totals.at(0).critical.count;
+  };
+  // In each launch the path ends on the second core, through its wait from cycle 12 to 103.
+  CHECK(critical({}) == 2 * (103 - 12));
+  CHECK(critical({.cores = {"core0"}}) == 0);
+  CHECK(critical({.cores = {"core1"}, .launch = 1, .from = {100}}) == 3);
+
+  const std::string whole = read_file(file);
+  const auto cut_off = scratch / "cut.json";
+  scratch.write("cut.json.partial", whole.substr(0, whole.rfind(R"("cat":"critical")")));
+  end_cut_off_trace(cut_off);
+  CHECK_THAT(critical_stalls_text(read_stalls(cut_off)), contains("does not say which stalls"));
 }
 
 TEST_CASE_METHOD(Traced, "a filter keeps the stalls of its cores, pipes, causes, launch and cycles") {

@@ -38,9 +38,10 @@ class EventScript {
     announce(&Observer::on_block_end, BlockEvent{.core = static_cast<CoreId>(core), .at = {at}});
   }
   void execute(const InstrRef& ref, int64_t start, int64_t busy_until, int64_t end,
-               const Instr& instr = Barrier{}, const std::optional<Signal>& signal = {}) {
+               const Instr& instr = Barrier{}, const std::optional<Signal>& signal = {},
+               std::optional<int64_t> issued = {}) {
     announce(&Observer::on_scheduled,
-             Scheduled{ref, instr, {}, {start}, {start}, {busy_until}, {end}, signal});
+             Scheduled{ref, instr, {}, {issued.value_or(start)}, {start}, {busy_until}, {end}, signal});
   }
   void work(const InstrRef& ref, int64_t from, int64_t to) {
     announce(&Observer::on_scalar_work, ScalarWork{ref.core, ref.site, {from}, {to}});

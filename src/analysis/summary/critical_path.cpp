@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/races/polls.h"
 #include "machine/event_queue.h"
 
 namespace aicsim {
 
-CriticalPath::CriticalPath(const Product& product, Keep keep)
-    : keep_(keep),
+CriticalPath::CriticalPath(const Product& product, const SiteTable& sites, Keep keep)
+    : sites_(sites),
+      keep_(keep),
       core_count_(Topology(product.cores).size()),
       flag_latency_(product.sync.flag_latency),
       cross_core_latency_(flag_latency_ + product.sync.cross_core_latency +
@@ -22,25 +24,47 @@ void CriticalPath::on_launch_begin(const LaunchBegin& /*launch*/) {
     CorePaths& core = cores_.emplace_back(CorePaths{ScalarPath(tree_, static_cast<CoreId>(cores_.size()))});
     for (PipePaths& pipe : core.pipes) pipe.longest_signal = flag_latency_;
   }
+  polls_ = PollWaits(core_count_);
   longest_ = {};
   horizon_ = {};
 }
 
 // A core's first block begins at cycle 0. A later block begins when the block before it has ended.
 void CriticalPath::on_block_begin(const BlockEvent& block) {
-  cores_[index_of(block.core)].scalar.resume_from(padded(longest_, block.core, block.at));
+  CorePaths& core = cores_[index_of(block.core)];
+  core.scalar.resume_from(padded(longest_, block.core, block.at));
+  core.fetches.clear();
+  polls_.end_loop(block.core);
 }
 
 void CriticalPath::on_scalar_work(const ScalarWork& work) {
   if (work.prepares_instruction) horizon_ = work.horizon;
-  cores_[index_of(work.core)].scalar.add(work, horizon_ - flag_latency_);
+  CorePaths& core = cores_[index_of(work.core)];
+  if (core.has_polled_uncached) [[unlikely]]
+    look_at_fetches(work.core);
+  core.scalar.add(work, horizon_ - flag_latency_);
   if (tree_.needs_compacting()) compact();
 }
 
-void CriticalPath::on_stall(const Stall& stall) {
+void CriticalPath::on_scalar_access(const ScalarAccess& scalar) {
+  const CoreId id = scalar.ref.core;
+  CorePaths& core = cores_[index_of(id)];
+  if (!core.fetches.empty()) look_at_fetches(id);
+  const Access& access = scalar.access;
+  if (access.start.space != Space::Gm) return;
+  const Cycles now = core.scalar.end();
+  if (access.kind != AccessKind::Read) {
+    polls_.end_loop(id);
+    if (Polls::may_be_flag(access)) polls_.add_store({id, access, core.scalar.path_at(now)}, now);
+  } else if (sites_.poll_role(scalar.ref.site) != PollRole::None) {
+    cross_poll(id, {access, scalar.ref.site, now});
+  }
+}
+
+void CriticalPath::add_stall(const Stall& stall, uint32_t tag) {
   if (!stall.released_by) return;
   CorePaths& core = cores_[index_of(stall.waiter.core)];
-  const CandidatePath path = tree_.extend(path_to_release(stall), stall);
+  const CandidatePath path = tree_.extend(path_to_release(stall), stall, tag);
   if (stall.waiter.pipe == Pipe::Scalar) return core.scalar.resume_from(path);
   core.pipes[stall.waiter.pipe].after_stall = path;
 }
@@ -61,6 +85,9 @@ void CriticalPath::on_scheduled(const Scheduled& scheduled) {
   instruction.end = scheduled.end;
   if (!does_work && traits_of(scheduled.instr).role == InstrRole::SignalSend)
     pipe.longest_signal = cross_core_latency_;
+  for (const Access& access : scheduled.accesses) {
+    if (access.start.space == Space::Gm) note_gm_access(scheduled, access);
+  }
   if (ref.pipe == Pipe::Scalar)
     core.scalar.resume_from(path_to_end(ref.core, ref.pipe, pipe.recent.size() - 1));
 }
@@ -100,6 +127,39 @@ CriticalPath::Instruction& CriticalPath::start(const InstrRef& ref, Cycles issue
   instruction.sequence = ref.sequence;
   instruction.site = ref.site;
   return instruction;
+}
+
+[[gnu::noinline]] void CriticalPath::note_gm_access(const Scheduled& scheduled, const Access& access) {
+  const InstrRef& ref = scheduled.ref;
+  CorePaths& core = cores_[index_of(ref.core)];
+  if (access.kind == AccessKind::Read &&
+      (sites_.poll_role(ref.site) != PollRole::None || traits_of(scheduled.instr).is_poll)) {
+    core.fetches.push_back({access, ref.site, scheduled.end});
+    core.has_polled_uncached = ref.pipe == Pipe::Scalar;
+    return;
+  }
+  polls_.end_loop(ref.core);
+  if (!Polls::may_be_flag(access)) return;
+  const uint32_t newest = core.pipes[ref.pipe].recent.size() - 1;
+  polls_.add_store({ref.core, access, path_to_end(ref.core, ref.pipe, newest)}, horizon_);
+}
+
+// A fetch is scheduled before it is known which stores it will see. They are known once scalar code looks.
+[[gnu::noinline]] void CriticalPath::look_at_fetches(CoreId core) {
+  CorePaths& paths = cores_[index_of(core)];
+  paths.has_polled_uncached = false;
+  const Cycles now = paths.scalar.end();
+  const auto has_ended = [&](const PollWaits::Read& fetch) { return fetch.end <= now; };
+  for (const PollWaits::Read& fetch : paths.fetches) {
+    if (has_ended(fetch) && now <= fetch.end + PollWaits::kLongestPass) cross_poll(core, fetch);
+  }
+  std::erase_if(paths.fetches, has_ended);
+}
+
+void CriticalPath::cross_poll(CoreId core, const PollWaits::Read& read) {
+  ScalarPath& scalar = cores_[index_of(core)].scalar;
+  if (const std::optional<CandidatePath> store = polls_.add_read(core, read))
+    scalar.resume_from(tree_.extend(*store, core, Pipe::Scalar, read.site, {}, scalar.end()));
 }
 
 // Returns the path to the moment at which the stall was released. That is usually the end of the releasing
@@ -150,6 +210,7 @@ void CriticalPath::forget_old_instructions(PipePaths& pipe) const {
       for (uint32_t i = 0; i < pipe.recent.size(); ++i) live.push_back(&pipe.recent[i].path_to_start);
     }
   }
+  polls_.add_live(live, horizon_);
   tree_.compact(live);
 }
 

@@ -23,10 +23,14 @@
 // the path of whatever let it start: the instruction that ended its stall, or else its own issue or the
 // previous instruction of its pipe, whichever came later.
 //
-// Not modelled: the path does not cross from a core that polls GM to the core that it waits for. The time
-// that an instruction loses to a unit flag or to a shared link to GM counts as its own work.
+// A core that polls GM takes over the path of the store that it waited for. The time from that store until
+// scalar code has the value is the poll's latency.
+//
+// Not modelled: the time that an instruction loses to a unit flag or to a shared link to GM counts as its own
+// work.
 #pragma once
 
+#include "analysis/summary/poll_waits.h"
 #include "analysis/summary/scalar_path.h"
 #include "machine/fast/ring.h"
 #include "machine/observer.h"
@@ -44,17 +48,23 @@ class CriticalPath final : public Observer {
  public:
   using Keep = PathTree::Keep;
 
-  explicit CriticalPath(const Product& product, Keep keep = Keep::Totals);
+  // `sites` must outlive the path.
+  CriticalPath(const Product& product, const SiteTable& sites, Keep keep = Keep::Totals);
 
   Interests interests() const override { return interests_of<ScalarDelivery::InRuns>(this); }
   void on_launch_begin(const LaunchBegin& launch) override;
   void on_block_begin(const BlockEvent& block) override;
   void on_scalar_work(const ScalarWork& work) override;
-  void on_stall(const Stall& stall) override;
+  void on_scalar_access(const ScalarAccess& scalar) override;
+  void on_scalar_run(const ScalarAccess& /*accesses*/) override {}  // A run stays in UB, and is no poll.
+  void on_stall(const Stall& stall) override { add_stall(stall, 0); }
   void on_started(const Started& started) override;
   void on_scheduled(const Scheduled& scheduled) override;
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
+
+  // As on_stall, but the stall's segment has this tag in its key. Memory grows with the number of tags.
+  void add_stall(const Stall& stall, uint32_t tag);
 
   // The path of the launch that has just ended. The segments' lengths add up to the launch's cycles.
   [[nodiscard]] std::vector<PathSegment> segments() const { return tree_.segments_of(longest_); }
@@ -83,15 +93,21 @@ class CriticalPath final : public Observer {
   struct CorePaths {
     ScalarPath scalar;
     PerPipe<PipePaths> pipes;
+    std::vector<PollWaits::Read> fetches;  // polls by instructions, whose values scalar code has yet to get
+    bool has_polled_uncached = false;      // Such a poll gives scalar code its value with no further access.
   };
 
   Instruction& start(const InstrRef& ref, Cycles issued, Cycles at);
+  void note_gm_access(const Scheduled& scheduled, const Access& access);
+  void look_at_fetches(CoreId core);
+  void cross_poll(CoreId core, const PollWaits::Read& read);
   CandidatePath path_to_release(const Stall& stall);
   CandidatePath path_to_end(CoreId core, Pipe pipe, uint32_t index);
   CandidatePath padded(const CandidatePath& path, CoreId core, Cycles until);
   void forget_old_instructions(PipePaths& pipe) const;
   void compact();
 
+  const SiteTable& sites_;
   Keep keep_;
   size_t core_count_;
   Cycles flag_latency_;
@@ -99,6 +115,7 @@ class CriticalPath final : public Observer {
   Cycles horizon_;             // Every instruction that starts before this time has been announced.
   PathTree tree_;
   std::vector<CorePaths> cores_;
+  PollWaits polls_;
   CandidatePath longest_;  // the path to the latest end of a block so far
 };
 

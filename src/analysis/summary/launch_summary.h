@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "diag/site.h"
+#include "isa/core_role.h"
 #include "isa/scalar_ops.h"
 #include "machine/events.h"
 
@@ -34,9 +35,19 @@ struct CoreSummary {
   std::string name;
   Cycles cycles;
   std::vector<PipeUsage> pipes;
+  // The core had no share of the work: it moved no data, and ran less scalar code than some core that did.
+  bool is_idle = false;
+
+  [[nodiscard]] CoreKind kind() const {
+    const auto has = [&](Pipe pipe) { return std::ranges::count(pipes, pipe, &PipeUsage::pipe) > 0; };
+    if (!has(Pipe::Cube)) return CoreKind::Vector;
+    return has(Pipe::Vector) ? CoreKind::Coupled : CoreKind::Cube;
+  }
 
   bool operator==(const CoreSummary&) const = default;
 };
+
+inline constexpr EnumNames<CoreKind, 3> kCoreKindNames{"vector", "cube", "coupled"};
 
 struct PipeLine {
   Pipe pipe = Pipe::Scalar;
@@ -78,6 +89,23 @@ struct Copies {
   bool operator==(const Copies&) const = default;
 };
 
+// The critical path's cycles in which one pipe of one kind of core works.
+struct PathPipe {
+  CoreKind kind = CoreKind::Vector;
+  Pipe pipe = Pipe::Scalar;
+  Cycles work;
+
+  bool operator==(const PathPipe&) const = default;
+};
+
+// The critical path's cycles in the functions that one line calls, however deeply.
+struct PathCall {
+  SourceLine where;
+  Cycles cycles;
+
+  bool operator==(const PathCall&) const = default;
+};
+
 // Cycles of the critical path that no measurement of a chip supports.
 struct Unvalidated {
   std::string cause;  // a high-level call, the key of an assumed figure, or "estimated timing"
@@ -104,6 +132,8 @@ struct Traffic {
   double peak_l2_bytes = 0;
   double peak_vector_ops = 0;  // for the cores and the data types that the launch used
   double peak_cube_ops = 0;
+  Cycles gm_busy;  // the time that the link from L2 to HBM was in use
+  Cycles l2_busy;  // the time that the link from the cores to L2 was in use
 
   bool operator==(const Traffic&) const = default;
 };
@@ -124,7 +154,7 @@ inline constexpr EnumNames<Bound, 7> kBoundNames{
 struct Verdict {
   Bound bound = Bound::Pipe;
   std::optional<Pipe> pipe;  // the limiting pipe or, for Bound::Synchronisation, the busiest one
-  double share = 0;          // the first percentage in `text`, from 0 to 1
+  double share = 0;          // from 0 to 1; for a pipe, its busy share on the core where it is busiest
   std::string text;
 
   bool operator==(const Verdict&) const = default;
@@ -178,9 +208,11 @@ struct LaunchSummary {
       cold_us;  // the part of `task_us` that only a first launch pays; early reports lack it
   int64_t instructions = 0;
   bool finished = true;
-  std::vector<CoreSummary> cores;                       // only the cores that ran a block
-  std::vector<StallTotal> stalls;                       // the costliest first
-  std::vector<PathTotal> critical_path;                 // the costliest first; they add up to `cycles`
+  std::vector<CoreSummary> cores;        // only the cores that ran a block
+  std::vector<StallTotal> stalls;        // the costliest first
+  std::vector<PathTotal> critical_path;  // the costliest first; they add up to `cycles`
+  std::vector<PathPipe> path_pipes;
+  std::vector<PathCall> path_calls;                     // the costliest first
   std::optional<std::vector<Unvalidated>> unvalidated;  // the costliest first; early reports lack it
   std::optional<Traffic> traffic;
   std::optional<Copies> copies;             // early reports lack it

@@ -4,8 +4,8 @@
 
 namespace aicsim {
 
-CandidatePath PathTree::extend(const CandidatePath& path, const Stall& stall) {
-  const auto [entry, is_new] = stall_indices_.try_emplace(StallKey(stall), stalls_.size());
+CandidatePath PathTree::extend(const CandidatePath& path, const Stall& stall, uint32_t tag) {
+  const auto [entry, is_new] = stall_indices_.try_emplace(StallKey(stall, tag), stalls_.size());
   if (is_new) stalls_.push_back(entry->first);
   const Cycles stalled = std::max(Cycles{1}, stall.to - std::max(stall.from, path.stalled_until));
   const uint32_t key = 2 * entry->second + 1;

@@ -17,8 +17,8 @@ namespace aicsim {
 
 // Stalls with equal keys are added up together.
 struct StallKey {
-  explicit StallKey(const Stall& stall)
-      : site(stall.waiter.site), pipe(stall.waiter.pipe), cause(stall.cause) {
+  explicit StallKey(const Stall& stall, uint32_t its_tag = 0)
+      : site(stall.waiter.site), pipe(stall.waiter.pipe), cause(stall.cause), tag(its_tag) {
     if (stall.released_by) released_by = {stall.released_by->pipe, stall.released_by->site};
   }
 
@@ -26,6 +26,7 @@ struct StallKey {
   Pipe pipe;
   StallCause cause;
   std::optional<std::pair<Pipe, SiteId>> released_by;
+  uint32_t tag;  // A stall with a tag of its own stays apart from the others.
 
   auto operator<=>(const StallKey&) const = default;
 };
@@ -63,7 +64,7 @@ class PathTree {
     return {push(path.last_node, key, end - path.end, work, core), end, path.stalled_until};
   }
   // Returns `path`, which leads to the release of the stall, extended until the stall ends.
-  CandidatePath extend(const CandidatePath& path, const Stall& stall);
+  CandidatePath extend(const CandidatePath& path, const Stall& stall, uint32_t tag);
 
   [[nodiscard]] size_t size() const { return nodes_.size(); }
   [[nodiscard]] bool needs_compacting() const { return nodes_.size() >= compact_at_; }

@@ -24,6 +24,9 @@ class ScalarPath {
     since_issue_ = 0;
   }
 
+  // The time that the scalar unit has reached.
+  [[nodiscard]] Cycles end() const { return points_.back().path.end; }
+
   // Returns the latest path that has ended by `time`, or else the oldest one that is kept.
   const CandidatePath& path_at(Cycles time) { return link(index_at(time)); }
 

@@ -27,6 +27,13 @@ void StallTotals::add(const StallTotal& stall) {
 
 std::vector<StallTotal> StallTotals::costliest_first() const { return by_falling_cycles(totals_); }
 
+std::vector<StallTotal> most_critical_first(std::vector<StallTotal> stalls) {
+  std::ranges::stable_sort(stalls, std::greater{}, [](const StallTotal& stall) {
+    return std::pair(!stall.waited_for, stall.critical);
+  });
+  return stalls;
+}
+
 void PathTotals::add(const PathTotal& part) {
   if (part.cycles.count == 0) return;
   const auto [entry, is_new] = totals_.try_emplace(part.place, part);
@@ -36,5 +43,12 @@ void PathTotals::add(const PathTotal& part) {
 }
 
 std::vector<PathTotal> PathTotals::costliest_first() const { return by_falling_cycles(totals_); }
+
+void CallTotals::add(const PathCall& call) {
+  if (call.cycles.count == 0) return;
+  totals_.try_emplace(call.where, PathCall{call.where}).first->second.cycles += call.cycles;
+}
+
+std::vector<PathCall> CallTotals::costliest_first() const { return by_falling_cycles(totals_); }
 
 }  // namespace aicsim

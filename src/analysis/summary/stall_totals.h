@@ -21,6 +21,10 @@ class StallTotals {
   std::map<std::tuple<SourceLine, Pipe, StallCause, std::optional<PipeLine>>, StallTotal> totals_;
 };
 
+// Orders stalls by what they cost the run: those that never ended come first, and the rest follow by their
+// critical cycles. Equals keep their order.
+std::vector<StallTotal> most_critical_first(std::vector<StallTotal> stalls);
+
 // Merges parts of the critical path that have the same pipe and line.
 class PathTotals {
  public:
@@ -29,6 +33,16 @@ class PathTotals {
 
  private:
   std::map<PipeLine, PathTotal> totals_;
+};
+
+// Merges parts of the critical path that lie under the same calling line.
+class CallTotals {
+ public:
+  void add(const PathCall& call);
+  [[nodiscard]] std::vector<PathCall> costliest_first() const;
+
+ private:
+  std::map<SourceLine, PathCall> totals_;
 };
 
 }  // namespace aicsim

@@ -1,6 +1,7 @@
 #include "analysis/summary/summarizer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/summary/stall_totals.h"
 #include "analysis/summary/verdict.h"
@@ -12,7 +13,7 @@ Summarizer::Summarizer(const Product& product, const SiteTable& sites, Listener 
       topology_(product.cores),
       sites_(sites),
       listener_(std::move(listener)),
-      path_(product) {}
+      path_(product, sites) {}
 
 void Summarizer::on_launch_begin(const LaunchBegin& launch) {
   launch_ = launch;
@@ -39,6 +40,8 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   pipe.active += scheduled.end - std::max(scheduled.start, pipe.active_until);
   pipe.active_until = scheduled.end;
   if (!scheduled.accesses.empty()) {
+    cores_[index_of(scheduled.ref.core)].has_moved_data |=
+        !std::holds_alternative<TilingLoad>(scheduled.instr);
     traffic_.add(scheduled, product_);
     copies_.add(scheduled);
     unvalidated_.add(scheduled);
@@ -53,6 +56,12 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   pipe.active += cycles;
   unvalidated_.add(work);
   path_.on_scalar_work(work);
+}
+
+void Summarizer::on_scalar_access(const ScalarAccess& scalar) {
+  if (scalar.access.start.space == Space::Gm && scalar.access.kind != AccessKind::Read)
+    cores_[index_of(scalar.ref.core)].has_moved_data = true;
+  path_.on_scalar_access(scalar);
 }
 
 [[gnu::flatten]] void Summarizer::on_stall(const Stall& stall) {
@@ -86,20 +95,28 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
                         .cores = core_summaries(),
                         .stalls = stall_totals(),
                         .critical_path = path.costliest_first(),
+                        .path_pipes = path_pipes(segments),
+                        .path_calls = path_calls(segments),
                         .unvalidated = unvalidated_.total(segments, launch)};
   summary.copies = copies_.total();
   summary.traffic = traffic_.total(summary.cores, launch.gm, product_);
-  if (launch.finished) summary.verdict = verdict_of(summary, launch.gm, product_);
+  if (launch.finished)
+    summary.verdict = verdict_of(std::array<const LaunchSummary*, 1>{&summary}, product_.clock_mhz);
   listener_(std::move(summary));
 }
 
 std::vector<CoreSummary> Summarizer::core_summaries() const {
+  Cycles most_scalar_work;  // of a core that moved data
+  for (const CoreCounters& core : cores_) {
+    if (core.has_moved_data) most_scalar_work = std::max(most_scalar_work, core.pipes[Pipe::Scalar].busy);
+  }
   std::vector<CoreSummary> summaries;
   for (size_t index = 0; index < cores_.size(); ++index) {
     const CoreCounters& core = cores_[index];
     if (!core.begin) continue;
     const auto id = static_cast<CoreId>(index);
     CoreSummary summary{.name = topology_.name_of(id), .cycles = core.end - *core.begin};
+    summary.is_idle = !core.has_moved_data && core.pipes[Pipe::Scalar].busy < most_scalar_work;
     for (const Pipe pipe : kPipes) {
       if (!topology_.has(id, pipe)) continue;
       const PipeCounters& counted = core.pipes[pipe];
@@ -127,6 +144,31 @@ std::vector<StallTotal> Summarizer::stall_totals() const {
     totals.add(total);
   }
   return totals.costliest_first();
+}
+
+std::vector<PathPipe> Summarizer::path_pipes(const std::vector<PathSegment>& path) const {
+  std::map<std::pair<CoreKind, Pipe>, Cycles> totals;
+  for (const PathSegment& segment : path)
+    totals[{topology_.kind_of(segment.core), segment.pipe}] += segment.work;
+  std::vector<PathPipe> pipes;
+  for (const auto& [key, work] : totals) {
+    if (work.count > 0) pipes.push_back({key.first, key.second, work});
+  }
+  return pipes;
+}
+
+std::vector<PathCall> Summarizer::path_calls(const std::vector<PathSegment>& path) const {
+  std::map<SiteId, Cycles> by_site;
+  for (const PathSegment& segment : path) by_site[segment.site] += segment.work + segment.latency;
+  CallTotals calls;
+  for (const auto& [site, cycles] : by_site) {
+    // In a recursion a line comes more than once, and its cycles must count only once.
+    const std::span<const SourceLine> callers = sites_.callers(site);
+    std::set<SourceLine> lines(callers.begin(), callers.end());
+    lines.erase(sites_.line(site));
+    for (const SourceLine& line : lines) calls.add({line, cycles});
+  }
+  return calls.costliest_first();
 }
 
 }  // namespace aicsim

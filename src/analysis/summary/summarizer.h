@@ -26,6 +26,8 @@ class Summarizer final : public Observer {
   void on_started(const Started& started) override { path_.on_started(started); }
   void on_scheduled(const Scheduled& scheduled) override;
   void on_scalar_work(const ScalarWork& work) override;
+  void on_scalar_access(const ScalarAccess& scalar) override;
+  void on_scalar_run(const ScalarAccess& accesses) override { path_.on_scalar_run(accesses); }
   void on_stall(const Stall& stall) override;
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
@@ -41,6 +43,7 @@ class Summarizer final : public Observer {
     std::optional<Cycles> begin;  // empty until the core gets a block
     Cycles end;
     PerPipe<PipeCounters> pipes{};
+    bool has_moved_data = false;  // Reading its arguments and tiling data does not count.
   };
 
   struct StallCounters {
@@ -52,6 +55,8 @@ class Summarizer final : public Observer {
   PipeCounters& counters(CoreId core, Pipe pipe) { return cores_[index_of(core)].pipes[pipe]; }
   [[nodiscard]] std::vector<CoreSummary> core_summaries() const;
   [[nodiscard]] std::vector<StallTotal> stall_totals() const;
+  [[nodiscard]] std::vector<PathPipe> path_pipes(const std::vector<PathSegment>& path) const;
+  [[nodiscard]] std::vector<PathCall> path_calls(const std::vector<PathSegment>& path) const;
 
   const Product& product_;
   Topology topology_;

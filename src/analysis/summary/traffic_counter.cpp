@@ -63,7 +63,9 @@ Traffic TrafficCounter::total(const std::vector<CoreSummary>& cores, const GmLoa
           .peak_gm_bytes = product.bytes_per_cycle(product.memory.gm_gigabytes_per_second),
           .peak_l2_bytes = product.bytes_per_cycle(product.memory.l2_gigabytes_per_second),
           .peak_vector_ops = vector_.peak(Pipe::Vector, cores),
-          .peak_cube_ops = cube_.peak(Pipe::Cube, cores)};
+          .peak_cube_ops = cube_.peak(Pipe::Cube, cores),
+          .gm_busy = gm.memory_busy,
+          .l2_busy = gm.l2_busy};
 }
 
 }  // namespace aicsim

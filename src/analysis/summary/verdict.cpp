@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/summary/pipe_totals.h"
+
 namespace aicsim {
 namespace {
 
@@ -9,51 +11,74 @@ constexpr double kSaturated = 0.8;   // A link to GM is the bound if it is busy 
 constexpr double kUnbalanced = 0.7;  // Cores are unbalanced if their mean time is below this share.
 constexpr double kDominant = 0.5;    // A pipe or the overhead is the bound from this share of the launch.
 
-std::string in_percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
+std::string in_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
-// Finds the bound, leaving launch overhead aside. The verdict's text is only the part after "Bound by".
-Verdict bound_within_cores(const LaunchSummary& launch, const GmLoad& gm) {
-  const bool is_memory = gm.memory_busy >= gm.l2_busy;
-  if (const double used = share(is_memory ? gm.memory_busy : gm.l2_busy, launch.cycles); used >= kSaturated) {
-    return {is_memory ? Bound::GmBandwidth : Bound::L2Bandwidth, std::nullopt, used,
-            fmt::format("{} bandwidth, of which it takes {}", is_memory ? "GM" : "L2", in_percent(used))};
-  }
-  if (const double mean = share(mean_core_cycles(launch), launch.cycles); mean < kUnbalanced) {
-    return {
-        Bound::Imbalance, std::nullopt, mean,
-        fmt::format("imbalance: the average core runs for {} of the slowest one's time", in_percent(mean))};
+// The figures that decide a verdict, summed over launches.
+struct Evidence {
+  void add(const LaunchSummary& launch) {
+    cycles += launch.cycles;
+    task_us += launch.task_us;
+    mean_core += mean_core_cycles(launch);
+    if (launch.traffic) {
+      gm_busy += launch.traffic->gm_busy;
+      l2_busy += launch.traffic->l2_busy;
+    }
+    pipes.add(launch);
+    PerPipe<Cycles> most{};
+    for (const CoreSummary& core : launch.cores) {
+      for (const PipeUsage& usage : core.pipes) most[usage.pipe] = std::max(most[usage.pipe], usage.busy);
+    }
+    for (const Pipe pipe : kPipes) most_busy[pipe] += most[pipe];
   }
 
-  PerPipe<Cycles> busy{};  // each pipe's busy time on the core where it is busiest
-  for (const CoreSummary& core : launch.cores) {
-    for (const PipeUsage& usage : core.pipes) busy[usage.pipe] = std::max(busy[usage.pipe], usage.busy);
-  }
-  PerPipe<Cycles> on_path{};
-  for (const PathTotal& total : launch.critical_path)
-    on_path[total.place.pipe] += total.cycles - total.latency;
+  Cycles cycles;
+  double task_us = 0;
+  Cycles mean_core;
+  Cycles gm_busy;
+  Cycles l2_busy;
+  PipeTotals pipes;
+  PerPipe<Cycles> most_busy{};  // each pipe's busy time on the core where it is busiest
+};
 
-  const Pipe leading = std::ranges::max(kPipes, {}, [&](Pipe pipe) { return on_path[pipe]; });
-  if (const double part = share(on_path[leading], launch.cycles); part >= kDominant) {
-    const double used = share(busy[leading], launch.cycles);
-    const bool is_scalar = leading == Pipe::Scalar;
-    return {
-        is_scalar ? Bound::Scalar : Bound::Pipe, leading, used,
-        fmt::format("{}, which is busy {} of the time and makes up {} of the critical path",
-                    is_scalar ? "the scalar unit" : name_of(leading), in_percent(used), in_percent(part))};
+// Here and in bound_within_launch, the verdict's text is only the part after "Bound by".
+Verdict bound_within_cores(const Evidence& all) {
+  const PipeRow leading = all.pipes.most_critical();
+  if (const double part = share(leading.on_path, all.cycles); part >= kDominant) {
+    return {leading.pipe == Pipe::Scalar ? Bound::Scalar : Bound::Pipe, leading.pipe,
+            share(all.most_busy[leading.pipe], all.cycles),
+            fmt::format("{}, which is busy {} of the time and makes up {} of the critical path",
+                        all.pipes.name_of(leading), in_percent(leading.busy_share()), in_percent(part))};
   }
-  const Pipe busiest = std::ranges::max(kPipes, {}, [&](Pipe pipe) { return busy[pipe]; });
-  const double used = share(busy[busiest], launch.cycles);
-  return {Bound::Synchronisation, busiest, used,
+  const PipeRow busiest = all.pipes.busiest();
+  return {Bound::Synchronisation, busiest.pipe, share(all.most_busy[busiest.pipe], all.cycles),
           fmt::format(
               "latency and synchronisation: the pipes take turns, and the busiest, {}, works {} of the time",
-              name_of(busiest), in_percent(used))};
+              all.pipes.name_of(busiest), in_percent(busiest.busy_share()))};
+}
+
+Verdict bound_within_launch(const Evidence& all) {
+  const bool is_memory = all.gm_busy >= all.l2_busy;
+  if (const double used = share(std::max(all.gm_busy, all.l2_busy), all.cycles); used >= kSaturated) {
+    return {is_memory ? Bound::GmBandwidth : Bound::L2Bandwidth, std::nullopt, used,
+            fmt::format("{} bandwidth: the link to {} is busy {} of the time", is_memory ? "GM" : "L2",
+                        is_memory ? "HBM" : "L2", in_percent(used))};
+  }
+  Verdict within_cores = bound_within_cores(all);
+  const double mean = share(all.mean_core, all.cycles);
+  if (mean >= kUnbalanced) return within_cores;
+  return {Bound::Imbalance, std::nullopt, mean,
+          fmt::format("imbalance: the average core runs for {} of the slowest one's time. "
+                      "The cores that work are bound by {}",
+                      in_percent(mean), within_cores.text)};
 }
 
 }  // namespace
 
-Verdict verdict_of(const LaunchSummary& launch, const GmLoad& gm, const Product& product) {
-  Verdict verdict = bound_within_cores(launch, gm);
-  const double overhead = 1 - product.microseconds(launch.cycles) / launch.task_us;
+Verdict verdict_of(std::span<const LaunchSummary* const> launches, double clock_mhz) {
+  Evidence all;
+  for (const LaunchSummary* launch : launches) all.add(*launch);
+  Verdict verdict = bound_within_launch(all);
+  const double overhead = 1 - static_cast<double>(all.cycles.count) / clock_mhz / all.task_us;
   if (overhead > kDominant) {
     return {Bound::LaunchOverhead, std::nullopt, overhead,
             fmt::format("Bound by launch overhead, at {} of its time, and then by {}.", in_percent(overhead),
@@ -69,7 +94,7 @@ Cycles mean_core_cycles(const LaunchSummary& launch) {
   Cycles sum;
   int64_t count = 0;
   for (const CoreSummary& core : launch.cores) {
-    if (!std::ranges::equal(core.pipes, slowest.pipes, {}, &PipeUsage::pipe, &PipeUsage::pipe)) continue;
+    if (core.kind() != slowest.kind()) continue;
     sum += core.cycles;
     ++count;
   }

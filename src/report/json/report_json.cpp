@@ -93,6 +93,7 @@ template <class Io>
 void json_fields(Io& io, FieldsOf<Io, CoreSummary> core) {
   io.required("name", core.name);
   io.required("cycles", core.cycles);
+  io.unless_empty("idle", core.is_idle);
   // Each pipe's name is a key. The reader skips a pipe that a later release has added.
   Io pipes = io.nested("pipes");
   if constexpr (Io::kReads) {
@@ -123,12 +124,27 @@ void json_fields(Io& io, FieldsOf<Io, PathTotal> total) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, PathPipe> total) {
+  io.required("cores", total.kind, kCoreKindNames);
+  io.required("pipe", total.pipe, kPipeNames);
+  io.required("cycles", total.work);
+}
+
+template <class Io>
+void json_fields(Io& io, FieldsOf<Io, PathCall> call) {
+  json_fields(io, call.where);
+  io.required("cycles", call.cycles);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, Traffic> traffic) {
   io.required("gm_read_bytes", traffic.gm_read);
   io.required("gm_written_bytes", traffic.gm_written);
   io.required("l2_missed_bytes", traffic.l2_missed);
   io.required("vector_ops", traffic.vector_ops);
   io.required("cube_ops", traffic.cube_ops);
+  io.unless_empty("gm_busy_cycles", traffic.gm_busy);
+  io.unless_empty("l2_busy_cycles", traffic.l2_busy);
   Io peaks = io.nested("peaks");
   peaks.required("gm_bytes_per_cycle", traffic.peak_gm_bytes);
   peaks.required("l2_bytes_per_cycle", traffic.peak_l2_bytes);
@@ -213,6 +229,8 @@ void json_fields(Io& io, FieldsOf<Io, LaunchSummary> launch) {
   io.unless_empty("traffic", launch.traffic);
   io.unless_empty("copies", launch.copies);
   io.unless_empty("critical_path", launch.critical_path);
+  io.unless_empty("critical_pipes", launch.path_pipes);
+  io.unless_empty("critical_calls", launch.path_calls);
   if constexpr (!Io::kReads) {
     if (launch.unvalidated)
       io.required("unvalidated_share", share(sum_of(*launch.unvalidated), launch.cycles));

@@ -9,32 +9,16 @@ void LaunchTotals::add(const LaunchSummary& launch) {
   cycles += launch.cycles;
   task_us += launch.task_us;
   cold_us += launch.cold_us.value_or(0);
-  for (const CoreSummary& core : launch.cores) {
-    for (const PipeUsage& usage : core.pipes) {
-      PipeUsage& total = pipes[usage.pipe];
-      total.busy += usage.busy;
-      total.stalled += usage.stalled;
-      total.idle += usage.idle;
-    }
-  }
+  pipes.add(launch);
   for (const StallTotal& stall : launch.stalls) stalls.add(stall);
   for (const PathTotal& part : launch.critical_path) critical_path.add(part);
+  for (const PathCall& call : launch.path_calls) path_calls.add(call);
   for (const Unvalidated& part : launch.unvalidated.value_or(std::vector<Unvalidated>())) {
     auto total = std::ranges::find(unvalidated, part.cause, &Unvalidated::cause);
     if (total == unvalidated.end()) total = unvalidated.insert(total, {part.cause});
     total->cycles += part.cycles;
   }
   std::ranges::stable_sort(unvalidated, std::greater{}, &Unvalidated::cycles);
-}
-
-Cycles LaunchTotals::available(Pipe pipe) const {
-  return pipes[pipe].busy + pipes[pipe].stalled + pipes[pipe].idle;
-}
-
-double LaunchTotals::busy_share(Pipe pipe) const { return share(pipes[pipe].busy, available(pipe)); }
-
-Pipe LaunchTotals::busiest_pipe() const {
-  return std::ranges::max(kPipes, {}, [&](Pipe pipe) { return busy_share(pipe); });
 }
 
 LaunchTotals totals_of(const Report& report) {

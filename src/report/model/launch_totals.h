@@ -1,6 +1,7 @@
 // The figures of several launches, summed over the launches and over their cores.
 #pragma once
 
+#include "analysis/summary/pipe_totals.h"
 #include "analysis/summary/stall_totals.h"
 #include "report/model/report.h"
 
@@ -11,17 +12,13 @@ struct LaunchTotals {
   Cycles cycles;
   double task_us = 0;
   double cold_us = 0;
-  PerPipe<PipeUsage> pipes{};
+  PipeTotals pipes;
   StallTotals stalls;
   PathTotals critical_path;
+  CallTotals path_calls;
   std::vector<Unvalidated> unvalidated;  // the costliest first
 
   void add(const LaunchSummary& launch);
-
-  // The summed cycles of the cores that have this pipe.
-  [[nodiscard]] Cycles available(Pipe pipe) const;
-  [[nodiscard]] double busy_share(Pipe pipe) const;
-  [[nodiscard]] Pipe busiest_pipe() const;
 };
 
 LaunchTotals totals_of(const Report& report);

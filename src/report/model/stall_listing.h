@@ -42,6 +42,7 @@ struct StallFilter {
 struct StallListing {
   std::vector<StallTotal> totals;  // summed over launches, the costliest first
   std::string partial;             // why the trace holds only part of its run; empty if it holds all
+  bool knows_critical = true;      // A trace that is old, or was cut off, lacks the critical cycles.
 };
 
 // When each pipe of each core was busy or stalled.

@@ -11,8 +11,6 @@
 namespace aicsim {
 namespace {
 
-constexpr size_t kPathLinesListed = 5;
-
 void add_edit(std::vector<Advice>& edits, const Advice& advice) {
   const auto same = std::ranges::find_if(edits, [&](const Advice& each) {
     return each.kind == advice.kind && each.lines == advice.lines && each.narrow_to == advice.narrow_to;
@@ -21,51 +19,7 @@ void add_edit(std::vector<Advice>& edits, const Advice& advice) {
   same->saves += advice.saves;
 }
 
-std::string stall_rows(std::span<const StallTotal> stalls) {
-  if (stalls.empty()) return "  None.\n";
-  Table table(
-      {{"critical", Align::Right}, {"cycles", Align::Right}, {"cause"}, {"pipe"}, {"line"}, {"waited for"}});
-  for (const StallTotal& stall : stalls) {
-    table.add_row({stall.critical, stall.cycles, kStallCauseNames[stall.cause], name_of(stall.waiter.pipe),
-                   to_string(stall.waiter.where), awaited_text(stall)});
-  }
-  return table.text(2);
-}
-
 }  // namespace
-
-std::string critical_path_text(const LaunchTotals& totals) {
-  std::vector<PathTotal> path = totals.critical_path.costliest_first();
-  if (path.empty()) return "";
-  const std::string part = path.size() > kPathLinesListed
-                               ? fmt::format(", top {} of {} lines", kPathLinesListed, path.size())
-                               : "";
-  path.resize(std::min(path.size(), kPathLinesListed));
-  Table table(
-      {{"cycles", Align::Right}, {"share", Align::Right}, {"latency", Align::Right}, {"pipe"}, {"line"}});
-  for (const auto& [place, cycles, latency] : path) {
-    table.add_row({cycles, percent(share(cycles, totals.cycles)), latency, name_of(place.pipe),
-                   place.where.file.empty() ? "outside the source" : to_string(place.where)});
-  }
-  return fmt::format("  Critical path{}:\n{}\n", part, table.text(2));
-}
-
-std::string critical_text(const StallTotal& stall) {
-  if (!stall.waited_for) return "";
-  return stall.critical.count > 0 ? std::to_string(stall.critical.count) : "hidden";
-}
-
-std::string critical_stalls_text(std::vector<StallTotal> stalls) {
-  // A stall with no `waited_for` was cut off by a fault, so it belongs in neither table.
-  std::erase_if(stalls, [](const StallTotal& stall) { return !stall.waited_for; });
-  std::ranges::stable_sort(stalls, std::greater{}, &StallTotal::critical);
-  const auto hidden = std::ranges::find(stalls, Cycles{}, &StallTotal::critical);
-  if (hidden == stalls.begin()) {
-    return "None of these stalls is known to lengthen the run. Only a report records which do.\n";
-  }
-  return fmt::format("Stalls that lengthen the run\n{}\nStalls hidden behind other work\n{}",
-                     stall_rows({stalls.begin(), hidden}), stall_rows({hidden, stalls.end()}));
-}
 
 std::string advice_text(const Report& report) {
   if (std::ranges::none_of(report.launches,

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
+#include "analysis/summary/stall_totals.h"
 #include "report/text/table.h"
 #include "report/text/text.h"
 
@@ -47,26 +49,60 @@ std::string subtotals_text(std::string heading, const std::vector<StallTotal>& s
   return table.text(2);
 }
 
-std::string lines_text(const std::vector<StallTotal>& stalls, Cycles all) {
+std::string lines_text(const StallListing& stalls, Cycles all) {
   Table table({{"cycles", Align::Right},
                {"share", Align::Right},
                {"count", Align::Right},
                {"cause"},
                {"pipe"},
                {"line"},
-               {"waited for"}});
+               {"waited for"},
+               {stalls.knows_critical ? "critical" : "", Align::Right}});
   SourceLines source;
-  for (const StallTotal& stall : stalls) {
+  for (const StallTotal& stall : most_critical_first(stalls.totals)) {
     table.add_row({stall.cycles, percent(share(stall.cycles, all)), stall.count,
                    kStallCauseNames[stall.cause], name_of(stall.waiter.pipe), to_string(stall.waiter.where),
-                   awaited_text(stall)});
+                   awaited_text(stall), stalls.knows_critical ? critical_text(stall) : ""});
     const std::string quote = quoted_line(source, stall.waiter.where);
     if (!quote.empty()) table.add_row({"", "", "", "| " + quote});
   }
   return table.text(2);
 }
 
+std::string critical_rows(std::span<const StallTotal> stalls) {
+  if (stalls.empty()) return "  None.\n";
+  Table table(
+      {{"critical", Align::Right}, {"cycles", Align::Right}, {"cause"}, {"pipe"}, {"line"}, {"waited for"}});
+  for (const StallTotal& stall : stalls) {
+    table.add_row({critical_text(stall), stall.cycles, kStallCauseNames[stall.cause],
+                   name_of(stall.waiter.pipe), to_string(stall.waiter.where), awaited_text(stall)});
+  }
+  return table.text(2);
+}
+
+std::string partial_text(const StallListing& stalls) {
+  return stalls.partial.empty() ? "" : fmt::format("This is part of a run: {}.\n", printable(stalls.partial));
+}
+
 }  // namespace
+
+std::string critical_text(const StallTotal& stall) {
+  if (!stall.waited_for) return "never ended";
+  return stall.critical.count > 0 ? std::to_string(stall.critical.count) : "hidden";
+}
+
+std::string critical_stalls_text(const StallListing& stalls) {
+  if (!stalls.knows_critical) {
+    return "This trace does not say which stalls lengthen the run: it was cut off during a launch, or an "
+           "earlier aicsim wrote it.\n";
+  }
+  const std::vector<StallTotal> sorted = most_critical_first(stalls.totals);
+  const auto hidden = std::ranges::find_if(
+      sorted, [](const StallTotal& stall) { return stall.waited_for && stall.critical.count == 0; });
+  return fmt::format("{}Stalls that lengthen the run\n{}\nStalls hidden behind other work\n{}",
+                     partial_text(stalls), critical_rows({sorted.begin(), hidden}),
+                     critical_rows({hidden, sorted.end()}));
+}
 
 std::string awaited_text(const StallTotal& stall) {
   if (!stall.waited_for) return "nothing came";
@@ -77,8 +113,7 @@ std::string awaited_text(const StallTotal& stall) {
 }
 
 std::string stalls_text(const StallListing& stalls) {
-  const std::string caveat =
-      stalls.partial.empty() ? "" : fmt::format("This is part of a run: {}.\n", printable(stalls.partial));
+  const std::string caveat = partial_text(stalls);
   if (stalls.totals.empty()) return "No stalls.\n" + caveat;
 
   Cycles all;
@@ -95,7 +130,7 @@ std::string stalls_text(const StallListing& stalls) {
       "{} in {}, summed over pipes, cores and launches.\n{}\nBy cause\n{}\nBy pipe\n{}\nBy line\n{}",
       counted(all.count, "cycle"), counted(count, "stall"), caveat,
       subtotals_text("cause", stalls.totals, all, by_cause),
-      subtotals_text("pipe", stalls.totals, all, by_pipe), lines_text(stalls.totals, all));
+      subtotals_text("pipe", stalls.totals, all, by_pipe), lines_text(stalls, all));
 }
 
 }  // namespace aicsim

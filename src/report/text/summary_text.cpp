@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/summary/verdict.h"
 #include "report/text/advice_text.h"
 #include "report/text/finding_text.h"
 #include "report/text/stall_text.h"
@@ -17,6 +18,8 @@ namespace {
 
 constexpr size_t kKernelsListed = 10;
 constexpr size_t kKernelsInDetail = 3;
+constexpr size_t kPathLinesListed = 5;
+constexpr size_t kCallsListed = 5;
 constexpr size_t kStallsListed = 5;
 constexpr size_t kCausesListed = 2;
 constexpr size_t kTilingDataShown = 400;
@@ -29,7 +32,7 @@ struct KernelTotals {
   int64_t blocks = 0;
   int64_t cores = 0;  // the most that any one launch used
   bool finished = true;
-  const LaunchSummary* longest = nullptr;
+  std::vector<const LaunchSummary*> launches;
 };
 
 std::vector<KernelTotals> slowest_first(const std::vector<LaunchSummary>& launches) {
@@ -41,7 +44,7 @@ std::vector<KernelTotals> slowest_first(const std::vector<LaunchSummary>& launch
     kernel->blocks += launch.blocks;
     kernel->cores = std::max<int64_t>(kernel->cores, std::ssize(launch.cores));
     kernel->finished &= launch.finished;
-    if (kernel->longest == nullptr || launch.cycles > kernel->longest->cycles) kernel->longest = &launch;
+    kernel->launches.push_back(&launch);
   }
   std::ranges::stable_sort(kernels, std::greater{},
                            [](const KernelTotals& kernel) { return kernel.totals.task_us; });
@@ -56,25 +59,102 @@ std::string bar(double busy, double stalled) {
   return '|' + text + '|';
 }
 
-std::string pipes_text(const LaunchTotals& totals) {
+std::string idle_cores_text(const KernelTotals& kernel) {
+  int64_t idle = 0;
+  int64_t all = 0;
+  for (const LaunchSummary* launch : kernel.launches) {
+    idle += std::ranges::count(launch->cores, true, &CoreSummary::is_idle);
+    all += std::ssize(launch->cores);
+  }
+  if (idle == 0) return "";
+  return fmt::format("  Left out as idle: {} of the {} cores{}.\n", idle, all,
+                     kernel.launches.size() > 1 ? " of all launches" : "");
+}
+
+std::string pipes_text(const KernelTotals& kernel) {
+  const PipeTotals& pipes = kernel.totals.pipes;
   Table table({{"pipe"},
                {"busy", Align::Right},
                {"stalled", Align::Right},
                {"idle", Align::Right},
-               {" # busy, - stalled"}});
-  for (const Pipe pipe : kPipes) {
-    const PipeUsage& usage = totals.pipes[pipe];
-    const Cycles all = totals.available(pipe);
-    if (usage.idle == all) continue;
-    const double busy = share(usage.busy, all);
-    const double stalled = share(usage.stalled, all);
-    table.add_row({name_of(pipe), percent(busy), percent(stalled), percent(share(usage.idle, all)),
-                   bar(busy, stalled)});
+               {" # busy, - stalled"},
+               {"on path", Align::Right}});
+  for (const PipeRow& row : pipes.rows()) {
+    const double stalled = share(row.stalled, row.cycles);
+    table.add_row({pipes.name_of(row), percent(row.busy_share()), percent(stalled),
+                   percent(share(row.cycles - row.busy - row.stalled, row.cycles)),
+                   bar(row.busy_share(), stalled), percent(share(row.on_path, kernel.totals.cycles))});
   }
-  return table.text(2);
+  return table.text(2) + idle_cores_text(kernel);
 }
 
-std::string top_stalls_text(std::vector<StallTotal> stalls) {
+// Gives the traffic on GM's two links. Its rate is over the kernel's cycles, without the launch overhead.
+std::string links_text(const KernelTotals& kernel, double clock_mhz) {
+  Traffic all;
+  for (const LaunchSummary* launch : kernel.launches) {
+    const Traffic own = launch->traffic.value_or(Traffic{});
+    all.gm_read += own.gm_read;
+    all.gm_written += own.gm_written;
+    all.l2_missed += own.l2_missed;
+    all.gm_busy += own.gm_busy;
+    all.l2_busy += own.l2_busy;
+    all.peak_gm_bytes = own.peak_gm_bytes;
+    all.peak_l2_bytes = own.peak_l2_bytes;
+  }
+  const Cycles cycles = kernel.totals.cycles;
+  if ((all.gm_read + all.gm_written).count == 0 || cycles.count == 0) return "";
+  Table table({{"link"},
+               {"bytes", Align::Right},
+               {"GB/s", Align::Right},
+               {"of peak", Align::Right},
+               {"busy", Align::Right}});
+  const auto add = [&](std::string_view name, Bytes bytes, double peak, Cycles busy) {
+    const double per_cycle = static_cast<double>(bytes.count) / static_cast<double>(cycles.count);
+    table.add_row({name, bytes.count, fmt::format("{:.1f}", per_cycle * clock_mhz / 1000),
+                   peak > 0 ? percent(per_cycle / peak) : "", peak > 0 ? percent(share(busy, cycles)) : ""});
+  };
+  add("cores to L2", all.gm_read + all.gm_written, all.peak_l2_bytes, all.l2_busy);
+  add("L2 to HBM", all.l2_missed, all.peak_gm_bytes, all.gm_busy);
+  return table.text(2) + '\n';
+}
+
+// Cuts the list to its first `most` lines, and returns text such as ", top 5 of 28 lines" if that lost any.
+template <class Line>
+std::string keep_top_lines(std::vector<Line>& lines, size_t most) {
+  const size_t all = lines.size();
+  if (all <= most) return "";
+  lines.resize(most);
+  return fmt::format(", top {} of {} lines", most, all);
+}
+
+std::string critical_path_text(const LaunchTotals& totals) {
+  std::vector<PathTotal> path = totals.critical_path.costliest_first();
+  if (path.empty()) return "";
+  const std::string part = keep_top_lines(path, kPathLinesListed);
+  Table table(
+      {{"cycles", Align::Right}, {"share", Align::Right}, {"latency", Align::Right}, {"pipe"}, {"line"}});
+  for (const auto& [place, cycles, latency] : path) {
+    table.add_row({cycles, percent(share(cycles, totals.cycles)), latency, name_of(place.pipe),
+                   place.where.file.empty() ? "outside the source" : to_string(place.where)});
+  }
+  return fmt::format("  Critical path{}:\n{}\n", part, table.text(2));
+}
+
+std::string path_calls_text(const LaunchTotals& totals) {
+  std::vector<PathCall> calls = totals.path_calls.costliest_first();
+  if (calls.empty()) return "";
+  const std::string part = keep_top_lines(calls, kCallsListed);
+  Table table({{"cycles", Align::Right}, {"share", Align::Right}, {"line"}, {}});
+  SourceLines source;
+  for (const auto& [where, cycles] : calls) {
+    table.add_row(
+        {cycles, percent(share(cycles, totals.cycles)), to_string(where), quoted_line(source, where)});
+  }
+  return fmt::format("  The same path by calling line{}:\n{}\n", part, table.text(2));
+}
+
+std::string top_stalls_text(const LaunchTotals& totals) {
+  std::vector<StallTotal> stalls = most_critical_first(totals.stalls.costliest_first());
   if (stalls.empty()) return "  No stalls.\n";
   const std::string title = stalls.size() > kStallsListed
                                 ? fmt::format("Top {} of {} stalls", kStallsListed, stalls.size())
@@ -86,7 +166,8 @@ std::string top_stalls_text(std::vector<StallTotal> stalls) {
     table.add_row({stall.cycles, kStallCauseNames[stall.cause], name_of(stall.waiter.pipe),
                    to_string(stall.waiter.where), awaited_text(stall), critical_text(stall)});
   }
-  return fmt::format("  {}, summed over cores:\n{}", title, table.text(2));
+  return fmt::format("  {}, the most critical first, with cycles summed over cores:\n{}", title,
+                     table.text(2));
 }
 
 std::string cold_text(const LaunchTotals& totals) {
@@ -109,16 +190,24 @@ std::string unvalidated_text(const LaunchTotals& totals) {
                      percent(share(sum_of(totals.unvalidated), totals.cycles)), fmt::join(causes, ", "));
 }
 
-std::string kernel_text(const KernelTotals& kernel) {
+// Several launches get one verdict on their sums, since those are what the tables show.
+std::string verdict_text(const KernelTotals& kernel, double clock_mhz) {
+  const std::optional<Verdict>& first = kernel.launches.front()->verdict;
+  if (!kernel.finished || !first) return "";
+  return printable(kernel.launches.size() == 1 ? first->text : verdict_of(kernel.launches, clock_mhz).text) +
+         '\n';
+}
+
+std::string kernel_text(const KernelTotals& kernel, double clock_mhz) {
   const LaunchTotals& totals = kernel.totals;
   const std::string launches = totals.launches > 1 ? counted(totals.launches, "launch") + ", in all " : "";
-  const std::optional<Verdict>& verdict = kernel.longest->verdict;
-  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}", printable(kernel.name), launches,
+  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}{}{}", printable(kernel.name), launches,
                      counted(totals.cycles.count, "cycle"), microseconds_text(totals.task_us),
                      counted(kernel.blocks, "block"), counted(kernel.cores, "core"),
-                     kernel.finished ? "" : " (cut short)", verdict ? printable(verdict->text) + '\n' : "",
-                     cold_text(totals), unvalidated_text(totals), pipes_text(totals),
-                     critical_path_text(totals), top_stalls_text(totals.stalls.costliest_first()));
+                     kernel.finished ? "" : " (cut short)", verdict_text(kernel, clock_mhz),
+                     cold_text(totals), unvalidated_text(totals), pipes_text(kernel),
+                     links_text(kernel, clock_mhz), critical_path_text(totals), path_calls_text(totals),
+                     top_stalls_text(totals));
 }
 
 std::string overview_text(const std::vector<KernelTotals>& kernels, const LaunchTotals& all) {
@@ -171,7 +260,7 @@ std::string summary_text(const Report& report) {
   const std::vector<KernelTotals> kernels = slowest_first(report.launches);
   if (kernels.size() > 1) sections.push_back(overview_text(kernels, totals_of(report)));
   for (size_t i = 0; i < std::min(kernels.size(), kKernelsInDetail); ++i) {
-    sections.push_back(kernel_text(kernels[i]));
+    sections.push_back(kernel_text(kernels[i], report.product.value_or(ProductSummary{}).clock_mhz));
   }
   if (std::string advice = advice_text(report); !advice.empty()) sections.push_back(std::move(advice));
   if (!report.findings.empty()) sections.push_back(findings_text(report.findings));
@@ -180,8 +269,8 @@ std::string summary_text(const Report& report) {
 }
 
 std::string busiest_pipe_text(const LaunchTotals& totals) {
-  const Pipe busiest = totals.busiest_pipe();
-  return fmt::format("{} {:.0f}%", name_of(busiest), 100 * totals.busy_share(busiest));
+  const PipeRow busiest = totals.pipes.busiest();
+  return fmt::format("{} {:.0f}%", totals.pipes.name_of(busiest), 100 * busiest.busy_share());
 }
 
 std::string product_text(const ProductSummary& product) {

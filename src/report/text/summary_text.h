@@ -12,7 +12,7 @@ namespace aicsim {
 // findings are shown.
 std::string summary_text(const Report& report);
 
-// Returns text such as "MTE2 61%".
+// Returns text such as "MTE2 61%", or "cube MTE2 61%" for a mix kernel. Idle cores do not count.
 std::string busiest_pipe_text(const LaunchTotals& totals);
 
 // Returns text such as "a2 (Ascend910B1, 1850 MHz), estimated timing".

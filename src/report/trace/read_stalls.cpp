@@ -54,7 +54,7 @@ class TraceEventReader {
       throw Fault(FindingKind::BadInput, "{}: nothing ran in the chosen cores, pipes, launch and cycles",
                   origin_);
     }
-    return {stalls_.costliest_first(), partial_};
+    return {stalls_.costliest_first(), partial_, !awaits_marks_};
   }
 
  private:
@@ -62,7 +62,10 @@ class TraceEventReader {
     const auto category = event.find("cat");
     if (category == event.end()) return;
     if (*category == "partial") partial_ = text(event, "name");
-    const bool is_stall = *category == "stall";
+    if (*category == "launch_end") awaits_marks_ = false;
+    const bool is_mark = *category == "critical";
+    const bool is_stall = is_mark || *category == "stall";
+    awaits_marks_ |= is_stall;
     if (!is_stall && *category != "instruction" && *category != "scalar") return;
 
     const Json& args = field(event, "args");
@@ -77,12 +80,11 @@ class TraceEventReader {
     has_matched_ = true;
 
     const auto cause = is_stall ? std::optional(named(args, "cause", kStallCauseNames)) : std::nullopt;
-    if (timeline_ != nullptr) timeline_->add(launch, core, pipe, {from, to, cause});
+    if (timeline_ != nullptr && !is_mark) timeline_->add(launch, core, pipe, {from, to, cause});
     if (!cause || !filter_.keeps(*cause)) return;
-    StallTotal stall{.cause = *cause,
-                     .waiter = {pipe, parse_source_line(text(args, "code"))},
-                     .cycles = to - from,
-                     .count = 1};
+    StallTotal stall{
+        .cause = *cause, .waiter = {pipe, parse_source_line(text(args, "code"))}, .count = is_mark ? 0 : 1};
+    (is_mark ? stall.critical : stall.cycles) = to - from;
     if (args.contains("waited_for")) {
       stall.waited_for = {named(args, "waited_for_pipe", kPipeNames),
                           parse_source_line(text(args, "waited_for"))};
@@ -123,6 +125,7 @@ class TraceEventReader {
   const StallFilter& filter_;
   PipeTimeline* timeline_;
   bool has_matched_ = false;
+  bool awaits_marks_ = false;  // A launch has had stalls, and the marks of its critical ones are not all in.
   bool in_events_ = false;
   size_t events_ = 0;
   size_t values_kept_ = 0;

@@ -25,19 +25,23 @@ TraceWriter::TraceWriter(const std::filesystem::path& file, const Product& produ
       sites_(sites),
       filter_("the trace", product, sites, findings, std::move(selection),
               [this](const Slice& work) { write(work, "scalar", "scalar", ""); }),
-      file_(file, product) {
+      file_(file, product),
+      path_(product, sites) {
   const Topology topology(product.cores);
   while (cores_.size() < topology.size())
     cores_.push_back({topology.name_of(static_cast<CoreId>(cores_.size()))});
 }
 
 void TraceWriter::on_launch_begin(const LaunchBegin& launch) {
+  path_.on_launch_begin(launch);
+  stalls_.clear();
   filter_.begin_launch(launch.index);
   if (!filter_.recording()) return;
   file_.add_marker("launch", fmt::format("launch {}: {}", launch.index, launch.kernel), origin_);
 }
 
 void TraceWriter::on_scheduled(const Scheduled& scheduled) {
+  path_.on_scheduled(scheduled);
   const Slice slice{scheduled.ref, scheduled.start, scheduled.busy_until};
   if (!filter_.try_keep(slice)) return;
   std::string args = fmt::format(R"(,"issued":{},"end":{},"detail":{})", scheduled.issued.count,
@@ -49,11 +53,21 @@ void TraceWriter::on_scheduled(const Scheduled& scheduled) {
   if (scheduled.signal) add_arrow(*scheduled.signal, slice);
 }
 
+void TraceWriter::on_scalar_work(const ScalarWork& work) {
+  path_.on_scalar_work(work);
+  filter_.add(work);
+}
+
 void TraceWriter::on_stall(const Stall& stall) {
   const Slice slice{stall.waiter, stall.from, stall.to};
-  if (!filter_.try_keep(slice)) return;
-  const std::string_view cause = kStallCauseNames[stall.cause];
-  std::string args = fmt::format(R"(,"cause":"{}")", cause);
+  if (!filter_.try_keep(slice)) return path_.on_stall(stall);
+  stalls_.push_back(stall);
+  path_.add_stall(stall, static_cast<uint32_t>(stalls_.size()));
+  write(slice, "stall", fmt::format("stall: {}", kStallCauseNames[stall.cause]), args_of(stall));
+}
+
+std::string TraceWriter::args_of(const Stall& stall) {
+  std::string args = fmt::format(R"(,"cause":"{}")", kStallCauseNames[stall.cause]);
   if (const auto& awaited = stall.released_by) {
     args += fmt::format(R"(,"waited_for":{},"waited_for_pipe":"{}")", code_of(awaited->site),
                         name_of(awaited->pipe));
@@ -61,11 +75,28 @@ void TraceWriter::on_stall(const Stall& stall) {
       args += fmt::format(R"(,"waited_for_core":"{}")", cores_[index_of(awaited->core)].name);
     }
   }
-  write(slice, "stall", fmt::format("stall: {}", cause), args);
+  return args;
+}
+
+// Marks the part of each traced stall that lies on the critical path. That is always its last part.
+void TraceWriter::mark_critical_stalls(Cycles launch_end) {
+  if (stalls_.empty()) return;
+  for (const PathSegment& segment : path_.segments()) {
+    if (!segment.stall || segment.stall->tag == 0) continue;
+    const Stall& stall = stalls_[segment.stall->tag - 1];
+    const Cycles from = stall.to - segment.stalled;
+    file_.add(fmt::format(R"({{"ph":"i","s":"t","cat":"critical","name":"critical stall",{},"ts":{},)"
+                          R"("args":{{"code":{},"launch":{},"start":{},"cycles":{}{}}}}})",
+                          lane_of(stall.waiter), trace_time(time_of(from)), code_of(stall.waiter.site),
+                          filter_.launch(), from.count, segment.stalled.count, args_of(stall)));
+  }
+  file_.add_marker("launch_end", fmt::format("launch {} ends", filter_.launch()), time_of(launch_end));
 }
 
 void TraceWriter::on_launch_end(const LaunchEnd& launch) {
   filter_.close_work();
+  path_.on_launch_end(launch);
+  mark_critical_stalls(launch.cycles);
   file_.flush();
   if (filter_.recording()) latest_ = time_of(launch.cycles);
   origin_ = std::max<int64_t>(time_of(launch.cycles), origin_ + std::llround(launch.task_us * 1000));
