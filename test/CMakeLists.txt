@@ -54,8 +54,10 @@ endif()
 # Debian's python3-selenium is for the system's Python.
 find_program(AICSIM_PYTHON python3 HINTS /usr/bin)
 if(AICSIM_PYTHON)
-  add_test(NAME "page: in Chromium" COMMAND ${AICSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page/run.py)
-  set_tests_properties("page: in Chromium" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:"
-    ENVIRONMENT "AICSIM=$<TARGET_FILE:aicsim>;AICSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
+  foreach(browser chromium firefox)
+    add_test(NAME "page: in ${browser}" COMMAND ${AICSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page/run.py ${browser})
+    set_tests_properties("page: in ${browser}" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:"
+      ENVIRONMENT "AICSIM=$<TARGET_FILE:aicsim>;AICSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
+  endforeach()
   add_subdirectory(commands)
 endif()

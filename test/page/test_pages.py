@@ -1,7 +1,7 @@
 import json
 from typing import Any
 
-from browser import KERNELS, BrowserTest
+from browser import KERNELS, BrowserTest, line_of
 
 GATHER_MASK = KERNELS / "unaligned/abs_gather_mask.asc"
 
@@ -54,14 +54,7 @@ EVERY_SLICE = """
 """
 
 
-def line_of(source: str, marker: str) -> int:
-    return source[: source.index(marker)].count("\n") + 1
-
-
 class PageTest(BrowserTest):
-    def read(self, name: str) -> Any:
-        return json.loads((self.folder / name).read_text())
-
     def traced_slices(self) -> list[Any]:
         return [event for event in self.read("trace.json")["traceEvents"] if event["ph"] == "X"]
 

@@ -20,6 +20,10 @@ std::string json_list(const std::vector<std::string>& items) {
   return fmt::format("[{}]", fmt::join(items, ","));
 }
 
+std::string fields_of_line(const SourceLine& where) {
+  return fmt::format(R"("file":{},"line":{})", json_string(where.file), where.line);
+}
+
 // A lane is one pipe of one core.
 int64_t lane_number(CoreId core, Pipe pipe) {
   return static_cast<int64_t>(index_of(core) * kPipes.size() + static_cast<size_t>(pipe));
@@ -79,6 +83,7 @@ void PageRecorder::on_scalar_work(const ScalarWork& work) {
 }
 
 void PageRecorder::on_stall(const Stall& stall) {
+  lines_[{stall.waiter.site, stall.waiter.pipe}].stalled += stall.to - stall.from;
   const Slice slice{stall.waiter, stall.from, stall.to};
   if (!filter_.try_keep(slice)) return;
   Shape shape{"stall", kStallCauseNames[stall.cause], stall.waiter.site};
@@ -118,7 +123,8 @@ int64_t PageRecorder::index_of_shape(const Shape& shape) {
   if (is_new) {
     const auto& awaited = shape.waited_for;
     new_shapes_.push_back(fmt::format(
-        R"({{"kind":"{}","name":"{}",{},"waited_for":{}}})", shape.kind, shape.name, line_fields(shape.site),
+        R"({{"kind":"{}","name":"{}",{},{},"waited_for":{}}})", shape.kind, shape.name,
+        line_fields(shape.site), callers_field(shape.site),
         awaited ? fmt::format(R"({{"pipe":"{}",{}}})", name_of(awaited->first), line_fields(awaited->second))
                 : "null"));
   }
@@ -147,17 +153,22 @@ void PageRecorder::write(std::string_view line) {
     throw Fault(FindingKind::Incomplete, "out of memory for the page's timeline");
 }
 
-std::string PageRecorder::line_fields(SiteId site) const {
-  const SourceLine& where = run_.sites.line(site);
-  return fmt::format(R"("file":{},"line":{})", json_string(where.file), where.line);
+std::string PageRecorder::line_fields(SiteId site) const { return fields_of_line(run_.sites.line(site)); }
+
+std::string PageRecorder::callers_field(SiteId site) const {
+  std::vector<std::string> callers;
+  for (const SourceLine& caller : run_.sites.callers(site))
+    callers.push_back(fmt::format("{{{}}}", fields_of_line(caller)));
+  return fmt::format(R"("callers":{})", json_list(callers));
 }
 
 std::string PageRecorder::lines_list() const {
   std::vector<std::string> items;
   items.reserve(lines_.size());
   for (const auto& [key, usage] : lines_) {
-    items.push_back(fmt::format(R"({{{},"pipe":"{}","busy":{},"instructions":{}}})", line_fields(key.first),
-                                name_of(key.second), usage.busy.count, usage.instructions));
+    items.push_back(fmt::format(R"({{{},{},"pipe":"{}","busy":{},"stalled":{},"instructions":{}}})",
+                                line_fields(key.first), callers_field(key.first), name_of(key.second),
+                                usage.busy.count, usage.stalled.count, usage.instructions));
   }
   return json_list(items);
 }

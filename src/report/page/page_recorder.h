@@ -55,6 +55,7 @@ class PageRecorder final : public Observer {
   };
   struct LineUsage {
     Cycles busy;
+    Cycles stalled;
     int64_t instructions = 0;
   };
 
@@ -64,6 +65,7 @@ class PageRecorder final : public Observer {
   void write_slices();
   void write(std::string_view line);
   [[nodiscard]] std::string line_fields(SiteId site) const;
+  [[nodiscard]] std::string callers_field(SiteId site) const;
   [[nodiscard]] std::string lines_list() const;
   [[nodiscard]] std::string buffers_list() const;
   [[nodiscard]] std::string path_list() const;

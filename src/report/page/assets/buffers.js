@@ -52,7 +52,7 @@ function buffersPanel(buffers, capacities, link, goTo) {
       html("h3", {}, `${space} `, html("span", { class: "faint" }, `${bytesText(used)} of ${bytesText(capacity)}, ${percent(used, capacity)}`)),
       spaceMap(own, capacity, colourAt, goTo),
       end < capacity / 2 && [faint(`The first ${bytesText(end)}, enlarged:`), spaceMap(own, end, colourAt, goTo)],
-      html("div", { class: "scrolls" }, table(["buffer", "line", "#first at", "#count", "#bytes"], [...byLine.values()].map(row))),
+      table(["buffer", "line", "#first at", "#count", "#bytes"], [...byLine.values()].map(row)),
     ];
   });
 }

@@ -26,6 +26,16 @@ function fill(id, ...children) {
   populate(byId(id), {}, children);
 }
 
+// Runs `actions[key]`, in place of what the browser would do, when a key is pressed. Keys are named in lower case.
+function onKeys(target, actions, isActive = () => true) {
+  target.addEventListener("keydown", (event) => {
+    const action = actions[event.key.toLowerCase()];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || !isActive()) return;
+    event.preventDefault();
+    action();
+  });
+}
+
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const whole = (number) => WHOLE.format(number);

@@ -59,12 +59,12 @@ class LanePainter {
   static PIXELS_PER_SLICE = 3;
   static LABELLED_WIDTH = 30;
 
-  // If `lineKey` names a source line, the slices of all other lines are dimmed.
+  // If `lineKey` names a source line, only its slices and those of what it calls stay bright.
   constructor(shapes, lineKey = null) {
     this.shapes = shapes;
     this.states = [...new Set(["busy", "sync", ...shapes.map((shape) => shape.state)])];
     // Each state gives two categories. The bright categories are numbered first, and then the dimmed ones.
-    const isDimmed = (shape) => lineKey !== null && shape.key !== lineKey;
+    const isDimmed = (shape) => lineKey !== null && shape.key !== lineKey && !shape.callerKeys.includes(lineKey);
     this.categoryOfShape = shapes.map((shape) => this.states.indexOf(shape.state) + (isDimmed(shape) ? this.states.length : 0));
     this.categories = 2 * this.states.length;
     this.totals = new Map();

@@ -41,5 +41,8 @@ class Overview {
     context.globalAlpha = 1;
     context.strokeStyle = painter.colour("accent");
     context.strokeRect(left, 0.5, Math.max(1, right - left), height - 1);
+    const { picked } = timeline;
+    context.fillStyle = painter.colour("accent");
+    if (picked) context.fillRect(scale.x(picked.lane.from[picked.index]) - 1, 0, 2, height);
   }
 }

@@ -1,11 +1,11 @@
 // Reads the timeline that the simulator's PageRecorder wrote. A lane is one pipe of one core, and a slice is one
 // instruction, stall or piece of scalar work in a lane. A shape holds what many slices have in common: their kind,
-// name and source line. The recording is a list of entries, each with a `type`:
+// name, source line and calling lines. The recording is a list of entries, each with a `type`:
 //
 //   run     the names of cores and pipes, the capacity of each on-chip space, and the sources
 //   begin   a launch starts
 //   slices  more of the launch's slices, with the shapes and operands that are new since the last such entry
-//   end     the launch's busy cycles by line, buffers and critical path; a crash or a timeout leaves this out
+//   end     the launch's cycles by line, buffers and critical path; a crash or a timeout leaves this out
 //
 // Each slice is four or more consecutive numbers in `fields`: its lane (core * pipes + pipe), its shape, the gap since
 // the end of that lane's previous slice, and its length. An instruction adds its latency and the index of its operands.
@@ -54,6 +54,10 @@ class Lane {
   firstEndingAfter(cycle) {
     return firstPassing(this.count, (index) => this.to[index] > cycle);
   }
+
+  isOnPathAt(cycle) {
+    return this.path[firstPassing(this.path.length, (index) => this.path[index].to > cycle)]?.from <= cycle;
+  }
 }
 
 class Recording {
@@ -70,7 +74,7 @@ class Recording {
   #addSlices({ shapes, operands, fields }) {
     for (const shape of shapes) {
       const state = shape.kind === "stall" ? shape.name : IS_SYNCHRONISING.test(shape.name) ? "sync" : "busy";
-      this.shapes.push({ ...shape, state, key: placeKey(shape) });
+      this.shapes.push({ ...shape, state, key: placeKey(shape), callerKeys: shape.callers.map((caller) => placeKey(caller)) });
     }
     this.operands.push(...operands);
     this.launches.at(-1).chunks.push(fields);

@@ -6,8 +6,8 @@
 class Timeline {
   static GUTTER = 112;
   static AXIS = 18;
-  static ROW = 20;
-  static TALLEST = 320;
+  static ROW = 19;
+  static TALLEST = "31vh";
   static NARROWEST = 16; // the fewest cycles that the view can show
 
   // `listeners` has onPick(slice), onHover(slice, event) and onDraw(). The slice is null if there is none.
@@ -20,8 +20,9 @@ class Timeline {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
   }
 
-  show(lanes) {
-    this.lanes = lanes;
+  show(search) {
+    const { lanes } = search;
+    Object.assign(this, { lanes, search, held: null });
     const cores = new Map();
     for (const lane of lanes.values()) entryOf(cores, lane.core, () => []).push(lane);
     const rank = (lane) => PIPE_ORDER.indexOf(lane.pipe);
@@ -31,7 +32,7 @@ class Timeline {
     this.start = [...lanes.values()].reduce((least, lane) => Math.min(least, lane.from[0]), this.end - Timeline.NARROWEST);
     const height = Timeline.AXIS + this.rows.length * Timeline.ROW + 2;
     byId("lanes-extent").style.height = `${height}px`;
-    this.box.style.height = `${Math.min(height, Timeline.TALLEST)}px`;
+    this.box.style.height = `min(${height}px, ${Timeline.TALLEST})`;
     this.picked = null;
     this.highlight(null);
     this.setRange(this.start, this.end);
@@ -48,9 +49,24 @@ class Timeline {
     this.redraw();
   }
 
-  zoom(factor, about = (this.from + this.to) / 2) {
+  // Unless told otherwise, zooms about the selected slice, so that it stays in view.
+  zoom(factor, about = this.#focus()) {
     const allowed = Math.min(factor, (this.to - this.from) / Timeline.NARROWEST);
     this.setRange(about - (about - this.from) / allowed, about + (this.to - about) / allowed);
+  }
+
+  #focus() {
+    const { lane, index } = this.picked ?? {};
+    const [from, to] = lane ? [Math.max(this.from, lane.from[index]), Math.min(this.to, lane.to[index])] : [];
+    return from < to ? (from + to) / 2 : (this.from + this.to) / 2;
+  }
+
+  // Shows the slice with as much again on each side.
+  fit(slice) {
+    if (!slice) return;
+    const [from, to] = [slice.lane.from[slice.index], slice.lane.to[slice.index]];
+    this.setRange(from - (to - from), to + (to - from));
+    this.#scrollToLane(slice.lane);
   }
 
   pan(cycles) {
@@ -64,36 +80,61 @@ class Timeline {
 
   pick(slice) {
     this.picked = slice;
+    if (slice) this.#hold(slice.lane.core);
     this.redraw();
   }
 
   scrollToCore(core) {
     this.box.scrollTop = this.rows.indexOf(core) * Timeline.ROW;
+    this.#hold(core);
+  }
+
+  // The core that was last chosen, or else, once the user has scrolled, the one at the top.
+  get coreInView() {
+    if (this.held?.scrollTop === this.box.scrollTop) return this.held.core;
+    const row = this.rows[Math.min(this.rows.length - 1, Math.round(this.box.scrollTop / Timeline.ROW) + 1)];
+    return row instanceof Lane ? row.core : row;
+  }
+
+  #hold(core) {
+    this.held = { core, scrollTop: this.box.scrollTop };
+    this.redraw();
+  }
+
+  // Scrolls as little as it takes to see the lane's whole core, or as much of it as fits.
+  #scrollToLane(lane) {
+    const last = this.rows.findLast((row) => row.core === lane.core);
+    for (const row of [last, lane.core, lane]) {
+      const top = this.#topOf(row);
+      this.box.scrollTop += Math.min(0, top - Timeline.AXIS) + Math.max(0, top + Timeline.ROW - this.box.clientHeight);
+    }
+    this.#hold(lane.core);
   }
 
   // Scrolls, pans and zooms only as far as it takes to see the slice well.
   reveal({ lane, index }) {
-    const top = this.#topOf(lane);
-    if (top < Timeline.AXIS || top + Timeline.ROW > this.box.clientHeight) this.scrollToCore(lane.core);
+    // The lane that a stall waited for is shown too, if both fit.
+    const releaser = this.search.releaserOf({ lane, index });
+    if (releaser) this.#scrollToLane(releaser.lane);
+    this.#scrollToLane(lane);
     const [from, to] = [lane.from[index], lane.to[index]];
     const length = clamp(this.to - this.from, 1.5 * (to - from), 100 * (to - from + lane.latency[index]));
     if (from >= this.from && to <= this.to && length >= this.to - this.from) return;
     this.setRange((from + to - length) / 2, (from + to + length) / 2);
   }
 
-  // Finds the instruction that a stall waited for. The stall names a lane and a source line, and the result
-  // is the last instruction from that line, in that lane, to have finished by the end of the stall.
-  releaserOf({ lane, index }) {
-    const awaited = this.shapes[lane.shape[index]].waited_for;
-    const other = awaited && this.lanes.get(lane.reference[index]);
-    if (!other) return null;
-    const key = placeKey(awaited);
-    for (let at = firstPassing(other.count, (each) => other.from[each] >= lane.to[index]) - 1; at >= 0; --at) {
-      const shape = this.shapes[other.shape[at]];
-      const hasEnded = other.to[at] + other.latency[at] <= lane.to[index];
-      if (shape.kind === "instruction" && shape.key === key && hasEnded) return { lane: other, index: at };
-    }
-    return null;
+  // Selects the slice that is `across` slices further along the lane, or the one at the same time `down` lanes lower.
+  // With nothing selected, it starts from the middle of the view.
+  #step(across, down) {
+    const lanes = this.rows.filter((row) => row instanceof Lane);
+    if (lanes.length === 0) return;
+    const { picked } = this;
+    const lane = picked ? lanes[clamp(lanes.indexOf(picked.lane) + down, 0, lanes.length - 1)] : lanes.find((each) => each.core === this.coreInView);
+    const index = clamp(lane === picked?.lane ? picked.index + across : lane.firstEndingAfter(this.#focus()), 0, lane.count - 1);
+    this.listeners.onPick({ lane, index });
+    this.#scrollToLane(lane);
+    const [from, to] = [lane.from[index], lane.to[index]];
+    if (to <= this.from || from >= this.to) this.pan((from + to - this.from - this.to) / 2);
   }
 
   // Returns the position of a slice on the canvas.
@@ -140,7 +181,7 @@ class Timeline {
   // Draws the selected slice's outline, a whisker for its latency, and a line from the instruction that it waited for.
   #drawPick(context) {
     const { scale, picked } = this;
-    const releaser = this.releaserOf(picked);
+    const releaser = this.search.releaserOf(picked);
     context.save();
     context.beginPath();
     context.rect(scale.left + 1, 0, scale.width - 2, this.box.clientHeight);
@@ -205,12 +246,7 @@ class Timeline {
     });
     on("pointercancel", () => (drag = null));
     on("pointerleave", (event) => this.listeners.onHover(null, event));
-    on("dblclick", (event) => {
-      const slice = this.#sliceAt(event);
-      if (!slice) return;
-      const [from, to] = [slice.lane.from[slice.index], slice.lane.to[slice.index]];
-      this.setRange(from - (to - from), to + (to - from));
-    });
+    on("dblclick", (event) => this.fit(this.#sliceAt(event)));
     on("wheel", (event) => {
       if (event.offsetX < Timeline.GUTTER) return; // Over the lanes' names, the wheel scrolls and does not zoom.
       event.preventDefault();
@@ -225,11 +261,16 @@ class Timeline {
       s: () => this.zoom(1 / 1.5),
       a: () => this.pan((this.from - this.to) / 8),
       d: () => this.pan((this.to - this.from) / 8),
-      Escape: () => this.listeners.onPick(null),
+      f: () => this.fit(this.picked),
+      escape: () => this.listeners.onPick(null),
     };
-    document.addEventListener("keydown", (event) => {
-      const isForUs = this.rows && !event.ctrlKey && !event.metaKey && event.target.tagName !== "SELECT";
-      if (isForUs) actions[event.key]?.();
+    // The letters work wherever the focus is. In a list they would otherwise choose an entry.
+    onKeys(document, actions, () => this.rows);
+    onKeys(this.canvas, {
+      arrowleft: () => this.#step(-1, 0),
+      arrowright: () => this.#step(1, 0),
+      arrowup: () => this.#step(0, -1),
+      arrowdown: () => this.#step(0, 1),
     });
     byId("zoom-in").addEventListener("click", () => this.zoom(2));
     byId("zoom-out").addEventListener("click", () => this.zoom(1 / 2));
