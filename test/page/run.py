@@ -25,7 +25,7 @@ browser, *options = sys.argv[1:]
 names, driver_name, packages = BROWSERS[browser]
 # .ci/run puts geckodriver in the build folder.
 folders = f"{os.environ['PATH']}:{HERE.parents[1] / 'build/geckodriver/bin'}"
-program = next(filter(None, map(shutil.which, names)), None)
+program: str | None = next(filter(None, [shutil.which(name) for name in names]), None)
 driver = shutil.which(driver_name, path=folders)
 if program and driver and importlib.util.find_spec("selenium"):
     os.environ.update(AICSIM_BROWSER=browser, AICSIM_BROWSER_PROGRAM=program, AICSIM_BROWSER_DRIVER=driver)

@@ -98,7 +98,7 @@ class RunPage {
 
   #whyNoAdvice() {
     const { findings, launches } = this.report;
-    if (findings.some((finding) => finding.severity === "error")) return "There is no advice from the first error on. Fix that first.";
+    if (findings.some((finding) => finding.severity === "error")) return "A launch with an error gets no advice, nor do later ones. Fix the error first.";
     return launches.some((launch) => launch.advice) ? "No edits were tried on this launch." : "Run with --advise to see what each change would save.";
   }
 
