@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 from browser import KERNELS, BrowserTest, line_of
