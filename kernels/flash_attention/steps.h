@@ -22,6 +22,10 @@ struct AttentionTensors {
   GM_ADDR workspace;
 };
 
+#ifndef RUN_AHEAD
+#define RUN_AHEAD 1
+#endif
+
 constexpr uint32_t kTile = 128;  // A step has at most this many queries, keys and elements of a head.
 constexpr uint32_t kTileSize = kTile * kTile;
 constexpr uint32_t kSlots = 2;  // Two steps are under way at a time.
@@ -112,8 +116,16 @@ class Step {
 
 // Each side begins a step before it finishes the one before, so that it has work while the other side is
 // busy. That order also keeps a slot safe: a side reuses one only after a flag that follows its last reader.
+// With RUN_AHEAD=0, a side finishes each step before it begins the next, as a first draft would.
 template <class Side>
 __aicore__ inline void run_steps(Side& side, Step step) {
+  if constexpr (!RUN_AHEAD) {
+    for (; step.exists(); step.advance()) {
+      side.begin(step);
+      side.finish(step);
+    }
+    return;
+  }
   if (step.exists()) side.begin(step);
   while (step.exists()) {
     const Step earlier = step;

@@ -29,6 +29,15 @@ bool is_saturated(const LaunchSummary& launch) {
       launch.cores, [&](const CoreSummary& core) { return std::ranges::any_of(core.pipes, is_full); });
 }
 
+// Returns whether an edit that was tried gains most of what issuing earlier would, by removing the same
+// obstacle. It is then both the easier and the surer of the two.
+bool makes_needless(const Edit& edit, Cycles saves, const Advice& late) {
+  const bool frees_it =
+      edit.change == Change::AddBuffer ||
+      (edit.changes_sync() && changes_any_of(edit, {late.held_by.begin(), late.held_by.end()}));
+  return frees_it && saves * 3 >= late.saves * 2;
+}
+
 }  // namespace
 
 Advisor::Advisor(Device& device, std::span<const std::unique_ptr<Observer>> checkers)
@@ -49,15 +58,15 @@ std::optional<Advisor::Study> Advisor::study(const KernelLaunch& launch) const {
   std::vector<Candidate>& candidates = baseline->candidates;
   if (checkers_.empty())
     std::erase_if(candidates, [](const Candidate& each) { return each.edit.changes_source(); });
-  candidates.resize(std::min(candidates.size(), kMostCandidates));
+  const size_t tried = std::min(candidates.size(), kMostCandidates);
 
-  Study found{.editable_lines = baseline->editable_lines};
+  Study found{.editable_lines = baseline->editable_lines, .other_advice = baseline->on_overlap};
   const auto attempt = [&](const Edit& edit) {
     const TrialOutcome outcome = trials.run(edit, *baseline);
     found.savings[edit] = outcome.cycles ? std::optional(summary.cycles - *outcome.cycles) : std::nullopt;
     return outcome.finding;
   };
-  for (const auto& [edit, fallbacks, cost] : candidates) {
+  for (const auto& [edit, fallbacks, cost] : std::span(candidates).first(tried)) {
     const std::optional<Finding> new_finding = attempt(edit);
     const Edit* best = &edit;
     const bool works = found.savings.at(edit).has_value();
@@ -80,6 +89,9 @@ std::optional<Advisor::Study> Advisor::study(const KernelLaunch& launch) const {
   // An edit that was advised for an earlier launch must be tried on this one too.
   for (const Edit& edit : source_edits_so_far()) {
     if (changes_any_of(edit, found.editable_lines) && !found.savings.contains(edit)) attempt(edit);
+  }
+  for (const Candidate& left : std::span(candidates).subspan(tried)) {
+    if (!found.savings.contains(left.edit)) found.other_advice.untried.push_back(untried(left.edit));
   }
 
   const Cycles mean = mean_core_cycles(summary);
@@ -123,7 +135,11 @@ std::vector<std::optional<LaunchAdvice>> Advisor::advice() const {
     }
     // An edit to the source changes every launch that reaches it, whichever launch it was chosen for.
     for (const auto& [edit, saves] : launch->savings) {
-      if (safe_edits.contains(edit)) advice.edits.push_back(advice_to(edit, *saves));
+      if (!safe_edits.contains(edit)) continue;
+      const Advice& added = advice.edits.emplace_back(advice_to(edit, *saves));
+      std::erase_if(advice.edits, [tried = edit, gain = added.saves](const Advice& each) {
+        return each.kind == AdviceKind::LateIssue && makes_needless(tried, gain, each);
+      });
     }
     std::ranges::stable_sort(advice.edits, std::greater{}, &Advice::saves);
   }

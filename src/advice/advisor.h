@@ -1,6 +1,7 @@
 // Implements --advise. Before each launch, the Advisor runs that launch again and again in forks of the
 // process: once as written, and then with each of the most promising edits alone. It advises the edits that
-// save cycles and leave the results and the findings as they were.
+// save cycles and leave the results and the findings as they were. Issuing a load or a request earlier cannot
+// be tried in that way, so it is judged by replaying a recording of the first run.
 #pragma once
 
 #include <map>

@@ -16,9 +16,19 @@ enum class Change : uint8_t {
   RemoveFlags,
   RemoveSyncAll,
   AddBuffer,
+  LeaveGap,
   WaiveBankConflicts,
   WaiveMisalignment,
   WaiveSmallBursts,
+};
+
+// Unused bytes before a buffer in UB. They move that buffer, and all that lies above it, to other banks.
+struct UbGap {
+  int64_t at = 0;  // the buffer's offset in UB
+  Bytes size;
+  std::string buffer;  // what the user calls the buffer
+
+  auto operator<=>(const UbGap&) const = default;
 };
 
 // One change, made at every call on some source lines.
@@ -26,11 +36,12 @@ struct Edit {
   Change change = Change::None;
   std::set<SourceLine> lines;
   std::optional<Pipe> narrow_to;  // For NarrowBarrier, the pipe that replaces PIPE_ALL.
+  UbGap gap;                      // For LeaveGap. Its `lines` are those whose conflicts it eases.
 
   [[nodiscard]] bool changes_sync() const {
     return change >= Change::RemoveBarrier && change <= Change::RemoveSyncAll;
   }
-  // An edit that does not change the source only waives a penalty, so it cannot break the kernel.
+  // The other edits change only the timing of instructions, so they cannot break the kernel.
   [[nodiscard]] bool changes_source() const { return changes_sync() || change == Change::AddBuffer; }
 
   auto operator<=>(const Edit&) const = default;

@@ -8,12 +8,14 @@ namespace aicsim {
 
 using api::EditableCall;
 
-Survey::Survey(const Product& product, const SiteTable& sites)
-    : product_(product),
-      sites_(sites),
-      without_conflicts_(Penalty::BankConflicts, product),
-      aligned_(Penalty::Misalignment, product),
-      merged_(Penalty::SmallBursts, product) {}
+Survey::Survey(CheckContext& context, const LibraryCalls& library)
+    : product_(context.product),
+      sites_(context.sites),
+      library_(library),
+      gaps_(context),
+      without_conflicts_(Penalty::BankConflicts, product_),
+      aligned_(Penalty::Misalignment, product_),
+      merged_(Penalty::SmallBursts, product_) {}
 
 void Survey::on_scheduled(const Scheduled& scheduled) {
   if (scheduled.accesses.empty()) {
@@ -23,7 +25,7 @@ void Survey::on_scheduled(const Scheduled& scheduled) {
   if (scheduled.ref.pipe == Pipe::Scalar) return;
   working_pipes_.insert(scheduled.ref.pipe);
   if (scheduled.ref.pipe == Pipe::Vector) {
-    return note_penalty(Change::WaiveBankConflicts, without_conflicts_, scheduled, 0);
+    return gaps_.note(scheduled, note_penalty(Change::WaiveBankConflicts, without_conflicts_, scheduled, 0));
   }
   const auto in_gm =
       std::ranges::find(scheduled.accesses, Space::Gm, [](const Access& each) { return each.start.space; });
@@ -37,14 +39,19 @@ void Survey::on_scheduled(const Scheduled& scheduled) {
 }
 
 // Adds up the cycles that the instruction lost to one penalty: bank conflicts, misalignment or small bursts.
-void Survey::note_penalty(Change change, PenaltyWaiver& waiver, const Scheduled& scheduled, int64_t bursts) {
+// Returns whether it lost any.
+bool Survey::note_penalty(Change change, PenaltyWaiver& waiver, const Scheduled& scheduled, int64_t bursts) {
   const Cycles least =
       waiver.timing_at(scheduled.ref.site, scheduled.instr, scheduled.accesses, {}).occupancy;
   const Cycles extra = scheduled.busy_until - scheduled.start - least;
-  if (extra.count <= 0) return;
+  if (extra.count <= 0) return false;
   PenaltyPaid& paid = penalties_[{change, scheduled.ref.site}];
   paid.cycles += extra;
   paid.bursts += bursts;
+  paid.is_strided =
+      paid.is_strided || std::holds_alternative<TransposeBlocks>(scheduled.instr) ||
+      std::ranges::any_of(scheduled.accesses, [](const Access& each) { return each.count > 1; });
+  return true;
 }
 
 void Survey::on_signals_met(const SignalsMet& signals) {
@@ -143,15 +150,42 @@ void Survey::add_queues(const LaunchSummary& launch, std::vector<Candidate>& out
 void Survey::add_penalties(const LaunchSummary& launch, std::vector<Candidate>& out) const {
   std::map<Edit, PenaltyPaid> by_line;
   for (const auto& [key, paid] : penalties_) {
-    PenaltyPaid& total = by_line[{key.first, {sites_.line(key.second)}}];
+    const auto [change, site] = key;
+    // The library lays out its own operands and cuts its own bursts. Their alignment in GM is the user's only
+    // if they are the rows of a matrix.
+    const bool is_users_layout = change == Change::WaiveMisalignment && paid.is_strided;
+    if (library_.contain(site) && !is_users_layout) continue;
+    PenaltyPaid& total = by_line[{change, {sites_.line(site)}}];
+    total.is_strided = total.is_strided || paid.is_strided;
     total.cycles += paid.cycles;
     total.bursts += paid.bursts;
   }
   for (const auto& [edit, paid] : by_line) {
     // Small bursts cannot be merged if each core makes only one.
     if (edit.change == Change::WaiveSmallBursts && paid.bursts <= std::ssize(launch.cores)) continue;
+    if (edit.change == Change::WaiveBankConflicts) {
+      const Cycles eased = add_gap(*edit.lines.begin(), paid.cycles, out);
+      // If operands are contiguous, no stride can mend the conflicts that a gap leaves.
+      if (!paid.is_strided || eased * 2 >= paid.cycles) continue;
+    }
     out.push_back({.edit = edit, .cost = paid.cycles});
   }
+}
+
+// Proposes the gap in UB that best eases a line's bank conflicts, and returns what the vector pipe gains by
+// it. Lines that choose the same gap share one edit.
+Cycles Survey::add_gap(const SourceLine& line, Cycles conflicts, std::vector<Candidate>& out) const {
+  const std::optional<GapFinder::Found> found = gaps_.best_for(line);
+  // A line whose conflicts are small beside the gain is not what the gap is for.
+  if (!found || conflicts * 10 < found->gain) return {};
+  const auto same = std::ranges::find(out, found->gap, [](const Candidate& each) { return each.edit.gap; });
+  if (same != out.end()) {
+    same->edit.lines.insert(line);
+  } else {
+    out.push_back(
+        {.edit = {.change = Change::LeaveGap, .lines = {line}, .gap = found->gap}, .cost = found->gain});
+  }
+  return found->gain;
 }
 
 }  // namespace aicsim

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "advice/edit.h"
+#include "advice/library_calls.h"
+#include "advice/ub_gaps.h"
 #include "ascendc/core/call_editor.h"
 #include "machine/observer.h"
 #include "machine/timing/penalty_waiver.h"
@@ -14,17 +16,19 @@ namespace aicsim {
 
 class Survey final : public Observer {
  public:
-  Survey(const Product& product, const SiteTable& sites);
+  Survey(CheckContext& context, const LibraryCalls& library);
 
   void on_call(api::EditableCall call, SiteId site) { ++calls_[{call, site}]; }
   Interests interests() const override { return interests_of(this); }
   void on_scheduled(const Scheduled& scheduled) override;
   void on_signals_met(const SignalsMet& signals) override;
+  void on_launch_end(const LaunchEnd& launch) override { gm_load_ = launch.gm; }
 
   // Returns the edits worth trying. Those whose lines seem to cost the most cycles come first.
   [[nodiscard]] std::vector<Candidate> candidates(const LaunchSummary& launch) const;
   // Returns every line with a call that an edit could change.
   [[nodiscard]] std::set<SourceLine> editable_lines() const;
+  [[nodiscard]] const GmLoad& gm_load() const { return gm_load_; }
 
  private:
   using CallCounts = std::map<SourceLine, int64_t>;
@@ -32,9 +36,10 @@ class Survey final : public Observer {
   struct PenaltyPaid {
     Cycles cycles;
     int64_t bursts = 0;
+    bool is_strided = false;
   };
 
-  void note_penalty(Change change, PenaltyWaiver& waiver, const Scheduled& scheduled, int64_t bursts);
+  bool note_penalty(Change change, PenaltyWaiver& waiver, const Scheduled& scheduled, int64_t bursts);
 
   [[nodiscard]] CallCounts lines_calling(api::EditableCall call) const;
   [[nodiscard]] std::vector<std::set<SourceLine>> flag_groups() const;
@@ -43,9 +48,13 @@ class Survey final : public Observer {
   void add_barriers(const LaunchSummary& launch, std::vector<Candidate>& out) const;
   void add_queues(const LaunchSummary& launch, std::vector<Candidate>& out) const;
   void add_penalties(const LaunchSummary& launch, std::vector<Candidate>& out) const;
+  Cycles add_gap(const SourceLine& line, Cycles conflicts, std::vector<Candidate>& out) const;
 
   const Product& product_;
   const SiteTable& sites_;
+  const LibraryCalls& library_;
+  GapFinder gaps_;
+  GmLoad gm_load_;
   PenaltyWaiver without_conflicts_;
   PenaltyWaiver aligned_;
   PenaltyWaiver merged_;

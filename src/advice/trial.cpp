@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "advice/late_issue.h"
+#include "advice/replay/recorder.h"
 #include "advice/result_hash.h"
 #include "advice/survey.h"
 #include "analysis/summary/summarizer.h"
@@ -76,16 +78,19 @@ class EditedRun final : public api::CallEditor {
       : device_(device), edit_(std::move(edit)), survey_(survey), results_(device.memory().global()) {
     device.attach(results_);
     const auto waive = [&](Penalty penalty) {
-      waiver_.emplace(penalty, device.product(), [this](SiteId site) { return covers(site); });
+      timing_ = std::make_unique<PenaltyWaiver>(penalty, device.product(),
+                                                [this](SiteId site) { return covers(site); });
     };
     if (edit_.change == Change::WaiveBankConflicts) waive(Penalty::BankConflicts);
     if (edit_.change == Change::WaiveMisalignment) waive(Penalty::Misalignment);
     if (edit_.change == Change::WaiveSmallBursts) waive(Penalty::SmallBursts);
+    if (edit_.change == Change::LeaveGap)
+      timing_ = std::make_unique<GappedTiming>(device.product(), edit_.gap);
   }
 
   void launch(KernelLaunch edited) {
     edited.call_editor = this;
-    if (waiver_) edited.timing_model = &*waiver_;
+    if (timing_) edited.timing_model = timing_.get();
     device_.launch(edited);
   }
 
@@ -105,7 +110,7 @@ class EditedRun final : public api::CallEditor {
   Edit edit_;
   Survey* survey_;
   ResultHash results_;
-  std::optional<PenaltyWaiver> waiver_;
+  std::unique_ptr<TimingModel> timing_;
 };
 
 // Notes the launch's cycles, and ends the fork at a limit, because an edit can leave a kernel polling for
@@ -155,6 +160,8 @@ Json packed(const std::set<SourceLine>& lines) {
 Json packed(const Edit& edit) {
   Json json{{"change", edit.change}, {"lines", packed(edit.lines)}};
   if (edit.narrow_to) json["narrow_to"] = *edit.narrow_to;
+  if (edit.change == Change::LeaveGap)
+    json["gap"] = {{"at", edit.gap.at}, {"size", edit.gap.size.count}, {"buffer", edit.gap.buffer}};
   return json;
 }
 
@@ -177,6 +184,9 @@ Candidate unpacked_candidate(const JsonNode& node) {
   for (const JsonNode& each : node.list()) {
     edits.push_back({static_cast<Change>(each.at("change").integer()), unpacked_lines(each.at("lines"))});
     if (const auto pipe = each.find("narrow_to")) edits.back().narrow_to = static_cast<Pipe>(pipe->integer());
+    if (const auto gap = each.find("gap"))
+      edits.back().gap = {gap->at("at").integer(), Bytes{gap->at("size").integer()},
+                          gap->at("buffer").string()};
   }
   return {.edit = edits.front(), .fallbacks = {edits.begin() + 1, edits.end()}};
 }
@@ -193,21 +203,30 @@ std::optional<Baseline> Trials::survey() const {
     Report report;
     Summarizer summarizer(device_.product(), device_.sites(),
                           [&](LaunchSummary launch) { report.launches.push_back(std::move(launch)); });
-    Survey survey(device_.product(), device_.sites());
+    CheckContext context{device_.product(), device_.data_path(), device_.sites(), device_.findings()};
+    LibraryCalls library(device_.sites());
+    Survey survey(context, library);
+    Recorder recorder(device_.product());
     EditedRun run(device_, {}, &survey);
     attach_checkers();
     device_.attach(summarizer);
+    device_.attach(library);
     device_.attach(survey);
+    device_.attach(recorder);
     run.launch(launch_);
 
     report.findings = device_.findings().all();
     if (report.status() != Status::Ok) Reply::give_up();
+    const LaunchSummary& summary = report.launches.front();
     Json candidates = Json::array();
-    for (const Candidate& each : survey.candidates(report.launches.front()))
-      candidates.push_back(packed(each));
+    for (const Candidate& each : survey.candidates(summary)) candidates.push_back(packed(each));
+    const LaunchAdvice on_overlap =
+        advice_on_overlap(recorder.take(), device_.sites(), library, summary.cycles,
+                          overlap_floor_of(summary, survey.gm_load()));
     reply.send({{"report", json_of(report)},
                 {"results", run.results()},
                 {"candidates", candidates},
+                {"on_overlap", json_of(on_overlap)},
                 {"editable_lines", packed(survey.editable_lines())}});
   });
   if (!answer || answer->find("finding")) return std::nullopt;
@@ -218,7 +237,8 @@ std::optional<Baseline> Trials::survey() const {
       .findings = report.findings,
       .results = answer->at("results").raw().get<uint64_t>(),
       .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
-      .editable_lines = unpacked_lines(answer->at("editable_lines"))};
+      .editable_lines = unpacked_lines(answer->at("editable_lines")),
+      .on_overlap = parse_launch_advice(answer->at("on_overlap"))};
   for (const JsonNode& each : answer->at("candidates").list())
     baseline.candidates.push_back(unpacked_candidate(each));
   return baseline;

@@ -18,6 +18,7 @@ struct Baseline {
   double seconds = 0;             // The wall-clock time of the trial.
   std::vector<Candidate> candidates;
   std::set<SourceLine> editable_lines;
+  LaunchAdvice on_overlap;  // What replaying the launch showed, which needs no trial.
 };
 
 struct TrialOutcome {

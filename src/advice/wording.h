@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice/edit.h"
+#include "advice/late_issue.h"
 
 namespace aicsim {
 
@@ -10,6 +11,8 @@ Advice advice_to(const Edit& edit, Cycles saves);
 Advice advice_to_shrink_tiles(const Edit& added_buffers);
 // Returns the advice for a launch whose slowest core takes far more cycles than the cores' `mean`.
 Advice advice_to_balance(const LaunchSummary& launch, Cycles mean);
+Advice advice_to_issue_earlier(const LateIssue& late, const Recording& recording, const SiteTable& sites);
+UntriedEdit untried(const Edit& edit);
 
 // Explains why some synchronisation is needed. `finding` is what removing that synchronisation led to.
 NeededSync need_for(const Edit& removal, const Finding& finding);

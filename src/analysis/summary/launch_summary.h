@@ -168,18 +168,30 @@ enum class AdviceKind : uint8_t {
   Misaligned,
   SmallBursts,
   Imbalance,
+  LateIssue,
 };
-inline constexpr EnumNames<AdviceKind, 7> kAdviceKindNames{"redundant_sync", "narrower_sync", "single_buffer",
+inline constexpr EnumNames<AdviceKind, 8> kAdviceKindNames{"redundant_sync", "narrower_sync", "single_buffer",
                                                            "bank_conflict",  "misaligned",    "small_bursts",
-                                                           "imbalance"};
+                                                           "imbalance",      "late_issue"};
 
-// An edit to the source that --advise has tried on the model, and the cycles that it saves.
+// How a saving is known.
+enum class SavingBasis : uint8_t {
+  Trial,     // The launch was run again with the edit.
+  Estimate,  // A recording of the launch was replayed in another order.
+  UpperBound,
+  Unknown,  // The edit could not be tried, and its saving is given as 0.
+};
+inline constexpr EnumNames<SavingBasis, 4> kSavingBasisNames{"trial", "estimate", "upper_bound", "unknown"};
+
+// An edit to the source that --advise suggests, and the cycles that it saves.
 struct Advice {
   AdviceKind kind = AdviceKind::RedundantSync;
   std::vector<SourceLine> lines;  // every line that the edit touches; never empty
   std::optional<Pipe> narrow_to;  // the pipe that should replace PIPE_ALL in a barrier
   Cycles saves;
   std::string message;
+  SavingBasis basis = SavingBasis::Trial;
+  std::vector<SourceLine> held_by;  // the lines that hold a late load or request back
 
   bool operator==(const Advice&) const = default;
 };
@@ -192,9 +204,27 @@ struct NeededSync {
   bool operator==(const NeededSync&) const = default;
 };
 
+// A possible edit that --advise left out, because others had more cycles at stake.
+struct UntriedEdit {
+  AdviceKind kind = AdviceKind::RedundantSync;
+  SourceLine where;
+
+  auto operator<=>(const UntriedEdit&) const = default;
+};
+
+// The cycles that a launch would take if nothing ever waited: those of its busiest pipe or link.
+struct OverlapFloor {
+  Cycles cycles;
+  std::string limit;  // such as "VECTOR" or "the link to HBM"
+
+  bool operator==(const OverlapFloor&) const = default;
+};
+
 struct LaunchAdvice {
   std::vector<Advice> edits;  // the largest saving first
   std::vector<NeededSync> needed;
+  std::vector<UntriedEdit> untried;
+  std::optional<OverlapFloor> overlap_floor;  // early reports lack it
 
   bool operator==(const LaunchAdvice&) const = default;
 };

@@ -189,9 +189,11 @@ void json_fields(Io& io, FieldsOf<Io, Advice> advice) {
   io.required("kind", advice.kind, kAdviceKindNames);
   json_fields(io, first);
   io.required("saves_cycles", advice.saves, SignedNumber());
+  io.optional("basis", advice.basis, kSavingBasisNames);
   io.required("message", advice.message);
   io.unless_empty("narrow_to", advice.narrow_to, PipeConstant());
   io.optional("lines", advice.lines);
+  io.unless_empty("held_by", advice.held_by);
   if constexpr (Io::kReads) {
     if (advice.lines.empty()) advice.lines = {first};
   }
@@ -204,9 +206,23 @@ void json_fields(Io& io, FieldsOf<Io, NeededSync> needed) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, UntriedEdit> untried) {
+  io.required("kind", untried.kind, kAdviceKindNames);
+  json_fields(io, untried.where);
+}
+
+template <class Io>
+void json_fields(Io& io, FieldsOf<Io, OverlapFloor> floor) {
+  io.required("cycles", floor.cycles);
+  io.required("limit", floor.limit);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, LaunchAdvice> advice) {
   io.required("advice", advice.edits);
   io.optional("needed_sync", advice.needed);
+  io.unless_empty("untried", advice.untried);
+  io.unless_empty("overlap_floor", advice.overlap_floor);
 }
 
 template <class Io>

@@ -1,15 +1,17 @@
 #include "report/text/advice_text.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
-#include <span>
+#include <set>
 
-#include "report/text/stall_text.h"
-#include "report/text/table.h"
 #include "report/text/text.h"
 
 namespace aicsim {
 namespace {
+
+constexpr size_t kUntriedLinesListed = 4;
 
 void add_edit(std::vector<Advice>& edits, const Advice& advice) {
   const auto same = std::ranges::find_if(edits, [&](const Advice& each) {
@@ -17,6 +19,49 @@ void add_edit(std::vector<Advice>& edits, const Advice& advice) {
   });
   if (same == edits.end()) return edits.push_back(advice);
   same->saves += advice.saves;
+  if (same->basis != SavingBasis::Unknown || advice.basis == SavingBasis::Unknown) return;
+  same->basis = advice.basis;
+  same->message = advice.message;
+}
+
+std::string saving_text(const Advice& advice, Cycles all) {
+  if (advice.basis == SavingBasis::Unknown) return "saving not known";
+  if (advice.saves.count == 0) return "saves no time";
+  std::string_view hedge;
+  if (advice.basis == SavingBasis::Estimate) hedge = "about ";
+  if (advice.basis == SavingBasis::UpperBound) hedge = "at most ";
+  return fmt::format("saves {}{} ({})", hedge, counted(advice.saves.count, "cycle"),
+                     percent(share(advice.saves, all)));
+}
+
+// Adds up the launches' floors, and names the limit of the highest. The result is empty if a launch has none.
+std::string floor_text(const Report& report, Cycles all) {
+  Cycles sum;
+  OverlapFloor highest;
+  for (const LaunchSummary& launch : report.launches) {
+    if (!launch.advice || !launch.advice->overlap_floor) return "";
+    const OverlapFloor& floor = *launch.advice->overlap_floor;
+    sum += floor.cycles;
+    if (floor.cycles >= highest.cycles) highest = floor;
+  }
+  return fmt::format("With perfect overlap, the same work would take {} ({}), limited by {}.\n",
+                     counted(sum.count, "cycle"), percent(share(sum, all)), printable(highest.limit));
+}
+
+std::string untried_text(const Report& report) {
+  std::set<UntriedEdit> seen;
+  std::vector<std::string> names;
+  for (const LaunchSummary& launch : report.launches) {
+    if (!launch.advice) continue;
+    for (const UntriedEdit& edit : launch.advice->untried) {
+      if (seen.insert(edit).second && names.size() < kUntriedLinesListed)
+        names.push_back(
+            fmt::format("{} [{}]", printable(to_string(edit.where)), kAdviceKindNames[edit.kind]));
+    }
+  }
+  if (seen.empty()) return "";
+  return fmt::format("Not tried: {} with less at stake, at {}{}.\n", counted(std::ssize(seen), "edit"),
+                     fmt::join(names, ", "), seen.size() > names.size() ? " and elsewhere" : "");
 }
 
 }  // namespace
@@ -45,8 +90,7 @@ std::string advice_text(const Report& report) {
   SourceLines source;
   for (const Advice& advice : edits) {
     const SourceLine& where = advice.lines.front();
-    text += fmt::format("{}: saves {} ({}): {} [{}]\n", printable(to_string(where)),
-                        counted(advice.saves.count, "cycle"), percent(share(advice.saves, all)),
+    text += fmt::format("{}: {}: {} [{}]\n", printable(to_string(where)), saving_text(advice, all),
                         printable(advice.message), kAdviceKindNames[advice.kind]);
     if (const std::string quote = quoted_line(source, where); !quote.empty()) {
       text += fmt::format("{:5} | {}\n", where.line, quote);
@@ -55,7 +99,7 @@ std::string advice_text(const Report& report) {
   for (const auto& [where, message] : needed) {
     text += printable(fmt::format("{}: needed: {}", to_string(where), message)) + '\n';
   }
-  return text;
+  return text + untried_text(report) + floor_text(report, all);
 }
 
 }  // namespace aicsim
