@@ -71,8 +71,10 @@ struct AdvisedWorkspace : Workspace {
   }
 };
 
+// Leaves out late loads, which test/commands/test_overlap_advice.py holds.
 std::optional<Advice> advice_at(const LaunchSummary& launch, int line) {
   for (const Advice& advice : launch.advice.value().edits) {
+    if (advice.kind == AdviceKind::LateIssue) continue;
     if (std::ranges::count(advice.lines, line, &SourceLine::line) > 0) return advice;
   }
   return std::nullopt;
