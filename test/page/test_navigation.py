@@ -169,6 +169,7 @@ class NavigationTest(BrowserTest):
         (race,) = report["findings"]
         self.assertEqual((race["kind"], race["severity"]), ("race", "warning"))
         self.assertTrue(self.is_on_screen("#findings .badge"))
+        self.assertIn("launch 1:", self.chosen("#launch"))
         self.choose("#launch", 0)
         for site, link in zip(race["sites"], self.find_all("#findings .site > .link"), strict=True):
             self.follow(link)

@@ -52,6 +52,13 @@ EVERY_SLICE = """
     lane.core, lane.pipe, lane.from[index], lane.to[index], page.recording.shapes[shape].key]));
 """
 
+CRITICAL_STALLS = """
+  return [...page.timeline.lanes.values()].flatMap((lane) => [...lane.shape.keys()]
+    .filter((index) => page.search.shapeOf({ lane, index }).kind === "stall"
+      && page.search.isCritical({ lane, index }))
+    .map((index) => [lane.core, lane.pipe, lane.to[index]]));
+"""
+
 
 class PageTest(BrowserTest):
     def traced_slices(self) -> list[Any]:
@@ -137,6 +144,16 @@ class PageTest(BrowserTest):
         self.assertEqual(sum(step["to"] - step["from"] for step in steps), launch["cycles"])
         self.assertEqual(self.texts("#buffers td:nth-child(4)"), ["2", "2", "2", "1"])  # queues, pattern
         self.assertEqual(len(self.texts("#roofline circle")), 1)
+
+    def test_the_stalls_that_are_called_critical_are_those_of_the_trace(self) -> None:
+        self.open("run", GATHER_MASK, "--trace", "trace.json", "--", "ROWS=1024", "BLOCKS=2")
+        marked = [
+            [event["pid"], event["tid"], event["args"]["start"] + event["args"]["cycles"]]
+            for event in self.read("trace.json")["traceEvents"]
+            if event.get("cat") == "critical"
+        ]
+        self.assertGreater(len(marked), 20)
+        self.assertEqual(sorted(self.script(CRITICAL_STALLS)), sorted(marked))
 
     def test_source_and_names_stay_text(self) -> None:
         (self.folder / MARKED_UP_FILE).write_text(PROGRAM)

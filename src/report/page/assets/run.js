@@ -62,9 +62,10 @@ class RunPage {
     byId("launch").hidden = launches.length < 2;
     fill("launch", options(launches.map((each) => `launch ${each.index}: ${each.kernel}, ${each.isCutOff ? "cut off" : counted(each.cycles, "cycle")}`)));
     if (launches.length === 0) return;
-    const failed = launches[report.findings.find((finding) => finding.severity === "error")?.launch];
+    const firstWith = (severity) => launches[report.findings.find((finding) => finding.severity === severity && finding.launch !== null)?.launch];
     const drawn = launches.filter((launch) => launch.chunks.length > 0);
-    this.showLaunch(this.#launchInAddress() ?? failed ?? launches.find((launch) => launch.isCutOff) ?? slowestLaunch(drawn.length > 0 ? drawn : launches));
+    this.showLaunch(this.#launchInAddress() ?? firstWith("error") ?? launches.find((launch) => launch.isCutOff) ??
+      firstWith("warning") ?? slowestLaunch(drawn.length > 0 ? drawn : launches));
     const sections = new Sections();
     byId("status").addEventListener("click", () => sections.show(card));
   }

@@ -18,11 +18,18 @@ class SliceSearch {
     return this.shapes[lane.shape[index]];
   }
 
-  // The path goes through a stall if it leads on from the stall's end.
+  // The path goes through a stall if it comes from the stall's releaser, and is on the stall's lane as that ends. It may
+  // leave the lane in that very cycle, when the waiter's start makes room in a full queue.
   isCritical(slice) {
     const { lane, index } = slice;
-    const shape = this.shapeOf(slice);
-    return shape.kind === "stall" ? shape.waited_for !== null && lane.isOnPathAt(lane.to[index]) : lane.isOnPathAt(lane.from[index]);
+    const { kind, name, waited_for: awaited } = this.shapeOf(slice);
+    if (kind !== "stall") return lane.isOnPathAt(lane.from[index]);
+    const end = lane.to[index];
+    if (!awaited || lane.pipe === "SCALAR") return Boolean(awaited) && lane.isOnPathAt(end);
+    if (!lane.isOnPathAt(end) && !lane.isOnPathAt(end - 1)) return false;
+    const releaser = this.releaserOf(slice);
+    if (!releaser || awaited.pipe === "SCALAR" || name === "unit_flag") return true; // released before its own end
+    return releaser.lane.isOnPathAt(releaser.lane.to[releaser.index] + releaser.lane.latency[releaser.index] - 1);
   }
 
   // Returns null if the timeline has no such slice.
