@@ -20,6 +20,10 @@ CheckContext::Holder CheckContext::holder_of(CoreId core, Address address) {
     const BufferMap::Buffer* buffer = buffers.find(address.buffer);
     if (buffer == nullptr) return {};
     const Place declared = place_at(sites, buffer->site);
+    // A label such as "static array 'sums'" has the name already.
+    if (const size_t quote = buffer->label.find('\''); quote != std::string_view::npos)
+      return {std::string(buffer->label.substr(quote + 1, buffer->label.size() - quote - 2)),
+              buffer->start.offset, declared};
     BufferNames::Origin origin{chain_of(declared)};
     for (const BufferMap::Buffer& other : buffers.all()) {
       if (other.live == buffer->live && sites.line(other.site) == declared.where)

@@ -5,8 +5,9 @@
 namespace aicsim {
 
 std::string_view UncachedAccess::mnemonic() const {
-  static constexpr EnumNames<UncachedOp, 7> kNames{"LD_DEV",   "ST_DEV",    "ATOM_ADD", "ATOM_MAX",
-                                                   "ATOM_MIN", "ATOM_EXCH", "ATOM_CAS"};
+  static constexpr EnumNames<UncachedOp, 12> kNames{"LD_DEV",   "ST_DEV",    "ATOM_ADD", "ATOM_MAX",
+                                                    "ATOM_MIN", "ATOM_EXCH", "ATOM_CAS", "ATOM_AND",
+                                                    "ATOM_OR",  "ATOM_XOR",  "ATOM_INC", "ATOM_DEC"};
   return kNames[op];
 }
 

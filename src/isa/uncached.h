@@ -6,7 +6,12 @@
 
 namespace aicsim {
 
-enum class UncachedOp : uint8_t { Load, Store, Add, Max, Min, Exchange, CompareAndSwap };
+// Increment and Decrement count round the range from 0 to the instruction's value.
+// clang-format off
+enum class UncachedOp : uint8_t {
+  Load, Store, Add, Max, Min, Exchange, CompareAndSwap, And, Or, Xor, Increment, Decrement
+};
+// clang-format on
 
 struct UncachedAccess {
   UncachedOp op = UncachedOp::Load;

@@ -85,6 +85,7 @@ Features read_features(const ApiSupport& apis) {
       .matmul_bias_in_tscm = apis.has("SetBias.in TSCM"),
       .matmul_batches_any_input = apis.has("IterateBatch.any position and layout"),
       .hardware_sync_all = apis.has("SyncAll.hardware"),
+      .buffers_follow_arrays = apis.has("InitBuffer.follows static arrays in UB"),
       .init_resets_all_modes = apis.has("InitSocState.CTRL, scale and loops"),
       .vector_registers = apis.has("GetVecRegLen"),
       .reserved_ub_calls = calls_with_row(apis, ".uses reserved UB"),

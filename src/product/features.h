@@ -98,6 +98,7 @@ struct Features {
 
   // The system.
   bool hardware_sync_all{};      // Cores can meet through cross-core flags.
+  bool buffers_follow_arrays{};  // In UB, InitBuffer and Alloc start where the static arrays end.
   bool init_resets_all_modes{};  // InitSocState also resets CTRL, SetDeqScale and the loop modes.
   bool vector_registers{};       // The vector unit computes in registers.
 

@@ -71,6 +71,10 @@ TEST_CASE("each misuse of the data cache is found at its lines, and its twin is 
   check_catalogue("cache.asc");
 }
 
+TEST_CASE("arrays in on-chip memory are laid out for each kernel, and each misuse of one is found") {
+  check_catalogue("arrays.asc");
+}
+
 TEST_CASE("without auto-sync, what it would have ordered is a race") {
   check_catalogue("without_auto_sync.asc", "off");
 }

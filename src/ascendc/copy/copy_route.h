@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "aicsim/copy/data_copy.h"
+#include "ascendc/core/registers.h"
 #include "isa/transfer.h"
 
 namespace aicsim::api {
@@ -34,7 +35,19 @@ void expect_some_bursts(std::string_view api, int64_t count, int64_t length);
 // Returns nothing if the copy is for the other kind of core in a mix kernel.
 std::optional<Transfer> route_copy(CopyOperand dst, CopyOperand src);
 
+// Returns a transfer from L1 to the bias table or the Fixpipe buffer, with its lengths still to be set.
+// Returns nothing on a vector core.
+std::optional<Transfer> route_to_table(const LocalView& dst, const LocalView& src);
+
+// These check a DataCopyPad and return its transfer, or nothing if it is for the other kind of core.
+std::optional<Transfer> plan_padded_copy(const LocalView& dst, const GlobalView& src,
+                                         const AscendC::DataCopyExtParams& params,
+                                         const AscendC::DataCopyPadParams& pad, AscendC::PaddingMode mode);
+std::optional<Transfer> plan_padded_copy(const GlobalView& dst, const LocalView& src,
+                                         const AscendC::DataCopyExtParams& params, AscendC::PaddingMode mode);
+
 // Issues a transfer unless it is empty. After SetLoopModePara, it issues one for each pass of the loops.
 void issue_copy(const Transfer& transfer);
+void issue_in_loops(const Transfer& transfer, const CopyLoops& loops);
 
 }  // namespace aicsim::api

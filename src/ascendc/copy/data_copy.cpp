@@ -187,18 +187,6 @@ void check_loops(const Transfer& transfer, const CopyLoops& loops) {
                      {loops.outer.count, loops.outer.dst}});
 }
 
-void issue_in_loops(const Transfer& transfer, const CopyLoops& loops) {
-  check_loops(transfer, loops);
-  for (int64_t i = 0; i < loops.outer.count; ++i) {
-    for (int64_t j = 0; j < loops.inner.count; ++j) {
-      Transfer pass = transfer;
-      pass.dst = pass.dst + loops.outer.dst * i + loops.inner.dst * j;
-      pass.src = pass.src + loops.outer.src * i + loops.inner.src * j;
-      core().port.issue(pass);
-    }
-  }
-}
-
 // Returns how far past its first byte in GM a transfer reaches, in all passes of the loop mode.
 Bytes reach_in_gm(const Transfer& transfer) {
   const bool loads = transfer.src.space == Space::Gm;
@@ -255,6 +243,18 @@ std::optional<Transfer> route_copy(CopyOperand dst, CopyOperand src) {
   return transfer;
 }
 
+void issue_in_loops(const Transfer& transfer, const CopyLoops& loops) {
+  check_loops(transfer, loops);
+  for (int64_t i = 0; i < loops.outer.count; ++i) {
+    for (int64_t j = 0; j < loops.inner.count; ++j) {
+      Transfer pass = transfer;
+      pass.dst = pass.dst + loops.outer.dst * i + loops.inner.dst * j;
+      pass.src = pass.src + loops.outer.src * i + loops.inner.src * j;
+      core().port.issue(pass);
+    }
+  }
+}
+
 void issue_copy(const Transfer& transfer) {
   if (transfer.bursts == 0 || transfer.burst.count == 0) return core().port.charge_call();
   const std::optional<CopyLoops>& loops = loops_around(transfer);
@@ -289,10 +289,11 @@ void data_copy(CopyOperand dst, CopyOperand src, const AscendC::DataCopyParams& 
   issue_whole_copy(kCopy, *transfer, global_side(dst, src));
 }
 
-void data_copy_pad(const LocalView& dst, const GlobalView& src, const DataCopyExtParams& params,
-                   const AscendC::DataCopyPadParams& pad, PaddingMode mode) {
+std::optional<Transfer> plan_padded_copy(const LocalView& dst, const GlobalView& src,
+                                         const DataCopyExtParams& params,
+                                         const AscendC::DataCopyPadParams& pad, PaddingMode mode) {
   const std::optional<Address> to = padded_local_side("dst", dst, params, mode);
-  if (!to) return;
+  if (!to) return std::nullopt;
   const Bytes burst{params.blockLen};
   Transfer transfer{.dst = *to,
                     .src = gm_address(kCopyPad, "src", src),
@@ -308,27 +309,37 @@ void data_copy_pad(const LocalView& dst, const GlobalView& src, const DataCopyEx
     transfer.dst_stride = transfer.padding.left + burst + transfer.padding.right +
                           ub_gap("dstStride", params.dstStride, transfer.bursts);
   }
-  issue_whole_copy(kCopyPad, transfer, &src);
+  return transfer;
 }
 
-void data_copy_pad(const GlobalView& dst, const LocalView& src, const DataCopyExtParams& params,
-                   PaddingMode mode) {
+std::optional<Transfer> plan_padded_copy(const GlobalView& dst, const LocalView& src,
+                                         const DataCopyExtParams& params, PaddingMode mode) {
   const std::optional<Address> ub = padded_local_side("src", src, params, mode);
-  if (!ub) return;
+  if (!ub) return std::nullopt;
   const Bytes burst{params.blockLen};
   const int64_t bursts = demand_field(kCopyPad, "blockCount", params.blockCount, kMostBursts);
   const Bytes src_gap = mode == PaddingMode::Compact
                             ? Bytes{}
                             : rest_of_block(burst) + ub_gap("srcStride", params.srcStride, bursts);
-  issue_whole_copy(kCopyPad,
-                   {.dst = gm_address(kCopyPad, "dst", dst),
-                    .src = *ub,
-                    .burst = burst,
-                    .bursts = bursts,
-                    .dst_stride = burst + gm_gap("dstStride", params.dstStride, bursts, {}),
-                    .src_stride = burst + src_gap,
-                    .atomic = registers().dma.atomic},
-                   &dst);
+  return Transfer{.dst = gm_address(kCopyPad, "dst", dst),
+                  .src = *ub,
+                  .burst = burst,
+                  .bursts = bursts,
+                  .dst_stride = burst + gm_gap("dstStride", params.dstStride, bursts, {}),
+                  .src_stride = burst + src_gap,
+                  .atomic = registers().dma.atomic};
+}
+
+void data_copy_pad(const LocalView& dst, const GlobalView& src, const DataCopyExtParams& params,
+                   const AscendC::DataCopyPadParams& pad, PaddingMode mode) {
+  if (const std::optional<Transfer> transfer = plan_padded_copy(dst, src, params, pad, mode))
+    issue_whole_copy(kCopyPad, *transfer, &src);
+}
+
+void data_copy_pad(const GlobalView& dst, const LocalView& src, const DataCopyExtParams& params,
+                   PaddingMode mode) {
+  if (const std::optional<Transfer> transfer = plan_padded_copy(dst, src, params, mode))
+    issue_whole_copy(kCopyPad, *transfer, &dst);
 }
 
 }  // namespace aicsim::api

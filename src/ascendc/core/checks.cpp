@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "aicsim/core/constraint.h"
+#include "ascendc/c_api/wording.h"
 
 namespace aicsim::api {
 namespace {
@@ -23,22 +24,22 @@ std::string outside_range(std::string_view api, std::string_view operand, int64_
 }  // namespace
 
 void fail_with_fix(FindingKind kind, std::string message, std::string fix) {
-  core().port.fail({.kind = kind, .message = std::move(message), .fix = std::move(fix)});
-  __builtin_unreachable();
+  core().port.fail(c_api::reworded({.kind = kind, .message = std::move(message), .fix = std::move(fix)}));
+  __builtin_unreachable();  // Compilers do not trust [[noreturn]] on a virtual function.
 }
 
 void report_error(FindingKind kind, std::string message, std::string fix) {
-  core().port.report({.kind = kind, .message = std::move(message), .fix = std::move(fix)});
+  core().port.report(c_api::reworded({.kind = kind, .message = std::move(message), .fix = std::move(fix)}));
 }
 
 void warn(FindingKind kind, std::string message, std::string fix) {
-  core().port.report(
-      {.severity = Severity::Warning, .kind = kind, .message = std::move(message), .fix = std::move(fix)});
+  core().port.report(c_api::reworded(
+      {.severity = Severity::Warning, .kind = kind, .message = std::move(message), .fix = std::move(fix)}));
 }
 
 void note(FindingKind kind, std::string message, std::string fix) {
-  core().port.report(
-      {.severity = Severity::Note, .kind = kind, .message = std::move(message), .fix = std::move(fix)});
+  core().port.report(c_api::reworded(
+      {.severity = Severity::Note, .kind = kind, .message = std::move(message), .fix = std::move(fix)}));
 }
 
 void warn_of_constraint(const char* message, const char* fix) {

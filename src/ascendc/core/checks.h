@@ -13,16 +13,15 @@
 
 namespace aicsim::api {
 
+// Ends the run with an error at the user's line, and with advice on what to change.
+[[noreturn]] void fail_with_fix(FindingKind kind, std::string message, std::string fix);
+
 // Ends the run with an error at the user's line.
 template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(FindingKind kind, fmt::format_string<Args...> format,
                                                  Args&&... args) {
-  core().port.fail({.kind = kind, .message = fmt::format(format, std::forward<Args>(args)...)});
-  __builtin_unreachable();  // Compilers do not trust [[noreturn]] on a virtual function.
+  fail_with_fix(kind, fmt::format(format, std::forward<Args>(args)...), "");
 }
-
-// Ends the run with an error at the user's line, and with advice on what to change.
-[[noreturn]] void fail_with_fix(FindingKind kind, std::string message, std::string fix);
 
 void report_error(FindingKind kind, std::string message, std::string fix = "");
 void warn(FindingKind kind, std::string message, std::string fix = "");

@@ -55,10 +55,11 @@ void preload_data_cache() { note_preload("DataCachePreload"); }
 
 uint64_t call_on_element(ElementCall call, const void* element, DType type, uint64_t value,
                          uint64_t expected) {
-  static constexpr std::array<ApiRow, 7> kCalls{"ReadGmByPassDCache", "WriteGmByPassDCache", "AtomicAdd",
-                                                "AtomicMax",          "AtomicMin",           "AtomicExch",
-                                                "AtomicCas"};
-  static_assert(static_cast<UncachedOp>(ElementCall::CompareAndSwap) == UncachedOp::CompareAndSwap);
+  static constexpr std::array<ApiRow, 12> kCalls{
+      "ReadGmByPassDCache", "WriteGmByPassDCache", "AtomicAdd",      "AtomicMax",
+      "AtomicMin",          "AtomicExch",          "AtomicCas",      "asc_atomic_and",
+      "asc_atomic_or",      "asc_atomic_xor",      "asc_atomic_inc", "asc_atomic_dec"};
+  static_assert(static_cast<UncachedOp>(ElementCall::Decrement) == UncachedOp::Decrement);
   const ApiRow api = kCalls.at(static_cast<size_t>(call));
   require_api(api, {type});
   const Address address = core().port.address_of(element);

@@ -64,8 +64,8 @@ void issue_nz_copy(std::string_view api, const NdToNz& copy, const GlobalView* g
                                             {copy.matrices.count, copy.matrices.src}}));
 }
 
-// Returns a transfer from L1 to the bias table or the Fixpipe buffer, with its lengths still to be set.
-// Returns nothing on a vector core.
+}  // namespace
+
 std::optional<Transfer> route_to_table(const LocalView& dst, const LocalView& src) {
   if (!is_for_this_cube(kCopy)) return std::nullopt;
   Transfer transfer{.dst = address_in({Space::BiasTable, Space::FixpipeBuffer}, kCopy, "dst", dst),
@@ -78,8 +78,6 @@ std::optional<Transfer> route_to_table(const LocalView& dst, const LocalView& sr
   }
   return transfer;
 }
-
-}  // namespace
 
 void copy_nd_to_l1(const LocalView& dst, CopyOperand src, const AscendC::Nd2NzParams& params) {
   if (mm::is_load_for_cube(dst, src))

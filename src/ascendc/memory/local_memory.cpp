@@ -6,6 +6,7 @@
 #include "aicsim/memory/tpipe.h"
 #include "ascendc/core/checks.h"
 #include "ascendc/memory/reserved_ub.h"
+#include "ascendc/memory/static_arrays.h"
 #include "ascendc/sync/events.h"
 
 namespace aicsim::api {
@@ -14,7 +15,7 @@ namespace {
 using AscendC::TPosition;
 
 struct LocalMemory {
-  PerSpace<int64_t> reserved{};  // The offset at which the TPipe's next buffer goes.
+  PerSpace<int64_t> reserved{};  // The bytes that the TPipe has handed out.
   PerSpace<int64_t> used{};      // The end of the highest buffer, however it was placed.
   PerSpace<bool> has_allocator{};
   bool has_pending_barrier = false;
@@ -37,7 +38,8 @@ LocalView byte_view(TPosition position, int64_t offset, Bytes size) {
 
 LocalView unused_part(TPosition position, Bytes limit) {
   issue_pending_barrier();
-  const int64_t start = memory().used[space_of(position)];
+  const Space space = space_of(position);
+  const int64_t start = std::max(memory().used[space], end_of_static_arrays(space));
   return byte_view(position, start, {std::max<int64_t>(limit.count - start, 0)});
 }
 
@@ -61,9 +63,9 @@ LocalView declare_buffer(TPosition position, int64_t offset, Bytes size, std::st
 }
 
 int64_t reserve(Space space, Bytes size) {
-  int64_t& next = memory().reserved[space];
-  const int64_t offset = std::exchange(next, next + size.count);
-  mark_used(space, next);
+  const int64_t offset = start_of_buffers(space) + memory().reserved[space];
+  memory().reserved[space] += size.count;
+  mark_used(space, offset + size.count);
   return offset;
 }
 
@@ -135,6 +137,10 @@ void check_allocator_position(AscendC::Hardware hardware, TPosition position) {
        fmt::format("a LocalMemAllocator of {} is asked for a tensor at {}, which is in {}", name_of(managed),
                    position_name(position), name_of(space_of(position))),
        "use a LocalMemAllocator of that memory");
+}
+
+uint32_t allocator_start(AscendC::Hardware hardware) {
+  return static_cast<uint32_t>(start_of_buffers(space_of(first_position_in(hardware))));
 }
 
 void begin_allocator(AscendC::Hardware hardware) {

@@ -122,10 +122,15 @@ void claim_cross_core_ids(std::string_view library, int first, int count) {
 void cross_core_set(int mode, pipe_t after, int id) {
   constexpr std::string_view kApi = "CrossCoreSetFlag";
   require_api(kApi);
+  require_that(after != PIPE_S || scope_of(kApi, mode) == CrossCoreScope::OneVector,
+               "{} does not take PIPE_S in mode {}", kApi, mode);
+  signal_cores(mode, after, id);
+}
+
+void signal_cores(int mode, pipe_t after, int id) {
+  constexpr std::string_view kApi = "CrossCoreSetFlag";
   if (is_edited(EditableCall::Flag)) return;
   const CrossCoreScope scope = scope_of(kApi, mode);
-  require_that(after != PIPE_S || scope == CrossCoreScope::OneVector, "{} does not take PIPE_S in mode {}",
-               kApi, mode);
   if ((scope == CrossCoreScope::Group || scope == CrossCoreScope::OneVector) && !in_mix_kernel()) {
     fail_with_fix(FindingKind::SyncMisuse,
                   fmt::format("mode {} of {} joins cube and vector cores, but this is a {} kernel", mode,

@@ -34,8 +34,17 @@ bool add_float(std::byte* dst, const std::byte* src) {
 uint64_t value_after(const UncachedAccess& access, uint64_t old) {
   const DType type = access.type;
   const uint64_t value = access.value;
-  if (access.op == UncachedOp::Store || access.op == UncachedOp::Exchange) return value;
-  if (access.op == UncachedOp::CompareAndSwap) return old == access.expected ? value : old;
+  switch (access.op) {
+    case UncachedOp::Store:
+    case UncachedOp::Exchange: return value;
+    case UncachedOp::CompareAndSwap: return old == access.expected ? value : old;
+    case UncachedOp::And: return old & value;
+    case UncachedOp::Or: return old | value;
+    case UncachedOp::Xor: return old ^ value;
+    case UncachedOp::Increment: return old >= value ? 0 : old + 1;
+    case UncachedOp::Decrement: return old == 0 || old > value ? value : old - 1;
+    default: break;
+  }
   const AtomicOp op = access.op == UncachedOp::Add   ? AtomicOp::Add
                       : access.op == UncachedOp::Max ? AtomicOp::Max
                                                      : AtomicOp::Min;

@@ -8,6 +8,10 @@ namespace aicsim::pass {
 
 // Reports code that the vendor's compiler would refuse (dialect.cpp). It must run before any inlining.
 void check_dialect(llvm::Module& module);
+// Turns each use of an array in on-chip memory into a call that gives its address (static_arrays.cpp).
+void address_static_arrays(llvm::Module& module);
+// Makes each kernel start by telling the runtime which such arrays it has (static_arrays.cpp).
+void list_static_arrays(llvm::Module& module);
 // Fills event id variables with a marker, so that use of an uninitialised id is reported (unset_events.cpp).
 void fill_unset_events(llvm::Module& module);
 // Gives every other variable of a kernel the same start in each run, and warns where one is used unset

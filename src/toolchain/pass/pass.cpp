@@ -20,6 +20,7 @@ void before_optimising(llvm::Module& module) {
   address_block_variables_directly(module);
   mark_device_code(module);
   check_dialect(module);
+  address_static_arrays(module);
   fill_unset_events(module);
   zero_locals(module);  // Its zeros go in ahead of the events' fill.
   promote_locals(module);
@@ -31,6 +32,7 @@ void before_optimising(llvm::Module& module) {
 
 // These jobs must see only the code that survives optimisation.
 void after_optimising(llvm::Module& module) {
+  list_static_arrays(module);
   list_tables(module);
   count_scalar_ops(module);
   hook_accesses(module);

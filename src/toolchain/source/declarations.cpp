@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "toolchain/source/static_arrays.h"
+
 namespace aicsim {
 namespace {
 
@@ -13,7 +15,8 @@ bool is_builtin_type(std::string_view word) {
 }
 
 bool is_type_qualifier(std::string_view word) {
-  return is_one_of(word, {"const", "volatile", "register", "typename", "template", "struct", "class", "union",
+  return is_memory_qualifier(word) ||
+         is_one_of(word, {"const", "volatile", "register", "typename", "template", "struct", "class", "union",
                           "enum", "__restrict", "__restrict__", "__const", "__volatile__"});
 }
 

@@ -68,6 +68,7 @@ class Emitter {
   std::string text() {
     emit_types();
     emit_qualifiers();
+    for (const StaticArrays& arrays : model_.static_arrays) emit_static_arrays(arrays);
     for (const size_t keyword : model_.literal_branches) {
       if (plan_.folds_literal_branches) edits_[keyword] = "if constexpr";
     }
@@ -101,12 +102,27 @@ class Emitter {
     }
   }
 
+  // The variables become thread-local, which makes clang work out their address at each use, and never in a
+  // constant. Our pass knows them by their section, and turns those uses into calls of the runtime.
+  void emit_static_arrays(const StaticArrays& arrays) {
+    edits_[arrays.qualifier] =
+        fmt::format(R"({} __thread __attribute__((section("aicsim.{}"))))",
+                    arrays.has_storage_class ? "" : "static", tokens_.at(arrays.qualifier));
+    if (!arrays.is_in_function) return;
+    // This first use stands at the declaration, so that findings lead there.
+    for (const size_t name : arrays.names)
+      append(arrays.end, fmt::format(R"( __asm__ volatile("" : : "r"(&{}));)", tokens_.at(name)));
+  }
+
   void emit_launch(const LaunchExpression& launch) {
     const auto [open, close] = launch.configuration;
     erase({launch.callee.first, open + 1});
     erase({close - 2, close});
     edits_[open] = "(::aicsim::api::Launch(";
-    edits_[close] = "), " + tokens_.spelling(launch.callee, " ");
+    edits_[close] = "),";
+    for (size_t i = launch.callee.first; i <= launch.callee.last; ++i) {
+      if (!is_memory_qualifier(tokens_.at(i))) append(close, fmt::format(" {}", tokens_.at(i)));
+    }
     append(launch.last, ")");
     const auto deduces_types = [&](const KernelDefinition& kernel) {
       return kernel.is_template && kernel.name == tokens_.at(launch.callee.last);
@@ -153,7 +169,7 @@ class Emitter {
         const std::string_view token = tokens_.at(i);
         const bool is_hidden = token.data() != parameter.name.data() &&
                                std::ranges::count(kernel.parameters, token, &KernelParameter::name) != 0;
-        if (is_hidden || token.find('\n') != std::string_view::npos)
+        if (is_hidden || is_memory_qualifier(token) || token.find('\n') != std::string_view::npos)
           return list_of_parameters(kernel, "decltype({0}){1} {0}");
         text.append(token).append(token.data() + token.size() == tokens_.at(i + 1).data() ? "" : " ");
       }

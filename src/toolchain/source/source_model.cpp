@@ -133,6 +133,7 @@ class SourceReader {
       model_.other_qualifiers.push_back({i, i});
       qualifiers_.kind = text == "__cube__" ? KernelKind::Cube : KernelKind::Vector;
     }
+    if (is_memory_qualifier(text)) read_memory_qualifier(i);
     if (text == "__mix__") qualifiers_.kind = kind_in(i, read_qualifier(i), kMixRatios);
     if (text == "__schedmode__")
       qualifiers_.is_batch_mode =
@@ -141,6 +142,13 @@ class SourceReader {
     if (KernelDefinition* kernel = kernel_at(i);
         kernel != nullptr && is_one_of(text, {"__func__", "__FUNCTION__"}))
       kernel->name_queries.push_back(i);
+  }
+
+  void read_memory_qualifier(size_t i) {
+    model_.other_qualifiers.push_back({i, i});
+    const std::optional<size_t> bracket = brackets_.empty() ? std::nullopt : std::optional(brackets_.back());
+    if (auto arrays = static_arrays_at(tokens_, i, bracket))
+      model_.static_arrays.push_back(*std::move(arrays));
   }
 
   void refuse_if_not_modelled(size_t i) const {

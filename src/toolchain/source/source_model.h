@@ -10,6 +10,7 @@
 
 #include "io/tokens.h"
 #include "isa/core_role.h"
+#include "toolchain/source/static_arrays.h"
 
 namespace aicsim {
 
@@ -66,6 +67,8 @@ struct SourceModel {
   std::vector<size_t> constexpr_specifiers;  // each `constexpr` on a function or a variable
   std::vector<size_t> static_arguments;      // see static_arguments.h
   std::vector<size_t> literal_branches;      // the `if` of each test such as `if (1 == 2)`
+
+  std::vector<StaticArrays> static_arrays;
 
   // the line that asks for an inference product's separate Vector Cores
   std::optional<SourceLine> asks_for_vector_cores;

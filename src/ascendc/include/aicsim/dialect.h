@@ -26,17 +26,20 @@
 #define __inout_pipe__(...)
 #define __kfc_workspace__
 
-// The address-space qualifiers are empty, because aicsim tells a pointer's memory from its value.
+// On a pointer, an address-space qualifier comes to nothing, because aicsim tells the memory from the value
+// or from the call. Those that expand to themselves can also declare an array in on-chip memory, which the
+// toolchain looks for before it removes them.
 #define __gm__
-#define __ubuf__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
-#define __biasbuf__
 #define __ssbuf__
-#define __local_mem__
+#define __ubuf__ __ubuf__
+#define __cbuf__ __cbuf__
+#define __ca__ __ca__
+#define __cb__ __cb__
+#define __cc__ __cc__
+#define __fbuf__ __fbuf__
+#define __biasbuf__ __biasbuf__
+#define __local_mem__ __ubuf__
+#define __align__(bytes) __attribute__((aligned(bytes)))
 
 #define GM_ADDR __gm__ uint8_t*
 

@@ -25,6 +25,20 @@ extern "C" int __cudaPushCallConfiguration(int64_t blocks, ...);
 #undef __mix__
 #undef __schedmode__
 #undef KERNEL_TASK_TYPE_DEFAULT
+#undef __ubuf__
+#undef __cbuf__
+#undef __ca__
+#undef __cb__
+#undef __cc__
+#undef __fbuf__
+#undef __biasbuf__
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
 #define __global__ __attribute__((global))
 #define __vector__
 #define __cube__

@@ -16,7 +16,11 @@ uint64_t cast_scalar(DType to, DType from, uint64_t bits, AscendC::RoundMode mod
 void idle(int cycles);
 void preload_data_cache();
 
-enum class ElementCall : uint8_t { Read, Write, Add, Max, Min, Exchange, CompareAndSwap };
+// clang-format off
+enum class ElementCall : uint8_t {
+  Read, Write, Add, Max, Min, Exchange, CompareAndSwap, And, Or, Xor, Increment, Decrement
+};
+// clang-format on
 
 // Reads or changes one element of GM, bypassing the data cache. Returns the bits that it held before.
 uint64_t call_on_element(ElementCall call, const void* element, DType type, uint64_t value,

@@ -29,6 +29,8 @@ AICSIM_API constexpr LocalView advanced(LocalView view, uint32_t elements) {
 void check_allocator_position(AscendC::Hardware hardware, AscendC::TPosition position);
 // Is called for a LocalMemAllocator's first tensor. Warns if another allocator has already used that memory.
 void begin_allocator(AscendC::Hardware hardware);
+// Returns the offset of a LocalMemAllocator's first tensor, which may lie behind the kernel's static arrays.
+uint32_t allocator_start(AscendC::Hardware hardware);
 
 constexpr AscendC::TPosition first_position_in(AscendC::Hardware memory) {
   using AscendC::TPosition;
@@ -142,7 +144,7 @@ class LocalMemAllocator {
   AICSIM_API LocalTensor<T> Alloc(uint32_t tileSize) {
     if (pos != aicsim::api::first_position_in(hard)) aicsim::api::check_allocator_position(hard, pos);
     if (next_ == 0 && tileSize > 0) aicsim::api::begin_allocator(hard);
-    LocalTensor<T> tensor(pos, next_, tileSize);
+    LocalTensor<T> tensor(pos, GetCurAddr(), tileSize);
     next_ += (tensor.GetLength() + 31) / 32 * 32;
     return tensor;
   }
@@ -163,10 +165,10 @@ class LocalMemAllocator {
     return Alloc<Trait::tPos, Trait>(Trait::static_size());
   }
 
-  AICSIM_API uint32_t GetCurAddr() const { return next_; }
+  AICSIM_API uint32_t GetCurAddr() const { return aicsim::api::allocator_start(hard) + next_; }
 
  private:
-  uint32_t next_ = 0;
+  uint32_t next_ = 0;  // The bytes handed out so far.
 };
 
 }  // namespace AscendC

@@ -9,6 +9,8 @@
 namespace aicsim::api {
 
 void cross_core_set(int mode, pipe_t after, int id);
+// This is cross_core_set for the C API, whose calls take PIPE_S in every mode.
+void signal_cores(int mode, pipe_t after, int id);
 void cross_core_wait(int mode, pipe_t holds, int id);
 void hard_sync_all(bool vectors_only, pipe_t trigger, pipe_t holds);
 void set_sync_base();

@@ -8,14 +8,13 @@
 
 namespace aicsim::api {
 
-// Returns the tensor that starts at a pointer into UB, whose low 32 bits are its offset. The tensor belongs
-// to no buffer, so only the end of UB bounds its accesses.
+// Returns the bytes from an on-chip pointer, whose low 32 bits are its offset, to the end of the static array
+// that it points into. Outside such an array only the end of the memory bounds an access.
+LocalView view_at(AscendC::TPosition position, const volatile void* pointer);
+
 template <class T>
 AICSIM_API AscendC::LocalTensor<T> ub_tensor_at(const T* pointer) {
-  LocalView view;
-  view.offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer));
-  view.position = AscendC::TPosition::VECCALC;
-  return AscendC::LocalTensor<T>(view);
+  return AscendC::LocalTensor<T>(view_at(AscendC::TPosition::VECCALC, pointer));
 }
 
 template <class T>
