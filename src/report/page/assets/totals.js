@@ -42,6 +42,4 @@ function addTo(map, key, amount) {
   map.set(key, (map.get(key) ?? 0) + amount);
 }
 
-const totalTime = (report) => sumOf(report.launches, (launch) => launch.task_us);
-
 const slowestLaunch = (launches) => launches.reduce((slowest, each) => (each.cycles > slowest.cycles ? each : slowest));
