@@ -52,7 +52,7 @@ class LateIssueSearch {
     strands.reserve(moved.size());
     for (const Movable* each : moved) strands.push_back(&each->strand);
     const std::optional<Cycles> moved_time = replay(recording_, strands, buffers);
-    const double saved = unmoved_ && moved_time ? 1 - share(*moved_time, *unmoved_) : 0;
+    const double saved = unmoved_ && moved_time ? share(*unmoved_ - *moved_time, recording_.cycles) : 0;
     const Cycles saves{static_cast<int64_t>(saved * static_cast<double>(cycles_.count))};
     return {std::move(moved), buffers, std::min(saves, most_)};
   }

@@ -32,6 +32,22 @@ StepKind step_kind_of(const Instr& instr, Pipe pipe) {
   return set->flag.scope == CrossCoreScope::AllOfKind ? StepKind::Meeting : StepKind::Signal;
 }
 
+// A store may queue behind other cores' stores to its line of L2. If nothing waited for it, the cores had no
+// reason to drift apart, as they would once that queue held them up. So each store gets at most the latency
+// that the quickest quarter of its call's stores had.
+void drop_queueing_of_stores(std::vector<Step>& steps) {
+  std::map<SiteId, std::vector<Step*>> calls;
+  for (Step& step : steps) {
+    if (step.is_work() && (step.pipe == Pipe::Mte3 || step.pipe == Pipe::Fixpipe))
+      calls[step.site].push_back(&step);
+  }
+  for (auto& [site, stores] : calls) {
+    const auto quartile = stores.begin() + std::ssize(stores) / 4;
+    std::ranges::nth_element(stores, quartile, {}, &Step::latency);
+    for (Step* slower : std::span(quartile, stores.end())) slower->latency = (*quartile)->latency;
+  }
+}
+
 }  // namespace
 
 Recorder::Recorder(const Product& product, size_t most_steps)
@@ -224,6 +240,8 @@ Recording Recorder::take() {
                 [&](const Dependence& each) { return steps[each.from].start >= steps[each.to].start; });
   for (Dependence& each : recording_.dependences)
     each.delay = std::min(each.delay, steps[each.to].start - steps[each.from].end());
+  for (const Step& step : steps) recording_.cycles = std::max(recording_.cycles, step.end());
+  drop_queueing_of_stores(recording_.steps);
   return std::move(recording_);
 }
 

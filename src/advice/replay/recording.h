@@ -61,6 +61,7 @@ struct Dependence {
 struct Recording {
   std::vector<Step> steps;  // Each core's steps are in program order.
   std::vector<Dependence> dependences;
+  Cycles cycles;  // when the last step ended
   size_t cores = 0;
   PerPipe<uint32_t> queue_depth{};
   bool is_whole = true;  // A long launch is recorded only up to a limit.
