@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/reg/replay.h"
+
 namespace aicsim {
 
 std::pair<SourceLine, SourceLine> CheckContext::lines_in_common_caller(SiteId one, SiteId other) const {
@@ -12,6 +14,12 @@ std::pair<SourceLine, SourceLine> CheckContext::lines_in_common_caller(SiteId on
   const bool is_cut_short = sites.stack(one).back() != 0 || sites.stack(other).back() != 0;
   if (is_cut_short || first == ones.rend() || second == others.rend()) return {ones.front(), others.front()};
   return {*first, *second};
+}
+
+const VectorFunction& CheckContext::resolved(const InstrRef& ref, const VectorFunction& function) {
+  if (latest_resolution.ref != ref || latest_resolution.recorded != function.tape)
+    latest_resolution = {ref, function.tape, resolve(function, data.up_to_date(ref.core))};
+  return latest_resolution.function;
 }
 
 CheckContext::Holder CheckContext::holder_of(CoreId core, Address address) {

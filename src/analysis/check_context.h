@@ -29,6 +29,15 @@ struct CheckContext {
   // caller.
   [[nodiscard]] std::pair<SourceLine, SourceLine> lines_in_common_caller(SiteId one, SiteId other) const;
 
+  // Returns a vector function that is about to take effect, with all that its data decides filled in. Several
+  // checkers ask, so the answer is kept until the next function's.
+  const VectorFunction& resolved(const InstrRef& ref, const VectorFunction& function);
+  struct Resolution {
+    InstrRef ref;
+    std::shared_ptr<const Tape> recorded;
+    VectorFunction function;
+  } latest_resolution;
+
   // Describes the buffer or allocation that holds an address. Any field may be unknown, and is then empty.
   struct Holder {
     std::string name;

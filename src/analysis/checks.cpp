@@ -7,6 +7,7 @@
 #include "analysis/rules/cache_checker.h"
 #include "analysis/rules/counter_checker.h"
 #include "analysis/rules/flag_checker.h"
+#include "analysis/rules/local_order_checker.h"
 #include "analysis/rules/nd_cache_checker.h"
 #include "analysis/rules/operand_checker.h"
 #include "analysis/undefined/undefined_checker.h"
@@ -34,6 +35,7 @@ std::vector<std::unique_ptr<Observer>> make_checkers(CheckContext& context) {
   add(std::make_unique<CounterChecker>(context, races.clocks()));
   add(std::make_unique<CacheChecker>(context, races));
   add(std::make_unique<OperandChecker>(context));
+  if (context.product.apis.has("asc_vf_call")) add(std::make_unique<LocalOrderChecker>(context));
   add(std::make_unique<FlagChecker>(context));
   return checkers;
 }

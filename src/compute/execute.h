@@ -26,6 +26,7 @@ void execute(const ShuffleLanes& shuffle, CoreMemory& memory);
 void execute(const MergeRecords& merge, CoreMemory& memory);
 void execute(const UncachedAccess& access, CoreMemory& memory);
 void execute(const ReduceLanes& reduce, CoreMemory& memory);
+void execute(const VectorFunction& function, CoreMemory& memory);
 void execute(const Quantize& instr, CoreMemory& memory);
 void execute(const NdToNz& copy, CoreMemory& memory);
 void execute(const LoadFractals& load, CoreMemory& memory);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "diag/site.h"
 #include "isa/pipe.h"
 #include "isa/units.h"
 
@@ -82,6 +83,9 @@ struct Access {
   int64_t count = 1;
   Bytes stride;              // The stride is never negative.
   bool is_estimate = false;  // A guess: the real bytes depend on data, such as a gather's offsets.
+  // A register load has no mask, so kernels often let it run past its buffer. That is only a warning.
+  bool may_overrun = false;
+  SiteId site = SiteId::Unknown;  // Within a vector function, the register call that makes the access.
 
   // The distance from the first byte to just past the last, gaps included.
   [[nodiscard]] constexpr Bytes span() const { return stride * (count - 1) + length; }

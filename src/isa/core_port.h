@@ -57,6 +57,12 @@ class CorePort {
   virtual void issue(const Transfer& transfer) = 0;
   virtual void issue(const Lanewise& instr) = 0;
 
+  // Between these two calls the kernel runs the body of a vector function, whose register calls append to
+  // `recording`. The body's own code takes none of the scalar unit's time, and closing issues the function.
+  // Opening returns the host address of the core's UB.
+  virtual uintptr_t open_vector_function(Recording& recording) = 0;
+  virtual void close_vector_function() = 0;
+
   // Send and Receive are issued through these, which carry the message. Only a mix kernel's cores have anyone
   // to send to.
   virtual void send(const Send& send, std::any body) = 0;

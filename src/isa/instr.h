@@ -15,6 +15,7 @@
 #include "isa/lanewise.h"
 #include "isa/quantize.h"
 #include "isa/reduce.h"
+#include "isa/reg/vector_function.h"
 #include "isa/select.h"
 #include "isa/sort.h"
 #include "isa/spoil.h"
@@ -36,7 +37,7 @@ using Instr = InstrVariant<
     CompareLanes, SelectLanes, MoveCompareMask,
     CompactLanes, GatherLanes, GatherBlocks, SpreadToBlocks, ScatterLanes,
     TransposeBlocks, ShuffleLanes, SortRecords, SortProposals, MergeRecords,
-    ReduceLanes, Spoil,
+    ReduceLanes, Spoil, VectorFunction,
     NdToNz, LoadFractals, LoadWindows, CubeMultiply, CubeStore, ClearUnitFlags,
     Transfer, NdCopy, UncachedAccess, TilingLoad>;
 // clang-format on

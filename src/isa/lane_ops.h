@@ -16,7 +16,8 @@
   ROW(Move, "VCOPY", "VDUP",  A,  a)         \
   ROW(Not,  "VNOT",  "",      A,  invert(a)) \
   ROW(And,  "VAND",  "VANDS", AB, a & b)     \
-  ROW(Or,   "VOR",   "VORS",  AB, a | b)
+  ROW(Or,   "VOR",   "VORS",  AB, a | b)     \
+  ROW(Xor,  "VXOR",  "",      AB, a ^ b)
 
 // These formulas go from the bits of the sources to the bits of the result, rounding once. scaled() multiplies
 // by the instruction's scalar, which is a half. Index counts lanes from 0, across all repeats.
@@ -38,6 +39,8 @@
   ROW(Relu,               "VRELU",     "",       A,   Simple,         relu(a),                     relu(a))            \
   ROW(Exp,                "VEXP",      "",       A,   Transcendental, exp(a),                      none)               \
   ROW(Ln,                 "VLN",       "",       A,   Transcendental, ln(a),                       none)               \
+  ROW(Log2,               "VLOG2",     "",       A,   Transcendental, log2(a),                     none)               \
+  ROW(Log10,              "VLOG10",    "",       A,   Transcendental, log10(a),                    none)               \
   ROW(Sqrt,               "VSQRT",     "",       A,   Transcendental, sqrt(a),                     none)               \
   ROW(FastSqrt,           "VSQRT",     "",       A,   Transcendental, sqrt(huge_to_0(a)),          none)               \
   ROW(Rsqrt,              "VRSQRT",    "",       A,   Simple,         reciprocal(sqrt(a)),         none)               \
@@ -55,7 +58,7 @@
   ROW(LeakyRelu,          "VPRELU",    "VLRELU", AB,  Simple,         if_negative(a, a * b, a),    none)               \
   ROW(AddRelu,            "VADDRELU",  "",       AB,  Simple,         relu(a + b),                 relu(a + b))        \
   ROW(SubRelu,            "VSUBRELU",  "",       AB,  Simple,         relu(a - b),                 relu(a - b))        \
-  ROW(AbsSub,             "VABSSUB",   "",       AB,  Simple,         abs(a - b),                  none)               \
+  ROW(AbsSub,             "VABSSUB",   "",       AB,  Simple,         abs(a - b),                  abs(a - b))         \
   ROW(ExpSub,             "VEXPSUB",   "",       AB,  Transcendental, exp(a - b),                  none)               \
   ROW(MulAddDst,          "VMLA",      "VAXPY",  ABD, MultiplyAdd,    mul_add(a, b, d),            mul_add(a, b, d))   \
   ROW(MulDstAdd,          "VMADD",     "",       ABD, MultiplyAdd,    mul_add(a, d, b),            mul_add(a, d, b))   \

@@ -22,7 +22,8 @@ inline constexpr SpecialRegister kRepeatSum{64, 8};      // The total of the las
 inline constexpr SpecialRegister kExtremeValue{96, 8};   // The extreme of the last WholeReduceMax or Min.
 inline constexpr SpecialRegister kExtremeIndex{104, 8};  // The lane of kExtremeValue, counted across repeats.
 inline constexpr SpecialRegister kMergedCounts{128, 8};  // Per list, a 16-bit count of records MrgSort took.
+inline constexpr SpecialRegister kSqueezedBytes{160, 8};  // AR: the bytes stored after Reg::Squeeze so far.
 
-static_assert(kMergedCounts.address.offset + kMergedCounts.size.count <= kSprBytes.count);
+static_assert(kSqueezedBytes.address.offset + kSqueezedBytes.size.count <= kSprBytes.count);
 
 }  // namespace aicsim

@@ -50,7 +50,14 @@ struct Chip {
 
   // Returns the finding with the instruction's source line, core and pipe as the first place that it cites.
   [[nodiscard]] Finding at(const InstrRef& ref, Finding finding) const {
-    finding.sites.insert(finding.sites.begin(), place_of(ref, topology, sites));
+    std::vector<Place>& places = finding.sites;
+    // A place with a pipe but no core is a register call within the instruction, and says more than its line.
+    if (!places.empty() && !places.front().pipe.empty() && places.front().core.empty()) {
+      places.front().core = topology.name_of(ref.core);
+      places.front().sequence = ref.sequence;
+    } else {
+      places.insert(places.begin(), place_of(ref, topology, sites));
+    }
     return finding;
   }
 };

@@ -37,6 +37,38 @@ void BufferMap::clear() {
   ids_.clear();
 }
 
+BufferId BufferMap::meant_by(ByteRange first, ByteRange extent) const {
+  BufferId best = BufferId::None;
+  int64_t most_held = (first.to - first.from - 1) / 2;
+  for (size_t i = buffers_.size(); i-- > 0;) {
+    const Buffer& buffer = buffers_[i];
+    if (!buffer.live || buffer.start.space != Space::Ub) continue;
+    const ByteRange bytes{buffer.start.offset, buffer.start.offset + buffer.size.count};
+    const auto id = static_cast<BufferId>(i + 1);
+    if (bytes.from <= extent.from && extent.to <= bytes.to) return id;
+    // A load that starts with a buffer is meant for it, however small the buffer is.
+    const int64_t held = bytes.from == first.from
+                             ? INT64_MAX
+                             : std::min(bytes.to, first.to) - std::max(bytes.from, first.from);
+    if (held > most_held) std::tie(best, most_held) = std::pair(id, held);
+  }
+  return best;
+}
+
+// A finding about one call of a vector function opens with that call's line. Chip::at adds the core to it.
+Finding BufferMap::at_call(const Access& access, Finding finding) const {
+  if (access.site == SiteId::Unknown) return finding;
+  finding.sites.insert(finding.sites.begin(), place_at(sites_, access.site))->pipe = name_of(Pipe::Vector);
+  return finding;
+}
+
+Finding BufferMap::misaligned(const Access& access, std::string_view actor) const {
+  return at_call(access,
+                 {.kind = FindingKind::Misaligned,
+                  .message = fmt::format("an index of {} points at {}, which is not a multiple of {} bytes",
+                                         actor, to_string(access.start), access.length.count)});
+}
+
 std::optional<Finding> BufferMap::check(const Access& access, std::string_view actor) const {
   const Buffer* named = find(access.start.buffer);
   if (named == nullptr || named->holds(access)) return std::nullopt;
@@ -49,6 +81,11 @@ std::optional<Finding> BufferMap::check(const Access& access, std::string_view a
                       "{} of {}a buffer of {} bytes in {}", describe(actor, access, buffer.start.offset),
                       name.empty() ? "" : "'" + name + "', ", buffer.size.count, name_of(space)),
                   .sites = {place_of(buffer)}};
+  finding = at_call(access, std::move(finding));
+  if (access.may_overrun) {
+    finding.severity = Severity::Warning;
+    finding.fix = "the lanes from outside the buffer reach a store: mask them off, or enlarge the buffer";
+  }
   const auto is_reached = [&](const Buffer& other) {
     return other.live && other.start.space == space && other.start.offset < access.end() &&
            other.start.offset + other.size.count > end;
@@ -67,13 +104,13 @@ Finding BufferMap::past_the_end(const Access& access, std::string_view actor) co
   if (buffer != nullptr && buffer->holds(access)) {
     Finding finding = does_not_fit(*buffer, fmt::format("{} uses a", actor));
     finding.sites.insert(finding.sites.begin(), place_of(*buffer));
-    return finding;
+    return at_call(access, std::move(finding));
   }
   Finding finding{.kind = FindingKind::OutOfBounds,
                   .message = fmt::format("{} of {}, which holds {} bytes", describe(actor, access, 0),
                                          name_of(space), capacity_[space].count)};
   if (buffer != nullptr) finding.sites.push_back(place_of(*buffer));
-  return finding;
+  return at_call(access, std::move(finding));
 }
 
 Place BufferMap::place_of(const Buffer& buffer) const {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "diag/finding.h"
-#include "isa/address.h"
+#include "isa/overlap.h"
 
 namespace aicsim {
 
@@ -54,13 +54,20 @@ class BufferMap {
     return index < buffers_.size() ? &buffers_[index] : nullptr;
   }
 
+  // A raw pointer names no buffer, so this picks the live buffer in UB that a series of accesses through one
+  // is meant for: one that holds their whole `extent`, or else the one that holds most of the `first`.
+  [[nodiscard]] BufferId meant_by(ByteRange first, ByteRange extent) const;
+
   // Returns an error if the access leaves the buffer that its address names. The cube works in whole
   // fractals, so an overrun in L0 that reaches no other buffer is only a warning.
   [[nodiscard]] std::optional<Finding> check(const Access& access, std::string_view actor) const;
   // Returns the error for an access that leaves its whole space.
   [[nodiscard]] Finding past_the_end(const Access& access, std::string_view actor) const;
+  // Returns the error for an access that data has put at an address which is no multiple of its length.
+  [[nodiscard]] Finding misaligned(const Access& access, std::string_view actor) const;
 
  private:
+  [[nodiscard]] Finding at_call(const Access& access, Finding finding) const;
   [[nodiscard]] bool fits(const Buffer& buffer) const {
     return buffer.size <= capacity_[buffer.start.space] - Bytes{buffer.start.offset};
   }

@@ -37,6 +37,7 @@ KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack
       table_range_(tables_ != nullptr ? tables_->range() : AddressRange{}),
       context_(*this, host.product, launch.call_editor),
       meter_(host.product.scalar),
+      function_(core, host.product.memory.size[Space::Ub]),
       is_mix_(role().kernel == KernelKind::Mix || role().kernel == KernelKind::MixOneVector),
       last_site_(host.last_sites[index_of(core.id())] = SiteId::Unknown),
       fiber_(stack, [this, &launch] { run(launch); }) {
@@ -95,7 +96,8 @@ bool KernelThread::resume() {
 }
 
 [[gnu::always_inline]] inline SiteId KernelThread::begin_step() {
-  core_.charge_own_code(meter_.take());
+  const Cycles own_code = meter_.take();
+  if (!function_.is_open()) core_.charge_own_code(own_code);
   return calling_site();
 }
 
@@ -139,6 +141,26 @@ void KernelThread::issue(const SetFlag& set) { issue_here(set); }
 void KernelThread::issue(const WaitFlag& wait) { issue_here(wait); }
 void KernelThread::issue(const Transfer& transfer) { issue_here(transfer); }
 void KernelThread::issue(const Lanewise& instr) { issue_here(instr); }
+
+uintptr_t KernelThread::open_vector_function(Recording& recording) {
+  const SiteId site = begin_step();
+  core_.close_runs();  // or a scalar loop's run might take the body's accesses in
+  function_.open(recording, site);
+  return reinterpret_cast<uintptr_t>(core_.memory().pointer_to({Space::Ub}));
+}
+
+void KernelThread::close_vector_function() {
+  meter_.take();
+  const std::optional<SiteId> caller = std::exchange(acting_for_, function_.site());
+  issue_here(Instr(function_.close()));
+  acting_for_ = caller;
+}
+
+bool KernelThread::joins_vector_function(const Access& access, SiteId site) {
+  if (!function_.is_open() || access.start.space != Space::Ub) return false;
+  guarded([&] { function_.before_scalar_access(access, site); });
+  return true;
+}
 
 void KernelThread::send(const Send& send, std::any body) {
   guarded([&] { core_.send(send, std::move(body), begin_step()); });
@@ -194,20 +216,23 @@ void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrde
                .fix = "put this code under `if ASCEND_IS_AIV`"});
     return false;
   }
-  guarded([&] { core_.access(scalar_access(AccessKind::Read, from, into.size()), ordering, {}, site); });
+  const Access access = scalar_access(AccessKind::Read, from, into.size());
+  if (!joins_vector_function(access, site)) guarded([&] { core_.access(access, ordering, {}, site); });
   return true;
 }
 
 [[gnu::noinline]] bool KernelThread::prepare_store(Address to, std::span<const std::byte> from,
                                                    ScalarOrdering ordering, SiteId site) {
   if (is_mix_ && !kind_has(role().kind, to.space)) return false;
-  guarded([&] { core_.access(scalar_access(AccessKind::Write, to, from.size()), ordering, from, site); });
+  const Access access = scalar_access(AccessKind::Write, to, from.size());
+  if (!joins_vector_function(access, site)) guarded([&] { core_.access(access, ordering, from, site); });
   return true;
 }
 
 void KernelThread::raw_access(const volatile void* pointer, size_t size, AccessKind kind) {
   const SiteId site = begin_step();
-  guarded([&] { core_.raw_access(scalar_access(kind, address_of(pointer), size), site); });
+  const Access access = scalar_access(kind, address_of(pointer), size);
+  if (!joins_vector_function(access, site)) guarded([&] { core_.raw_access(access, site); });
 }
 
 void KernelThread::refer(Address address, Bytes size) {

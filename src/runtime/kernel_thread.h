@@ -11,6 +11,7 @@
 #include "runtime/call_sites.h"
 #include "runtime/device.h"
 #include "runtime/fiber.h"
+#include "runtime/open_function.h"
 #include "runtime/operation_meter.h"
 
 namespace aicsim {
@@ -48,6 +49,8 @@ class KernelThread final : public CorePort, public BlockCode {
   void issue(const WaitFlag& wait) override;
   void issue(const Transfer& transfer) override;
   void issue(const Lanewise& instr) override;
+  uintptr_t open_vector_function(Recording& recording) override;
+  void close_vector_function() override;
   void send(const Send& send, std::any body) override;
   Message receive(const Receive& receive) override;
   void act_for(std::optional<SiteId> site) override { acting_for_ = site; }
@@ -106,6 +109,8 @@ class KernelThread final : public CorePort, public BlockCode {
   // memory.
   bool prepare_load(Address from, std::span<std::byte> into, ScalarOrdering ordering, SiteId site);
   bool prepare_store(Address to, std::span<const std::byte> from, ScalarOrdering ordering, SiteId site);
+  // Returns false, and does nothing, unless the access is to UB by the body of a vector function.
+  bool joins_vector_function(const Access& access, SiteId site);
   [[noreturn]] void fail_as_caught();
 
   // Runs `action`. A Fault in it ends the kernel without unwinding the user's frames.
@@ -119,6 +124,7 @@ class KernelThread final : public CorePort, public BlockCode {
   AddressRange table_range_;
   api::CoreContext context_;
   OperationMeter meter_;
+  OpenFunction function_;
   // In a mix kernel both kinds of core run one source, and each skips what needs the other's pipes or memory.
   // In any other kernel no core would do the skipped work, so the core reports a fault instead.
   bool is_mix_;

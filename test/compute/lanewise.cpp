@@ -89,14 +89,15 @@ std::vector<Signature> all_signatures() {
   };
   const auto floats = {Half, BFloat16, Float};
   const auto integers = {Int8, Int16, UInt16, Int32, UInt32, Int64};
-  add({Move, Index, Not, Abs, Neg, Relu, Exp, Ln, Sqrt, Rsqrt, Reciprocal, RoundToInteger}, floats, 1);
+  add({Move, Index, Not, Abs, Neg, Relu, Exp, Ln, Log2, Log10, Sqrt, Rsqrt, Reciprocal, RoundToInteger},
+      floats, 1);
   add({RsqrtEstimate, ReciprocalEstimate, FastSqrt, FastRsqrt}, {Half, Float}, 1);
   add({Add, Sub, Mul, Div, Max, Min, LeakyRelu, AddRelu, SubRelu, AbsSub, ExpSub, MulAddDst, MulDstAdd,
        MulAddRelu},
       floats, 2);
   add({Move, Index, Not, Abs, Neg, Relu, Reciprocal}, integers, 1);
-  add({Add, Sub, Mul, Div, Max, Min, And, Or, ShiftLeft, ShiftRight, ShiftRightRounded, MulHigh, AddRelu,
-       SubRelu, MulAddDst, MulDstAdd, MulAddRelu},
+  add({Add, Sub, Mul, Div, Max, Min, And, Or, Xor, AbsSub, ShiftLeft, ShiftRight, ShiftRightRounded, MulHigh,
+       AddRelu, SubRelu, MulAddDst, MulDstAdd, MulAddRelu},
       integers, 2);
   const auto convertible = {Int4, Int8, UInt8, Int16, Int32, Int64, Half, BFloat16, Float};
   for (const DType from : convertible) {

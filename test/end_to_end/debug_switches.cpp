@@ -78,25 +78,5 @@ TEST_CASE("ASSERT vanishes from a device build, and is checked in a build for th
   CHECK(workspace.run({"k.asc", "-DASCENDC_CPU_DEBUG"}).error().kind == FindingKind::Assertion);
 }
 
-TEST_CASE("a register-level function is unsupported only once it is called") {
-  Workspace workspace;
-  const std::string source = R"(
-    #include "kernel_operator.h"
-    template <class T>
-    __simd_vf__ inline void twice(__ubuf__ T* data) {
-      __VEC_SCOPE__ { AscendC::Reg::RegTensor<T> held; }
-    }
-    __global__ __vector__ void k(bool calls) {
-      if (calls) asc_vf_call<twice<float>>(nullptr);
-    }
-    int main(int argc, char**) { k<<<1>>>(argc > 1); })";
-  workspace.write("k.asc", source);
-  CHECK(workspace.run({"k.asc", "-p", "950pr"}).status == 0);
-  const Outcome called = workspace.run({"k.asc", "-p", "950pr", "--", "call"});
-  CHECK(called.status == 3);
-  CHECK_THAT(called.error().message, contains("register-level"));
-  CHECK(called.error().sites.at(0).where.line == line_of(source, "__simd_vf__"));
-}
-
 }  // namespace
 }  // namespace aicsim::test

@@ -9,6 +9,18 @@ namespace {
 constexpr Bytes kZerosInGm{60 << 10};
 constexpr Address kZerosInUb{.space = Space::Ub, .offset = 60 << 10};
 
+// A vector function that copies 256 bytes through a register.
+VectorFunction register_copy(Address to, Address from) {
+  constexpr Bytes kUbSize{64 << 10};
+  Recording recording;
+  recording.ops = {{.opcode = RegOpcode::Load}, {.opcode = RegOpcode::Store, .results = 0}};
+  recording.steps = {
+      {.op = 0, .address = static_cast<int32_t>(from.offset)},
+      {.op = 1, .sources = {result_of(0)}, .address = static_cast<int32_t>(to.offset), .scalar = 256}};
+  const VectorFunction::Home anywhere{.bytes = {0, kUbSize.count}};
+  return {std::make_shared<Tape>(std::move(recording)), {anywhere, anywhere}, kUbSize};
+}
+
 // Writes one core's share of a block.
 class CoreScript {
  public:
@@ -147,6 +159,7 @@ class CoreScript {
             Transfer{.dst = in_gm(), .src = a, .burst = burst, .atomic = {AtomicOp::Add, DType::Int32}});
       case 19:
       case 20: return issue(Transfer{.dst = in_gm(), .src = a, .burst = burst});
+      case 25: return issue(register_copy(a, b));
       case 21: return issue(TilingLoad{in_gm(), burst});
       case 22:
       case 23:

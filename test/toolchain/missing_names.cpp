@@ -10,10 +10,8 @@ TEST_CASE("a name of the toolkit that aicsim lacks is unsupported, and a misspel
     const char* third_line;
     const char* message;  // null for a compile error
   };
-  constexpr const char* kNoRegisters = "AscendC::Reg: aicsim does not model register-level vector code";
   Workplace here;
   for (const Case& c : std::vector<Case>{
-           {"void f() { AscendC::Reg::RegTensor<float> r; }", kNoRegisters},
            {"using namespace AscendC; struct S { Hccl<> h; };", "Hccl: aicsim does not model HCCL"},
            {"void f(AscendC::HcclDataType);", "AscendC::HcclDataType: aicsim does not model HCCL"},
            {"using namespace AscendC::Te;", "AscendC::Te: aicsim does not model the tensor API"},
@@ -71,8 +69,7 @@ TEST_CASE("a name of the toolkit that aicsim lacks is unsupported, and a misspel
            {"static_assert(false, \"use of undeclared identifier 'Hccl'\");", nullptr},
            {"#error 'simt_api/asc_simt.h' file not found", nullptr},
            {"int x = mine;\nAscendC::Hccl<> h;", nullptr},
-           {"int x = mine;\n#if __NPU_ARCH__ == 3510\n__simd_vf__ void f(AscendC::Reg::MaskReg);\n#endif",
-            nullptr},
+           {"int x = mine;\n#if __NPU_ARCH__ == 3510\nAscendC::Hccl<> h;\n#endif", nullptr},
        }) {
     CAPTURE(c.third_line);
     here.write("k.asc",

@@ -101,6 +101,9 @@ SGEMM, SGEMM_ON_TWO = (Native("sgemm.cpp", "openblas", (4096, threads)) for thre
 EDITED_ADD = Rerun("add.asc", add_of(8, cores=8, tile=4096, more="CHECK").defines, is_edited=True)
 EDITED_MATMUL = Rerun("matmul.asc", matmul_of(256, 2, 128, 256).defines + " CHECK", is_edited=True)
 STRIDED, UNALIGNED = (4096, 64), (4099, 37)  # the columns of the matrix and of a tile
+GELU, GELU_IN_REGISTERS = (
+    Simulated(PROGRAMS / "gelu.asc", f"ROWS=2048 IN_REGISTERS={choice}", product="950pr") for choice in (0, 1)
+)
 PER_SECOND = " million a second"
 
 ROWS = (
@@ -113,6 +116,14 @@ ROWS = (
         "x",
     ),
     Row("add", "The same with checks", (ADD, NATIVE_ADD), time_ratio, 2.5, "x"),
+    Row(
+        "registers",
+        "Float GELU in registers, against the same in UB",
+        (GELU_IN_REGISTERS, GELU),
+        time_ratio,
+        3,
+        "x",
+    ),
     Row("matmul", "Half `Matmul`, 4096 cubed, against sgemm", (MATMUL, SGEMM), time_ratio, 2, "x"),
     Row(
         "matmul-threads",

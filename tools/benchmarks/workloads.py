@@ -85,11 +85,12 @@ class Simulated:
     defines: str
     options: tuple[str, ...] = ()
     threads: int = 1
+    product: str = "a2"
 
     def prepare(self, aicsim: Path, folder: Path) -> Sampler:
         plugin, report = folder / "plugin", folder / "report.json"
         host = "TIMED" if "--timing-only" in self.options else "TIMED FILLED"
-        flags = ["-p", "a2", "-I", str(CALIBRATION), *as_flags(f"{host} {self.defines}")]
+        flags = ["-p", self.product, "-I", str(CALIBRATION), *as_flags(f"{host} {self.defines}")]
         run([aicsim, "build", self.source, "-o", plugin, *flags])
         options = [*self.options, "--threads", str(self.threads), "--report", str(report)]
 

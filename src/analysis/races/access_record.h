@@ -23,6 +23,12 @@ struct AccessRecord {
   ByteRange nonzero{0, INT64_MAX};
   // A store that is small enough to be a flag keeps its pipe's clock, for any core that sees the store.
   std::shared_ptr<const Clock> clock;
+
+  // The call that a finding shows. In a vector function that is the register call, though a fix goes around
+  // `by`.
+  [[nodiscard]] InstrRef shown() const {
+    return {by.core, by.pipe, access.site != SiteId::Unknown ? access.site : by.site, by.sequence};
+  }
 };
 
 // An access's source is its site (call stack) in the kernel, its core and pipe, and its kind. Blocks that

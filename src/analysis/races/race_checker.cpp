@@ -105,8 +105,12 @@ void RaceChecker::on_ending(const Executed& executed) {
   const CoreId core = executed.ref.core;
   const std::string_view actor = mnemonic_of(executed.instr);
   std::optional<Accesses> exact;
-  if (traits.is_dynamic())
-    exact = resolve_footprint(executed.instr, executed.accesses, context_.data.up_to_date(core));
+  if (traits.is_dynamic()) {
+    const auto* function = std::get_if<VectorFunction>(&executed.instr);
+    exact = function != nullptr
+                ? accesses_of(context_.resolved(executed.ref, *function))
+                : resolve_footprint(executed.instr, executed.accesses, context_.data.up_to_date(core));
+  }
   for (const Access& access : exact ? *exact : executed.accesses) {
     flush_scalar_batch(core, access.start.space);
     AccessRecord record = record_of(executed.ref, access, actor);

@@ -82,7 +82,7 @@ Mark Origins::made_by(const InstrRef& writer, Cause cause) {
     const char* note;
     bool is_predictable = false;
   };
-  static constexpr EnumArray<Cause, Wording, 4> kWordings{{{
+  static constexpr EnumArray<Cause, Wording, 5> kWordings{{{
       {"the filler that a copy adds to a row when it has no value to pad with",
        "give the copy a pad value, or leave the filler out with a count or a mask",
        "the filler is added here"},
@@ -96,6 +96,8 @@ Mark Origins::made_by(const InstrRef& writer, Cause cause) {
       {"an input that a high-level call may overwrite with its temporaries",
        "set the call's isReuseSource or isReuseMask to false, or give it a copy",
        "this call may overwrite it", true},
+      {"a register that nothing had written in that vector function",
+       "write the register first, as with Duplicate or CreateMask", "the register is read here"},
   }}};
   const auto [entry, is_new] = made_.try_emplace({writer.site, cause});
   if (!is_new) return entry->second;

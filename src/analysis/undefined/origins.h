@@ -17,7 +17,7 @@ class Origins {
   explicit Origins(CheckContext& context);
 
   // An instruction can make its results undefined in these ways.
-  enum class Cause : uint8_t { CopyFiller, MmadFiller, IgnoredPadValue, UsedAsScratch };
+  enum class Cause : uint8_t { CopyFiller, MmadFiller, IgnoredPadValue, UsedAsScratch, UnsetRegister };
 
   // Returns the mark for bytes that `reader` finds unwritten at `address`. `reader` is empty for the host.
   Mark unwritten(CoreId core, Address address, const std::optional<InstrRef>& reader);

@@ -1,6 +1,8 @@
 #include "analysis/undefined/undefined_checker.h"
 
 #include "analysis/access_bytes.h"
+#include "analysis/undefined/register_marks.h"
+#include "isa/special_registers.h"
 
 namespace aicsim {
 namespace {
@@ -88,6 +90,8 @@ void UndefinedChecker::on_ending(const Executed& executed) {
   };
   if (traits_of(executed.instr).dataflow != Dataflow::Plain ||
       std::ranges::any_of(executed.accesses, reads_undefined)) {
+    if (const auto* function = std::get_if<VectorFunction>(&executed.instr))
+      return follow_registers(*function, executed.ref);
     mnemonic_ = mnemonic_of(executed.instr);
     index_reported_ = false;
     return trace_flows(executed.instr, executed.accesses, *this);
@@ -100,6 +104,13 @@ void UndefinedChecker::on_ending(const Executed& executed) {
       shadow_.fill({base + run.from, run.to - run.from}, Mark::Defined);
     });
   }
+}
+
+void UndefinedChecker::follow_registers(const VectorFunction& function, const InstrRef& ref) {
+  const Tape& tape = *function.tape;
+  follow_marks(tape.is_dynamic() || tape.has_unknown_masks ? context_.resolved(ref, function) : function,
+               {context_, shadow_, origins_, ref, starts_[index_of(ref.core)][Space::Ub]});
+  if (tape.uses_count) shadow_.fill(range_of(kSqueezedBytes.address, kSqueezedBytes.size), Mark::Defined);
 }
 
 bool UndefinedChecker::is_wholly_undefined(const Access& element) const {

@@ -58,6 +58,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
     shadow_.fill(range_of(start, size), origins_.made_by(actor_.value(), cause));
   }
   void follow(const Executed& executed);
+  void follow_registers(const VectorFunction& function, const InstrRef& ref);
   void on_scalar_load(const ScalarAccess& scalar);
   void on_scalar_store(const ScalarAccess& scalar);
   void on_host_read(const HostAccess& host);

@@ -47,9 +47,6 @@ void require_modelled_bits(ApiRow api, int first, int last) {
 
 void store_control(ApiRow api, int first, int last, uint64_t value) {
   for (int bit = first; bit <= last; ++bit) set_control_bit(api, bit, (value >> (bit - first) & 1) != 0);
-  if (!registers().control.bits[Ctrl::kSaturationIsGlobal]) {
-    fail(FindingKind::Unsupported, "clearing bit 60 of CTRL, for saturation by instruction, is not modelled");
-  }
 }
 
 }  // namespace

@@ -116,7 +116,10 @@ struct Registers {
 // Returns the registers of the running core.
 inline Registers& registers() { return core().state<Registers>(); }
 
-inline bool saturates_floats() { return !registers().control.bits[ControlRegister::kFloatsOverflow]; }
+inline bool saturates_floats() {
+  const std::bitset<64>& control = registers().control.bits;
+  return control[ControlRegister::kSaturationIsGlobal] && !control[ControlRegister::kFloatsOverflow];
+}
 
 // Leaves counter mode, and turns every lane on.
 inline void reset_vector_mask() { registers().mask = {.is_inherited = false}; }

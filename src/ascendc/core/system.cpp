@@ -1,7 +1,6 @@
 // The bodies of the calls with which a kernel asks about its core, its launch and its workspace.
 #include "aicsim/core/system.h"
 
-#include "aicsim/core/register_functions.h"
 #include "ascendc/core/checks.h"
 #include "ascendc/core/host_context.h"
 
@@ -15,10 +14,6 @@ uint64_t tiling_key() {
   throw Fault({.kind = FindingKind::BadInput,
                .message = "TILING_KEY_IS needs a tiling key, and this launch has none",
                .fix = "name the operator's project in a launch file, or call ICPU_SET_TILING_KEY"});
-}
-
-void refuse_register_function() {
-  fail(FindingKind::Unsupported, "__simd_vf__: aicsim does not model register-level vector functions");
 }
 
 int32_t core_type() {

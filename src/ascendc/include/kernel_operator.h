@@ -9,11 +9,11 @@
 //   3. The body issues the instruction to core().port, the CorePort of the running core (isa/core_port.h).
 //      From there on the machine times it and computes it, and nothing knows that it came from Add.
 //
-// Templates and bodies have the same folders: core/, memory/, copy/, vector/, cube/, sync/, debug/ and host/
-// for the basic calls, and highlevel/ and matmul/ for calls that are made of many instructions. toolkit/ has
-// what kernels use of the vendor's toolkit although its manual omits it. The other headers under include/
-// have the paths that users' sources include. All of include/ stays within C++17, and the functions and
-// structs that it declares are the interface of compiled plugins, so they must not change.
+// Templates and bodies have the same folders: core/, memory/, copy/, vector/, reg/, cube/, sync/, debug/ and
+// host/ for the basic calls, and highlevel/ and matmul/ for calls that are made of many instructions.
+// toolkit/ has what kernels use of the vendor's toolkit although its manual omits it. The other headers under
+// include/ have the paths that users' sources include. All of include/ stays within C++17, and the functions
+// and structs that it declares are the interface of compiled plugins, so they must not change.
 //
 // This header has no guard, so that including it after defining NDEBUG still turns assert off.
 
@@ -42,6 +42,7 @@
 #include "aicsim/memory/layout.h"
 #include "aicsim/memory/local_tensor.h"
 #include "aicsim/memory/tpipe.h"
+#include "aicsim/reg/reg.h"
 #include "aicsim/sync/cross_core.h"
 #include "aicsim/sync/flags.h"
 #include "aicsim/sync/groups.h"

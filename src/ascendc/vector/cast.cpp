@@ -5,6 +5,7 @@
 
 #include "aicsim/core/scalar.h"
 #include "ascendc/vector/lanewise_call.h"
+#include "ascendc/vector/rounding.h"
 
 namespace aicsim::api {
 namespace {
@@ -89,6 +90,13 @@ void require_whole_bytes(const Lanes& lanes) {
 
 }  // namespace
 
+Rounding rounding_of(std::string_view api, RoundMode mode) {
+  if (mode == RoundMode::CAST_HYBRID)
+    fail(FindingKind::Unsupported,
+         "{} with CAST_HYBRID is not modelled: its stochastic rounding is undocumented", api);
+  return mode_of(api, mode, RoundMode::CAST_NONE, RoundMode::CAST_ODD).rounding;
+}
+
 void cast(const LocalView& dst, const LaneSource& src, RoundMode mode, const LaneLayout& layout) {
   const ApiTypes types{src.view.type, dst.type};
   if (core().product.features.scaled_casts.contains(types)) {
@@ -98,17 +106,16 @@ void cast(const LocalView& dst, const LaneSource& src, RoundMode mode, const Lan
   }
   const Mode& chosen = mode_of("Cast", mode, RoundMode::CAST_NONE, RoundMode::CAST_HYBRID);
   if (!core().product.apis.has(chosen.row, types)) refuse_cast(chosen, types);
-  if (mode == RoundMode::CAST_HYBRID) {
-    fail(FindingKind::Unsupported,
-         "Cast with CAST_HYBRID is not modelled: its stochastic rounding is undocumented");
-  }
+  const Rounding rounding = rounding_of("Cast", mode);
+  if (!registers().control.bits[ControlRegister::kSaturationIsGlobal])
+    fail(FindingKind::Unsupported, "Cast of tensors while bit 60 of CTRL is clear is not modelled");
   if (layout.lanes.form != LaneRequest::Form::Count &&
       (types.first == DType::Double || types.second == DType::Double)) {
     fail(FindingKind::NotOnProduct, "Cast takes double with a count only, not with a mask");
   }
   const LaneOp op = types.first == types.second ? LaneOp::RoundToInteger : LaneOp::Convert;
   Lanewise instr = lanewise_instr("Cast", op, dst, src, {}, layout);
-  instr.rounding = chosen.rounding;
+  instr.rounding = rounding;
   instr.wraps_integers = registers().control.bits[ControlRegister::kCastsWrap];
   if (types.first == DType::Int4 || types.second == DType::Int4) require_whole_bytes(instr.lanes);
   core().port.issue(instr);

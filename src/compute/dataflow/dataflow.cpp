@@ -100,6 +100,8 @@ struct FlowTracer {
   void operator()(const OnlyOrders auto& /*instr*/) const {}
   void operator()(const ClearUnitFlags& /*clear*/) const {}
   void operator()(const TilingLoad& /*load*/) const {}
+  // The checker follows the registers of a vector function itself, in analysis/undefined/register_marks.h.
+  void operator()(const VectorFunction& /*function*/) const { write_constants(); }
   void operator()(const UncachedAccess& /*access*/) const { write_constants(); }
 
   void operator()(const Transfer& transfer) const {

@@ -37,6 +37,8 @@ struct FloatLane {
   static float neg(float x) { return -x; }
   static float exp(float x) { return portable_exp(x); }
   static float ln(float x) { return portable_ln(x); }
+  static double log2(double x) { return std::log2(x); }
+  static double log10(double x) { return std::log10(x); }
   static float sqrt(float x) { return std::sqrt(x); }
   static float reciprocal(float x) { return 1 / x; }
   static double exact_rsqrt(double x) { return 1 / std::sqrt(x); }

@@ -27,6 +27,9 @@ uint64_t lane_result(const Lanewise& instr, uint64_t a, uint64_t b, uint64_t dst
 // nothing, for the rarer operations and types. Without SIMD, the `add` row of tools/bench is 75 times slower.
 bool run_simd(const Lanewise& instr, const LaneRun& run);
 
+// Computes a run, with SIMD if it can.
+void run_lanes(const Lanewise& instr, const LaneRun& run);
+
 // These convert between float and half or bfloat16, rounding to nearest even. `count` is a multiple of 16.
 void widen_floats(DType type, const uint16_t* from, float* to, int64_t count);
 void narrow_floats(DType type, const float* from, uint16_t* to, int64_t count, Overflow overflow);

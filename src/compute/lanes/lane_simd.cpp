@@ -158,6 +158,8 @@ struct FloatVectors {
   static Floats neg(Floats x) { return hn::Neg(x); }
   static Floats exp(Floats x) { return exponential(x); }
   static Floats ln(Floats x) { return logarithm(x); }
+  static ScalarOnly log2(Floats /*x*/) { return {}; }
+  static ScalarOnly log10(Floats /*x*/) { return {}; }
   static Floats sqrt(Floats x) { return hn::Sqrt(x); }
   static Floats reciprocal(Floats x) { return floats(1) / x; }
   static ScalarOnly exact_rsqrt(Floats /*x*/) { return {}; }  // Rounding it correctly takes doubles.
@@ -229,7 +231,7 @@ bool suits_floats(const Lanewise& instr) {
 // Gives `values` with subnormals flushed to zero, in `buffer`, if the instruction is in that mode.
 const float* flushed(const Lanewise& instr, const float* values, float* buffer, int64_t count) {
   if (!instr.flushes_subnormals) return values;
-  const float least = std::ldexp(1.F, 1 - encoding::format_of(instr.arithmetic_type()).bias);
+  const float least = instr.arithmetic_type() == DType::Half ? 0x1p-14F : 0x1p-126F;
   map(buffer, values, values, values, count, [=](Floats x, Floats /*b*/, Floats /*d*/) HWY_ATTR {
     return hn::IfThenElse(hn::Abs(x) < floats(least), with_sign(floats(0), x), x);
   });

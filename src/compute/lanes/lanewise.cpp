@@ -11,18 +11,6 @@
 namespace aicsim {
 namespace {
 
-void run_lanes(const Lanewise& instr, const LaneRun& run) {
-  if (run_simd(instr, run)) return;
-  for (int64_t lane = 0; lane < run.count; ++lane) {
-    const auto source = [&](size_t i) {
-      return run.src[i] == nullptr ? instr.scalar : read_bits(instr.src[i].type, run.src[i], lane);
-    };
-    const uint64_t held = instr.reads_dst() ? read_bits(instr.dst.type, run.dst, lane) : 0;
-    write_bits(instr.dst.type, run.dst, lane,
-               lane_result(instr, source(0), source(1), held, run.first_lane + lane));
-  }
-}
-
 // Whether the repeats can be computed as one run: no operand has gaps, and no write overtakes a read.
 bool is_dense(const Lanewise& instr) {
   const Lanes& lanes = instr.lanes;
@@ -73,6 +61,18 @@ void run_strided(const Lanewise& instr, std::byte* ub, int64_t first) {
 }
 
 }  // namespace
+
+void run_lanes(const Lanewise& instr, const LaneRun& run) {
+  if (run_simd(instr, run)) return;
+  for (int64_t lane = 0; lane < run.count; ++lane) {
+    const auto source = [&](size_t i) {
+      return run.src[i] == nullptr ? instr.scalar : read_bits(instr.src[i].type, run.src[i], lane);
+    };
+    const uint64_t held = instr.reads_dst() ? read_bits(instr.dst.type, run.dst, lane) : 0;
+    write_bits(instr.dst.type, run.dst, lane,
+               lane_result(instr, source(0), source(1), held, run.first_lane + lane));
+  }
+}
 
 void execute_lanewise(Lanewise instr, std::byte* ub) {
   const Lanes& lanes = instr.lanes;

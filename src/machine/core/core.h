@@ -66,6 +66,10 @@ class Core {
   // These order and charge a load or store by scalar code, and return when the kernel may touch the bytes.
   void access(const Access& access, ScalarOrdering ordering, std::span<const std::byte> stored, SiteId site);
   void raw_access(const Access& access, SiteId site);
+  // These two serve scalar code within a vector function, which runs on the vector pipe. The first returns
+  // once that pipe is empty and UB is up to date. The second throws if --timing-only has skipped the bytes.
+  void wait_for_vector_pipe(const Access& access, SiteId site);
+  void require_computed(const Access& read) { chip_.data.before_scalar_access(id(), read); }
   // The quick way for a scalar loop. If this returns false, the caller must call access().
   [[gnu::always_inline]] bool continues_run(const Access& access, ScalarOrdering ordering, SiteId site) {
     if (ordering != ScalarOrdering::AutoSync || !scalar_runs_.extend(access, site, own_code_)) return false;
@@ -77,6 +81,8 @@ class Core {
   // Finishes the work that was put off for speed: buffered instructions, and a scalar loop's batched
   // accesses. The kernel calls this before it reads or changes any state of the machine.
   void synchronise();
+  // Finishes only the batched accesses.
+  void close_runs();
   // Also waits until the rest of the machine has reached the scalar unit's clock, and returns that cycle.
   Cycles catch_up();
   // A host pointer through which code that aicsim does not watch may read or write.
@@ -141,7 +147,6 @@ class Core {
   void note_ub_access(const Access& access);
   void reach_memory(const Access& access, ScalarOrdering ordering, SiteId site);
   void finish_run(SiteId site, const Access& accesses, int64_t count, Cycles own_code);
-  void close_runs();
 
   Chip& chip_;
   const TeamMember& member_;

@@ -88,6 +88,18 @@ void Core::raw_access(const Access& access, SiteId site) {
   chip_.event_bus.announce<&Observer::on_scalar_access>({scalar_ref(site), access});
 }
 
+void Core::wait_for_vector_pipe(const Access& access, SiteId site) {
+  catch_up();
+  check_scalar_bounds({access.kind, {.space = Space::Ub, .offset = access.start.offset}, access.length},
+                      "scalar code", site);
+  if (const std::optional<InstrRef> newest = pipes_.newest(Pipe::Vector)) {
+    wait({Until::InstrEnded, *newest});
+    stall_until(chip_.now(), StallCause::Dependency, scalar_ref(site), *newest);
+  }
+  chip_.data.flush();
+  if (access.kind == AccessKind::Read) require_computed(access);
+}
+
 // The arguments come through the data cache, once for each core. Their first line is part of the core's
 // start.
 void Core::load_arguments(Bytes size) {

@@ -84,6 +84,13 @@ bool Pipes::depends_on_unfinished(const Queue& queue) const {
   return false;
 }
 
+std::optional<InstrRef> Pipes::newest(Pipe pipe) const {
+  const Queue& queue = queues_[pipe];
+  if (!queue.waiting.empty()) return queue.waiting[queue.waiting.size() - 1].ref;
+  if (!queue.started.empty()) return queue.started[queue.started.size() - 1].ref;
+  return std::nullopt;
+}
+
 std::optional<InstrRef> Pipes::newest_conflict(Pipe pipe, const Access& access) const {
   const Queue& queue = queues_[pipe];
   for (uint32_t i = queue.waiting.size(); i-- > 0;) {

@@ -92,6 +92,8 @@ class Pipes {
   // When the last of the instructions that have been scheduled ends.
   [[nodiscard]] Cycles drained_at() const { return last_to_drain().drained_at; }
   [[nodiscard]] bool has_ended(const InstrRef& ref) const;
+  // The pipe's newest unfinished instruction.
+  [[nodiscard]] std::optional<InstrRef> newest(Pipe pipe) const;
   // The pipe's newest unfinished instruction that may conflict with the access.
   [[nodiscard]] std::optional<InstrRef> newest_conflict(Pipe pipe, const Access& access) const;
   // Resets the flags, mutexes and unit flags for a new block.

@@ -46,6 +46,30 @@ Timing timing(const VectorInstruction auto& instr, const Accesses& /*accesses*/,
   return result;
 }
 
+// A vector function takes as long as its busiest unit: the arithmetic, UB's two read ports or its write port.
+Timing timing(const VectorFunction& function, const Accesses& /*accesses*/, const Surroundings& around) {
+  const Tape& tape = *function.tape;
+  const VectorFigures& vector = around.product.vector;
+  double arithmetic = 0;
+  double loads = 0;
+  double stores = 0;
+  for (size_t i = 0; i < tape.ops.size(); ++i) {
+    const RegOp& op = tape.ops[i];
+    const double steps = op.is_glue ? 0 : static_cast<double>(tape.op_facts[i].steps);
+    if (op.use() != UbUse::None) {
+      (is_store(op.use()) ? stores : loads) += steps;
+    } else if (const VectorCost cost = facts_of(op.lane_op).cost;
+               cost == VectorCost::Transcendental || cost == VectorCost::Divide) {
+      arithmetic += steps * cycles_per_repeat({cost, op.type, 1, kNoStreams}, around.product);
+    } else {
+      arithmetic += steps / vector.register_issue_width;
+    }
+  }
+  return {
+      .occupancy = std::max(vector.least, whole_cycles(std::max({arithmetic, (loads + stores) / 2, stores}))),
+      .latency = vector.latency};
+}
+
 // The size of a copy, in the terms that decide its time.
 struct Move {
   Bytes size;

@@ -75,10 +75,8 @@ class Emitter {
     for (const size_t name : model_.static_arguments)
       edits_[name] = fmt::format(kDependentArgument, tokens_.at(name));
     for (const LaunchExpression& launch : model_.launches) emit_launch(launch);
-    for (const TokenRange body : model_.vector_functions) {
-      erase({body.first, body.last - 1});
-      edits_[body.first] = "{ ::aicsim::api::refuse_register_function();";
-    }
+    for (const size_t brace : model_.vector_functions)
+      edits_[brace] = "{ const ::aicsim::api::VectorScope aicsim_function_scope;";
     for (const KernelDefinition& kernel : model_.kernels) emit_kernel(kernel);
     return edited() + thunks();
   }

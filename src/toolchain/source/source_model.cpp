@@ -33,13 +33,9 @@ const std::vector<KindSpelling> kTaskTypes{
     {"KERNEL_TYPE_AICORE", KernelKind::Vector}};  // for coupled cores, which have one kind only
 
 const std::map<std::string_view, std::string_view> kNotModelled{
-    {"__aicpu__", "AI CPU kernels"},
-    {"__VEC_SCOPE__", "register-level vector functions"},
-    {"__simt_vf__", "SIMT functions"},
-    {"__simt_callee__", "SIMT functions"},
-    {"__launch_bounds__", "SIMT functions"},
-    {"__sk__", "super kernels"},
-    {"KERNEL_TASK_TYPE", "kernel types per tiling key"}};
+    {"__aicpu__", "AI CPU kernels"},       {"__simt_vf__", "SIMT functions"},
+    {"__simt_callee__", "SIMT functions"}, {"__launch_bounds__", "SIMT functions"},
+    {"__sk__", "super kernels"},           {"KERNEL_TASK_TYPE", "kernel types per tiling key"}};
 
 class SourceReader {
  public:
@@ -236,9 +232,7 @@ class SourceReader {
     for (; !is_one_of(at(open), {"{", ";", ""}); ++open) {
       if (at(open) == "(") open = partner(open);
     }
-    if (at(open) != "{") return;
-    model_.vector_functions.push_back({open, partner(open)});
-    skipped_ = TokenRange{open + 1, model_.vector_functions.back().last - 1};
+    if (at(open) == "{" && at(keyword) == "__simd_vf__") model_.vector_functions.push_back(open);
   }
 
   // Kernels.

@@ -58,8 +58,8 @@ struct SourceModel {
   std::vector<KernelDefinition> kernels;
   std::set<std::string_view> called_kernels;  // kernels that device code calls as functions
   std::vector<LaunchExpression> launches;
-  std::vector<TokenRange> vector_functions;  // the bodies of __simd_vf__ and __simd_callee__ functions
-  std::vector<TokenRange> host_functions;    // the bodies of main, and of those that launch or call ACL
+  std::vector<size_t> vector_functions;    // the opening brace of each __simd_vf__ function
+  std::vector<TokenRange> host_functions;  // the bodies of main, and of those that launch or call ACL
 
   std::vector<size_t> global_qualifiers;
   std::vector<AicoreQualifier> aicore_qualifiers;

@@ -130,7 +130,7 @@ RaceLog::Diagnosis RaceLog::describe(const Cause& cause) {
 
   const auto place = [&](const AccessRecord& record, std::string_view remark) {
     const std::string by = first.block == second.block ? "" : fmt::format(" by block {}", record.block);
-    return context_.place_of(record.by, fmt::format("{}{}{}", kDeed[record.access.kind], by, remark));
+    return context_.place_of(record.shown(), fmt::format("{}{}{}", kDeed[record.access.kind], by, remark));
   };
   Address start = race.later.access.start;
   start.offset = race.bytes.from;
@@ -149,8 +149,8 @@ RaceLog::Diagnosis RaceLog::describe(const Cause& cause) {
   for (const auto& [other, missing] : cause.races) {
     for (const AccessRecord* record : {&missing.first, &missing.second}) {
       if (!other->is_harmless && record->access.kind == AccessKind::Read)
-        diagnosis.reads.push_back(record->by);
-      const SourceLine& line = context_.sites.line(record->by.site);
+        diagnosis.reads.push_back(record->shown());
+      const SourceLine& line = context_.sites.line(record->shown().site);
       if (std::ranges::count(sites, line, &Place::where) > 0) continue;
       if (record == &missing.first && is_overwritten_by(*record, first) &&
           program_.is_flagged_before(record->by, first.by))

@@ -67,6 +67,9 @@ constexpr bool SupportType() {
 
 namespace Std {
 
+template <class T, class U>
+using IsSame = IsSameType<T, U>;
+
 // clang-format off
 using std::tuple, std::tuple_size, std::tuple_size_v, std::tuple_element, std::make_tuple, std::get, std::tie;
 using std::integral_constant, std::bool_constant, std::true_type, std::false_type;

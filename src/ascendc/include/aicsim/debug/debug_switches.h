@@ -10,6 +10,7 @@
 #define DumpTensor aicsim_no_dump
 #define DumpAccChkPoint aicsim_no_dump
 #define asc_dump aicsim_no_dump
+#define asc_dump_reg aicsim_no_dump
 #define asc_dump_gm aicsim_no_dump
 #define asc_dump_ubuf aicsim_no_dump
 #define asc_dump_l1buf aicsim_no_dump

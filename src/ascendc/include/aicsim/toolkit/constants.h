@@ -64,6 +64,7 @@ inline constexpr uint32_t TOTAL_UB_SIZE = 248 << 10;
 inline constexpr uint32_t TOTAL_L0C_SIZE = 256 << 10;
 inline constexpr uint32_t ONE_BLOCK_SIZE = 32;
 inline constexpr uint32_t VECTOR_REG_WIDTH = 256;
+inline constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;
 #endif
 #if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
 inline constexpr uint32_t TOTAL_L1_SIZE = 512 << 10;

@@ -13,7 +13,8 @@ enum class RoundMode {
   CAST_ROUND,
   CAST_TRUNC,
   CAST_ODD,
-  CAST_HYBRID
+  CAST_HYBRID,
+  UNKNOWN  // for a CastTrait whose conversion loses nothing
 };
 
 }  // namespace AscendC
