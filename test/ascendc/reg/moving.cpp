@@ -423,6 +423,19 @@ TEST_CASE("masks are combined, rearranged, loaded and stored bit by bit") {
   check_function<uint8_t, uint32_t>(small_index, storing, 15, [&](int i) { return words[i]; });
 }
 
+TEST_CASE("the compiler's intrinsics make masks and fill lanes") {
+  const auto body = [](float* in, float* out) {
+    RegTensor<float> value = loaded(in);
+    uint32_t left = 69;
+    plt_b32(left, POST_UPDATE);
+    vdup(value, 100, plt_b32(left, POST_UPDATE), MODE_MERGING);
+    StoreAlign(out, value, pset_b32(PAT_VL8));
+  };
+  check_function<float>(index_itself, body, 9, [](int i) {
+    return i < 5 ? 100 : i < 8 ? i : untouched<float>();
+  });
+}
+
 TEST_CASE("scalar code in a vector function sees the stores before it, and only those") {
   const auto body = [](float* in, float* out) {
     // Tests are not instrumented, so their scalar code goes through a tensor.

@@ -68,8 +68,11 @@ using vector_f16 = AscendC::Reg::RegTensor<half>;
 using vector_bf16 = AscendC::Reg::RegTensor<bfloat16_t>;
 using vector_f32 = AscendC::Reg::RegTensor<float>;
 
-// The intrinsic behind LocalMemBar, which kernels mix with the register calls.
+// The rest are the compiler's intrinsics that kernels mix with the register calls.
 namespace aicsim::api::reg {
+template <AscendC::Reg::MaskMergeMode mode>
+struct MergeKind {};
+struct PostUpdate {};
 template <AscendC::Reg::MemType src, AscendC::Reg::MemType dst>
 struct BarrierKind {};
 }  // namespace aicsim::api::reg
@@ -85,4 +88,36 @@ AICSIM_BARRIER_KIND(VV_ALL, VEC_ALL, VEC_ALL)
 template <AscendC::Reg::MemType src, AscendC::Reg::MemType dst>
 AICSIM_API void mem_bar(aicsim::api::reg::BarrierKind<src, dst> /*kind*/) {
   AscendC::Reg::LocalMemBar<src, dst>();
+}
+
+// clang-format off
+#define AICSIM_PATTERN(name) inline constexpr AscendC::Reg::MaskPattern PAT_##name = AscendC::Reg::MaskPattern::name;
+AICSIM_PATTERN(ALL) AICSIM_PATTERN(ALLF) AICSIM_PATTERN(H) AICSIM_PATTERN(Q) AICSIM_PATTERN(M3) AICSIM_PATTERN(M4)
+AICSIM_PATTERN(VL1) AICSIM_PATTERN(VL2) AICSIM_PATTERN(VL3) AICSIM_PATTERN(VL4) AICSIM_PATTERN(VL8)
+AICSIM_PATTERN(VL16) AICSIM_PATTERN(VL32) AICSIM_PATTERN(VL64) AICSIM_PATTERN(VL128)
+#undef AICSIM_PATTERN
+inline constexpr aicsim::api::reg::PostUpdate POST_UPDATE;
+// clang-format on
+inline constexpr aicsim::api::reg::MergeKind<AscendC::Reg::MaskMergeMode::ZEROING> MODE_ZEROING;
+inline constexpr aicsim::api::reg::MergeKind<AscendC::Reg::MaskMergeMode::MERGING> MODE_MERGING;
+
+#define AICSIM_MASK_INTRINSICS(bits)                                                                  \
+  AICSIM_API inline vector_bool pset_b##bits(AscendC::Reg::MaskPattern pattern) {                     \
+    namespace reg = aicsim::api::reg;                                                                 \
+    reg::Call call = reg::kCall<reg::Fn::CreateMask, reg::Lanes<uint##bits##_t, 1, true>>;            \
+    call.choice = reg::number_of(pattern);                                                            \
+    return {{reg::create_mask(call)}};                                                                \
+  }                                                                                                   \
+  AICSIM_API inline vector_bool plt_b##bits(uint32_t& count, aicsim::api::reg::PostUpdate /*mode*/) { \
+    return AscendC::Reg::UpdateMask<uint##bits##_t>(count);                                           \
+  }
+AICSIM_MASK_INTRINSICS(8)
+AICSIM_MASK_INTRINSICS(16)
+AICSIM_MASK_INTRINSICS(32)
+#undef AICSIM_MASK_INTRINSICS
+
+template <class T, class Scalar, AscendC::Reg::MaskMergeMode mode>
+AICSIM_API void vdup(AscendC::Reg::RegTensor<T>& dst, Scalar scalar, const vector_bool& mask,
+                     aicsim::api::reg::MergeKind<mode> /*mode*/) {
+  AscendC::Reg::Duplicate<T, mode>(dst, scalar, mask);
 }
