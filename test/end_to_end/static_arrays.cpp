@@ -1,5 +1,5 @@
-// Arrays in on-chip memory beside a TPipe, in another source, and in findings. faults/arrays.asc has the
-// rest.
+// What the C API needs of the compiler: arrays in on-chip memory beside a TPipe and in another source, and
+// the loops of an address register. faults/arrays.asc has the rest.
 #include "support/catch.h"
 #include "support/workspace.h"
 
@@ -50,6 +50,39 @@ TEST_CASE("on a 950, buffers follow all of a kernel's static arrays, and finding
              contains("pipe 416\n") && contains("allocator 32\n") && contains("other source 128\n"));
   CHECK(outcome.error().kind == FindingKind::OutOfBounds);
   CHECK_THAT(outcome.errors, contains("of 'spare', a buffer of 64 bytes in UB"));
+}
+
+constexpr std::string_view kInLoops = R"(#include "c_api/asc_simd.h"
+__simd_vf__ inline void number_rows(__ubuf__ int32_t* rows, uint16_t outer, uint16_t inner) {
+  vector_int32_t number;
+  for (uint16_t i = 0; i < outer; ++i) {
+    for (uint16_t j = 0; j < inner; ++j) {
+      asc_duplicate_scalar(number, 10 * i + j);
+      asc_storealign_1st(rows, number, asc_update_addr_reg_b32(2, 1));
+    }
+  }
+}
+__simd_vf__ inline void misaligned(__ubuf__ int32_t* rows) {
+  vector_int32_t lanes;
+  asc_loadalign(lanes, rows + 1);
+}
+__global__ __vector__ void kernel() {
+  __ubuf__ int32_t rows[8];
+  asc_vf_call<number_rows>(rows, 2, 3);
+  asc_sync();
+  printf("%d %d %d %d %d %d\n", rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]);
+  misaligned(rows);
+}
+int main() { kernel<<<1, nullptr, nullptr>>>(); }
+)";
+
+TEST_CASE("an address register follows the loops around it, and a finding names the C call") {
+  Workspace workspace;
+  workspace.write("k.asc", kInLoops);
+  const Outcome outcome = workspace.run({"k.asc", "-p", "950pr"});
+  INFO(outcome.errors);
+  CHECK_THAT(outcome.output, contains("0 10 1 11 2 12\n"));
+  CHECK_THAT(outcome.error().message, contains("asc_loadalign needs an address that is a multiple of 32"));
 }
 
 }  // namespace

@@ -37,6 +37,10 @@ constexpr Term kTerms[]{
     {"SetLoopModePara", "the loops"}, {"SetMaskNorm", "asc_set_mask_norm"},
     {"SetPadValue", "asc_set_copy_pad_val"}, {"SetStoreAtomicConfig", "asc_set_store_atomic_config_v1"},
     {"SetVectorMask", "asc_set_vector_mask"},
+    {"ClearSpr<SpecialPurposeReg::AR>", "asc_clear_ar_spr"}, {"LoadUnAlignPre", "asc_loadunalign_pre"},
+    {"LoadUnAlign and StoreUnAlign", "asc_load and asc_store"}, {"StoreUnAlignPost", "asc_storeunalign_post"},
+    {"Squeeze with GatherMaskMode::STORE_REG", "asc_squeeze_with_status"}, {"a Squeeze", "a squeeze"},
+    {"UnalignRegForLoad", "vector_load_unalign"}, {"UnalignRegForStore", "vector_store_unalign"}, {"baseAddr", "the address"},
     {"blockCount", "n_burst"}, {"blockLen", "len_burst"}, {"repeatTime", "repeat"}, {"repeatTimes", "repeat"},
     {"dstBlkStride", "dst_block_stride"}, {"srcBlkStride", "src_block_stride"},
     {"dstRepStride", "dst_repeat_stride"}, {"srcRepStride", "src_repeat_stride"},
@@ -49,6 +53,8 @@ constexpr Term kTerms[]{
     {"nSize", "n_size"}, {"mSize", "m_size"}, {"dstStride", "dst_stride"}, {"srcStride", "src_stride"},
     {"quantPre", "quant_pre"}, {"dualDstCtl", "dual_dst_ctl"}};
 // clang-format on
+
+constexpr std::string_view kRegisterScope = "Reg::";
 
 bool is_in_name(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
@@ -64,7 +70,9 @@ bool is_cpp_call(std::string_view word) {
 std::string translated(std::string_view text, std::string_view call) {
   std::string result;
   while (!text.empty()) {
-    const auto length = static_cast<size_t>(std::ranges::find_if_not(text, is_in_name) - text.begin());
+    const std::string_view name = text.substr(text.starts_with(kRegisterScope) ? kRegisterScope.size() : 0);
+    const size_t length =
+        text.size() - static_cast<size_t>(name.end() - std::ranges::find_if_not(name, is_in_name));
     Term term{text.substr(0, std::max<size_t>(length, 1)), ""};
     const auto* listed = std::ranges::find_if(
         kTerms, [&](const Term& each) { return text.starts_with(each.cpp) && each.cpp.size() >= length; });

@@ -1,5 +1,7 @@
 #include "ascendc/reg/recorder.h"
 
+#include "ascendc/c_api/wording.h"
+
 namespace aicsim::api {
 
 void open_vector_scope(const void* frame) { core().state<reg::Recorder>().open_scope(frame); }
@@ -32,7 +34,10 @@ void Recorder::find_call(const Call& call, uint64_t key) {
   const auto [found, is_new] = calls_by_key_.try_emplace(key, calls_.size());
   current_ = calls_[current_].next = found->second;
   if (!is_new) return;
-  calls_.push_back({.key = key, .site = core().port.site(), .name = facts_of(call.fn).row});
+  const std::string_view c_call = c_api::running_call();
+  calls_.push_back({.key = key,
+                    .site = core().port.site(),
+                    .name = c_call.empty() ? facts_of(call.fn).row.name() : c_call});
   check_types(call);
   if (depth_ > 0) return;
   fail_with_fix(FindingKind::NotDeviceCode, fmt::format("{} is called outside a vector function", name()),

@@ -12,6 +12,8 @@ void check_dialect(llvm::Module& module);
 void address_static_arrays(llvm::Module& module);
 // Makes each kernel start by telling the runtime which such arrays it has (static_arrays.cpp).
 void list_static_arrays(llvm::Module& module);
+// Counts the passes of the loops that an address register of the C API follows (loop_passes.cpp).
+void count_loop_passes(llvm::Module& module);
 // Fills event id variables with a marker, so that use of an uninitialised id is reported (unset_events.cpp).
 void fill_unset_events(llvm::Module& module);
 // Gives every other variable of a kernel the same start in each run, and warns where one is used unset

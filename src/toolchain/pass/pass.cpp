@@ -21,6 +21,7 @@ void before_optimising(llvm::Module& module) {
   mark_device_code(module);
   check_dialect(module);
   address_static_arrays(module);
+  count_loop_passes(module);
   fill_unset_events(module);
   zero_locals(module);  // Its zeros go in ahead of the events' fill.
   promote_locals(module);

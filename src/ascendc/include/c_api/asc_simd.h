@@ -6,6 +6,7 @@
 #include "aicsim/c_api/copy.h"
 #include "aicsim/c_api/cube.h"
 #include "aicsim/c_api/lanewise.h"
+#include "aicsim/c_api/register_memory.h"
 #include "aicsim/c_api/scalar.h"
 #include "aicsim/c_api/system.h"
 #include "aicsim/c_api/vector.h"
