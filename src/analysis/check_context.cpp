@@ -28,16 +28,17 @@ CheckContext::Holder CheckContext::holder_of(CoreId core, Address address) {
     const BufferMap::Buffer* buffer = buffers.find(address.buffer);
     if (buffer == nullptr) return {};
     const Place declared = place_at(sites, buffer->site);
+    const int64_t start = buffer->seen_from(address.space).start.offset;
     // A label such as "static array 'sums'" has the name already.
     if (const size_t quote = buffer->label.find('\''); quote != std::string_view::npos)
-      return {std::string(buffer->label.substr(quote + 1, buffer->label.size() - quote - 2)),
-              buffer->start.offset, declared};
+      return {std::string(buffer->label.substr(quote + 1, buffer->label.size() - quote - 2)), start,
+              declared};
     BufferNames::Origin origin{chain_of(declared)};
     for (const BufferMap::Buffer& other : buffers.all()) {
       if (other.live == buffer->live && sites.line(other.site) == declared.where)
         origin.others.push_back(chain_of(place_at(sites, other.site)));
     }
-    return {names.name_of(origin, source), buffer->start.offset, declared};
+    return {names.name_of(origin, source), start, declared};
   }
   const Allocation* allocation = memory.global().find(address);
   if (allocation == nullptr) return {};

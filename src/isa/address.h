@@ -28,6 +28,8 @@ enum class Space : uint8_t {
   FixpipeBuffer,
   Spr,
   SparseIndices,
+  L0aScales,
+  L0bScales,
   CubeL1,
   Vector0Ub,
   Vector1Ub
@@ -41,13 +43,21 @@ constexpr Space at_home(Space space) {
   return space > Space::CubeL1 ? Space::Ub : space;
 }
 
-inline constexpr std::array kOnChipSpaces{
-    Space::Ub,           Space::L1,        Space::L0a,           Space::L0b,
-    Space::L0c,          Space::BiasTable, Space::FixpipeBuffer, Space::Spr,
-    Space::SparseIndices};
+inline constexpr std::array kOnChipSpaces{Space::Ub,
+                                          Space::L1,
+                                          Space::L0a,
+                                          Space::L0b,
+                                          Space::L0c,
+                                          Space::BiasTable,
+                                          Space::FixpipeBuffer,
+                                          Space::Spr,
+                                          Space::SparseIndices,
+                                          Space::L0aScales,
+                                          Space::L0bScales};
 inline constexpr std::array kPartnerSpaces{Space::CubeL1, Space::Vector0Ub, Space::Vector1Ub};
-inline constexpr EnumNames<Space, 13> kSpaceNames{"GM", "UB",  "L1",  "L0A",     "L0B",     "L0C",    "BT",
-                                                  "FB", "SPR", "IDX", "CUBE.L1", "VEC0.UB", "VEC1.UB"};
+inline constexpr EnumNames<Space, 15> kSpaceNames{"GM",     "UB",     "L1",      "L0A",     "L0B",
+                                                  "L0C",    "BT",     "FB",      "SPR",     "IDX",
+                                                  "L0A_MX", "L0B_MX", "CUBE.L1", "VEC0.UB", "VEC1.UB"};
 inline constexpr Bytes kSprBytes{256};
 
 constexpr std::string_view name_of(Space space) { return kSpaceNames[space]; }
@@ -69,6 +79,19 @@ struct Address {
   }
   bool operator==(const Address&) const = default;
 };
+
+// L0A and L0B each have a memory beside them for the scales of an MX matrix. It is this many times smaller,
+// and an operand's scales start at the operand's address divided by as much.
+inline constexpr int64_t kOperandBytesPerScale = 16;
+
+constexpr bool holds_scales(Space space) { return space == Space::L0aScales || space == Space::L0bScales; }
+
+// The result still names the operand's buffer, whose share of the scales' memory bounds it.
+constexpr Address scales_of(Address operand) {
+  return {.space = operand.space == Space::L0a ? Space::L0aScales : Space::L0bScales,
+          .buffer = operand.buffer,
+          .offset = operand.offset / kOperandBytesPerScale};
+}
 
 // Gives text such as "UB+0x40".
 std::string to_string(const Address& address);

@@ -30,6 +30,12 @@ constexpr Address indices_of(Address in_l0b) {
   return {.space = Space::SparseIndices, .offset = in_l0b.offset / kIndicesPerByte};
 }
 
+// In an MX matrix, every 32 elements along k share a scale. A fractal of scales is one block, with a pair of
+// them for each of 16 rows of A or columns of B. The fractals of those 16 follow each other along k.
+inline constexpr int64_t kElementsPerScale = 32;
+inline constexpr int64_t kScaleFractalDepth = 2 * kElementsPerScale;
+inline constexpr Bytes kScalePair{2};
+
 // A loop of `count` steps. Each step advances the destination by `dst` bytes and the source by `src` bytes.
 struct CopyLoop {
   int64_t count = 1;

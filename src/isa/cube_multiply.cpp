@@ -22,6 +22,15 @@ void add_operand(Address start, int64_t rows, Bytes length, Bytes down, Bytes ac
   add_columns(start + across * whole_blocks, length - blocks(whole_blocks), 1);
 }
 
+// Appends the reads of the scales of `lines` rows of A or columns of B, again without any padding.
+void add_scales(const CubeMultiply& instr, Address operand, int64_t lines, Accesses& out) {
+  const int64_t along_k = instr.k / kScaleFractalDepth;
+  const int64_t whole = lines - lines % kFractalRows;
+  add_strided(AccessKind::Read, scales_of(operand), kScalePair * (whole * along_k), {}, out);
+  add_strided(AccessKind::Read, instr.scale_of(operand, whole, 0), kScalePair * (lines - whole),
+              {{along_k, blocks(1)}}, out);
+}
+
 }  // namespace
 
 std::string CubeMultiply::operands() const {
@@ -43,6 +52,10 @@ void CubeMultiply::add_accesses(Accesses& out) const {
   add_operand(a, m, row * (is_sparse ? 2 : 1), a_down, a_across, out);
   add_operand(b, n, row, fractals(1), fractals(tiles_across()), out);
   if (is_sparse) out.add(AccessKind::Read, indices_of(b), index_bytes(fractals(tiles_across() * k_blocks())));
+  if (is_mx) {
+    add_scales(*this, a, m, out);
+    add_scales(*this, b, n, out);
+  }
   const Bytes result = tile() * tiles_down() * tiles_across();
   if (seed == Seed::Bias) out.add(AccessKind::Read, bias, {n * bytes_of(c_type)});
   if (seed == Seed::Result) out.add(AccessKind::Read, c, result);

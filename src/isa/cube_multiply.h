@@ -24,6 +24,7 @@ struct Hf32 {
 // Whole tiles are written, and what lies past m or n is computed from whatever pads the operands.
 //
 // Each element is summed in order of k. Floats are summed in 32 bits. Integer sums are exact, then saturated.
+// Under MX, the products that share their scales are summed first, and that sum is scaled and added to C.
 struct CubeMultiply {
   Address c;
   Address a;
@@ -41,12 +42,15 @@ struct CubeMultiply {
   Hf32 hf32;
   bool saturates_floats = false;  // Floats narrower than 32 bits saturate.
   bool is_sparse = false;         // A has 2k columns, of which B's indices choose k.
+  bool is_mx = false;             // A and B have scales, and k is a multiple of 64.
   UnitFlag unit_flag = UnitFlag::Off;
 
   bool operator==(const CubeMultiply&) const = default;
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Cube; }
-  [[nodiscard]] std::string_view mnemonic() const { return is_sparse ? "MMAD_SPARSE" : "MMAD"; }
+  [[nodiscard]] std::string_view mnemonic() const {
+    return is_mx ? "MMAD_MX" : is_sparse ? "MMAD_SPARSE" : "MMAD";
+  }
   [[nodiscard]] std::string operands() const;
   [[nodiscard]] InstrTraits traits() const;
   void add_accesses(Accesses& out) const;
@@ -55,6 +59,11 @@ struct CubeMultiply {
   [[nodiscard]] int64_t tiles_across() const { return divide_up(n, kFractalRows); }
   [[nodiscard]] int64_t k_blocks() const { return divide_up(k, fractal_columns(bits_of(a_type))); }
   [[nodiscard]] Bytes tile() const { return {kFractalRows * kFractalRows * bytes_of(c_type)}; }
+  // Where a row of A or a column of B has its scale for the elements from `first_k` on. `operand` is a or b.
+  [[nodiscard]] Address scale_of(Address operand, int64_t line, int64_t first_k) const {
+    return scales_of(operand) + blocks((line / kFractalRows * k + first_k) / kScaleFractalDepth) +
+           kScalePair * (line % kFractalRows) + Bytes{first_k / kElementsPerScale % 2};
+  }
 };
 
 }  // namespace aicsim

@@ -168,9 +168,10 @@ ElementType parse_element_type(const JsonNode& node) {
   if (const std::optional<ElementType> dtype = element_type_named(node.string())) return *dtype;
   node.fail(unknown_name(
       "dtype", node.string(),
-      {"bool",  "int4",    "int8",          "uint8",       "int16",     "uint16",    "int32",   "uint32",
-       "int64", "uint64",  "float8_e4m3fn", "float8_e5m2", "hifloat8",  "half",      "float16", "bfloat16",
-       "float", "float32", "float64",       "complex32",   "complex64", "complex128"}));
+      {"bool",        "int4",      "int8",      "uint8",         "int16",       "uint16",      "int32",
+       "uint32",      "int64",     "uint64",    "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "float4_e2m1",
+       "float4_e1m2", "hifloat8",  "half",      "float16",       "bfloat16",    "float",       "float32",
+       "float64",     "complex32", "complex64", "complex128"}));
 }
 
 Shape parse_shape(const JsonNode& node) {

@@ -30,11 +30,12 @@ std::string declaring_file(Dwarf_Die die) {
 }
 
 // aicsim implements these number types as structs, which DWARF knows by these names.
-constexpr std::array<std::pair<std::string_view, DType>, 5> kSmallFloats{{
+constexpr std::array<std::pair<std::string_view, DType>, 6> kSmallFloats{{
     {"Half", DType::Half},
     {"BFloat16", DType::BFloat16},
     {"Float8E4M3", DType::Float8E4M3},
     {"Float8E5M2", DType::Float8E5M2},
+    {"Float8E8M0", DType::Float8E8M0},
     {"HiFloat8", DType::HiFloat8},
 }};
 

@@ -17,8 +17,8 @@ namespace aicsim {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view kInt4NeedsRawFile =
-    "int4 packs two elements in a byte, so it needs a raw .bin file";
+constexpr std::string_view kPairsNeedRawFile =
+    "a 4-bit type packs two elements in a byte, so it needs a raw .bin file";
 
 bool has_extension(const fs::path& path, const char* extension) {
   return strcasecmp(path.extension().c_str(), extension) == 0;
@@ -26,7 +26,8 @@ bool has_extension(const fs::path& path, const char* extension) {
 
 // NumPy has no bfloat16 and no 8-bit floats, so people often save their bits as integers of the same width.
 bool holds_bits_of(ElementType stored, ElementType wanted) {
-  constexpr std::array kNotInNumPy{DType::BFloat16, DType::Float8E4M3, DType::Float8E5M2, DType::HiFloat8};
+  constexpr std::array kNotInNumPy{DType::BFloat16, DType::Float8E4M3, DType::Float8E5M2, DType::Float8E8M0,
+                                   DType::HiFloat8};
   constexpr std::array kCarriers{DType::Int8, DType::UInt8, DType::Int16, DType::UInt16};
   return std::ranges::count(kNotInNumPy, wanted.dtype) > 0 &&
          std::ranges::count(kCarriers, stored.dtype) > 0 && stored.bits() == wanted.bits();
@@ -86,7 +87,7 @@ void TensorFile::adopt_npy_header(std::istream& in, std::optional<ElementType> d
     fail(fmt::format("its shape {:.80} is over the limit of {} elements", to_string(type_.shape),
                      kMostElements));
   }
-  if (dtype == DType::Int4) fail(kInt4NeedsRawFile);
+  if (dtype && is_4_bit(dtype->dtype)) fail(kPairsNeedRawFile);
   if (type_.dtype == DType::None) {
     if (!dtype) fail("holds untyped bytes, as NumPy saves bfloat16 and 8-bit floats; say which with 'dtype'");
     if (dtype->bytes() != header.element_bytes) {
@@ -130,7 +131,7 @@ void check_can_save(const fs::path& path, DType dtype) {
   const auto refuse = [&](std::string_view cause) {
     throw Fault(FindingKind::BadInput, "{}: cannot write: {}", path.string(), cause);
   };
-  if (dtype == DType::Int4 && has_extension(path, ".npy")) refuse(kInt4NeedsRawFile);
+  if (is_4_bit(dtype) && has_extension(path, ".npy")) refuse(kPairsNeedRawFile);
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) refuse(std::strerror(EISDIR));
   const fs::path written = fs::exists(path, ignored) ? path : fs::path(".") / path.parent_path() / ".";

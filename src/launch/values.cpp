@@ -23,11 +23,18 @@ double parse_real(const JsonNode& node) {
   return node.number();
 }
 
+double largest_of(DType dtype) { return to_double(dtype, encoding::format_of(dtype).largest); }
+
 uint64_t parse_float(const JsonNode& node, DType dtype) {
   const double value = parse_real(node);
   const uint64_t bits = from_double(dtype, value);
   const double stored = to_double(dtype, bits);
-  if (std::isfinite(stored) != std::isfinite(value) || std::isnan(stored) != std::isnan(value)) {
+  // The types of MX do not overflow: they clamp, and a scale also drops its sign.
+  const bool is_clamped = dtype == DType::Float8E8M0
+                              ? value < 0x1p-127 || value >= 0x1p128
+                              : is_float4(dtype) && std::abs(value) > largest_of(dtype);
+  if (is_clamped || std::isfinite(stored) != std::isfinite(value) ||
+      std::isnan(stored) != std::isnan(value)) {
     node.fail(fmt::format("{} is beyond the range of {}", value, name_of(dtype)));
   }
   return bits;
@@ -56,7 +63,8 @@ template <class BitsAt>
 Initializer generate(const TensorType& type, BitsAt bits_at) {
   return
       [dtype = type.dtype, count = type.elements(), bits_at = std::move(bits_at)](std::span<std::byte> out) {
-        if (!out.empty()) out.back() = std::byte{0};  // An odd count of int4 fills half of the last byte.
+        if (!out.empty())
+          out.back() = std::byte{0};  // An odd count of 4-bit elements fills half of the last byte.
         for (int64_t index = 0; index < count; ++index) write_bits(dtype, out.data(), index, bits_at(index));
       };
 }
@@ -77,8 +85,9 @@ struct Bounds {
 
 Bounds default_bounds(DType dtype) {
   const double reach = is_floating(dtype) ? 1 : 100;
-  return {from_double(dtype, dtype == DType::Bool ? 0 : -reach, Overflow::Saturate),
-          from_double(dtype, reach, Overflow::Saturate)};
+  return {
+      from_double(dtype, dtype == DType::Bool || dtype == DType::Float8E8M0 ? 0 : -reach, Overflow::Saturate),
+      from_double(dtype, reach, Overflow::Saturate)};
 }
 
 Bounds parse_bounds(const JsonNode& node, DType dtype) {

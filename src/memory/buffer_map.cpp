@@ -72,7 +72,7 @@ Finding BufferMap::misaligned(const Access& access, std::string_view actor) cons
 std::optional<Finding> BufferMap::check(const Access& access, std::string_view actor) const {
   const Buffer* named = find(access.start.buffer);
   if (named == nullptr || named->holds(access)) return std::nullopt;
-  const Buffer& buffer = *named;
+  const Buffer buffer = named->seen_from(access.start.space);
   const int64_t end = buffer.start.offset + buffer.size.count;
   const Space space = buffer.start.space;
   const std::string name = namer_ ? namer_(access.start) : "";
@@ -80,17 +80,18 @@ std::optional<Finding> BufferMap::check(const Access& access, std::string_view a
                   .message = fmt::format(
                       "{} of {}a buffer of {} bytes in {}", describe(actor, access, buffer.start.offset),
                       name.empty() ? "" : "'" + name + "', ", buffer.size.count, name_of(space)),
-                  .sites = {place_of(buffer)}};
+                  .sites = {place_of(*named)}};
   finding = at_call(access, std::move(finding));
   if (access.may_overrun) {
     finding.severity = Severity::Warning;
     finding.fix = "the lanes from outside the buffer reach a store: mask them off, or enlarge the buffer";
   }
-  const auto is_reached = [&](const Buffer& other) {
+  const auto is_reached = [&](const Buffer& each) {
+    const Buffer other = each.seen_from(space);
     return other.live && other.start.space == space && other.start.offset < access.end() &&
            other.start.offset + other.size.count > end;
   };
-  const bool in_l0 = space == Space::L0a || space == Space::L0b || space == Space::L0c;
+  const bool in_l0 = space == Space::L0a || space == Space::L0b || space == Space::L0c || holds_scales(space);
   if (!in_l0 || access.start.offset < buffer.start.offset || std::ranges::any_of(buffers_, is_reached))
     return finding;
   finding.severity = Severity::Warning;

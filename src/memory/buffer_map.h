@@ -28,8 +28,16 @@ class BufferMap {
     SiteId site = SiteId::Unknown;
     bool live = true;
 
+    // Seen from the memory of its MX scales, a buffer of L0A or L0B is its share of that memory.
+    [[nodiscard]] Buffer seen_from(Space space) const {
+      const bool is_operand = start.space == Space::L0a || start.space == Space::L0b;
+      if (!holds_scales(space) || !is_operand) return *this;
+      return {scales_of(start), {size.count / kOperandBytesPerScale}, label, site, live};
+    }
     [[nodiscard]] bool holds(const Access& access) const {
-      return access.start.offset >= start.offset && access.end() <= start.offset + size.count;
+      const int64_t stretch = holds_scales(access.start.space) ? kOperandBytesPerScale : 1;
+      return access.start.offset * stretch >= start.offset &&
+             access.end() * stretch <= start.offset + size.count;
     }
   };
 

@@ -65,8 +65,14 @@ struct FloatFormat {
   uint64_t nan = 0;       // Conversions produce only this NaN, so results do not depend on the host.
 };
 
+// The 4-bit floats have neither infinity nor NaN, so their formats give this code, which no element has.
+inline constexpr uint64_t kNoCode = 0x10;
+
 constexpr FloatFormat format_of(DType type) {
   switch (type) {
+    case DType::Float4E2M1: return {1, 1, 0x7, kNoCode, kNoCode};
+    case DType::Float4E1M2: return {2, 1, 0x7, kNoCode, kNoCode};
+    case DType::Float8E8M0: return {0, 127, 0xFE, 0xFF, 0xFF};
     case DType::Float8E4M3: return {3, 7, 0x7E, 0x7F, 0x7F};
     case DType::Float8E5M2: return {2, 15, 0x7B, 0x7C, 0x7F};
     case DType::HiFloat8: return {3, 0, 0x6E, 0x6F, 0x80};
@@ -132,6 +138,17 @@ constexpr uint64_t pack_binary(const FloatFormat& format, const Exact& value, Ro
   return code > format.largest ? kTooLarge : code;
 }
 
+// An e8m0 is a bfloat16 without its sign and mantissa, so no rounding mode applies. Infinity becomes the
+// largest scale, and zero the least.
+constexpr uint64_t pack_scale(const Exact& value) {
+  constexpr FloatFormat kFormat = format_of(DType::Float8E8M0);
+  if (value.kind == Exact::Kind::NaN) return kFormat.nan;
+  if (value.kind == Exact::Kind::Infinite) return kFormat.largest;
+  if (value.significand == 0 || value.binade() < -kFormat.bias) return 0;
+  const int code = value.binade() + kFormat.bias;
+  return value.binade() > kFormat.bias ? kFormat.largest : static_cast<uint64_t>(code);
+}
+
 constexpr Exact unpack(DType type, uint64_t bits) {
   const int width = static_cast<int>(bits_of(type));
   const bool top_bit = width > 0 && ((bits >> (width - 1)) & 1) != 0;
@@ -142,6 +159,8 @@ constexpr Exact unpack(DType type, uint64_t bits) {
     return {Exact::Kind::Finite, negative, negative ? -bits & low_bits(width) : bits, 0};
   }
   const FloatFormat format = format_of(type);
+  if (type == DType::Float8E8M0 && bits != format.nan)
+    return {Exact::Kind::Finite, false, 1, static_cast<int>(bits) - format.bias};
   const uint64_t code = bits & low_bits(width - 1);
   if (bits == format.nan || code == format.nan) return {Exact::Kind::NaN};
   if (code == format.infinity) return {Exact::Kind::Infinite, top_bit};
@@ -154,8 +173,9 @@ constexpr Exact unpack(DType type, uint64_t bits) {
 }
 
 constexpr uint64_t pack_float(DType type, const Exact& value, Rounding rounding, Overflow overflow) {
+  if (type == DType::Float8E8M0) return pack_scale(value);
   const FloatFormat format = format_of(type);
-  const bool saturates = overflow == Overflow::Saturate;
+  const bool saturates = overflow == Overflow::Saturate || is_float4(type);
   const uint64_t sign = value.negative ? uint64_t{1} << (bits_of(type) - 1) : 0;
   if (value.kind == Exact::Kind::NaN) return saturates ? 0 : format.nan;
   if (value.kind == Exact::Kind::Infinite) return sign | (saturates ? format.largest : format.infinity);

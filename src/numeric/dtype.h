@@ -27,18 +27,24 @@ enum class DType : uint8_t {
   BFloat16,
   Float,
   Double,
+  Float4E2M1,
+  Float4E1M2,
+  Float8E8M0,  // The scale of an MX format: a power of two, with no sign and no zero.
 };
-inline constexpr int kDTypeCount = static_cast<int>(DType::Double) + 1;
+inline constexpr int kDTypeCount = static_cast<int>(DType::Float8E8M0) + 1;
 
 constexpr uint32_t bits_of(DType type) {
   switch (type) {
     case DType::None: return 0;
-    case DType::Int4: return 4;
+    case DType::Int4:
+    case DType::Float4E2M1:
+    case DType::Float4E1M2: return 4;
     case DType::Bool:
     case DType::Int8:
     case DType::UInt8:
     case DType::Float8E4M3:
     case DType::Float8E5M2:
+    case DType::Float8E8M0:
     case DType::HiFloat8: return 8;
     case DType::Int16:
     case DType::UInt16:
@@ -55,6 +61,9 @@ constexpr uint32_t bits_of(DType type) {
 }
 constexpr uint32_t bytes_of(DType type) { return (bits_of(type) + 7) / 8; }
 constexpr bool is_floating(DType type) { return type >= DType::Float8E4M3; }
+constexpr bool is_float4(DType type) { return type == DType::Float4E2M1 || type == DType::Float4E1M2; }
+// In a tensor, two elements of such a type share a byte, and the first is in its low half.
+constexpr bool is_4_bit(DType type) { return type == DType::Int4 || is_float4(type); }
 
 // The Ascend C spelling, such as "half" or "int32_t".
 std::string_view name_of(DType type);

@@ -9,7 +9,7 @@ static_assert(std::endian::native == std::endian::little, "device memory is host
 
 uint64_t read_bits(DType type, const void* array, int64_t index) {
   const auto* bytes = static_cast<const uint8_t*>(array);
-  if (type == DType::Int4) return (bytes[index / 2] >> (index % 2 * 4)) & 0xF;
+  if (is_4_bit(type)) return (bytes[index / 2] >> (index % 2 * 4)) & 0xF;
   uint64_t bits = 0;
   std::memcpy(&bits, bytes + index * bytes_of(type), bytes_of(type));
   return bits;
@@ -17,7 +17,7 @@ uint64_t read_bits(DType type, const void* array, int64_t index) {
 
 void write_bits(DType type, void* array, int64_t index, uint64_t bits) {
   auto* bytes = static_cast<uint8_t*>(array);
-  if (type == DType::Int4) {
+  if (is_4_bit(type)) {
     const int64_t shift = index % 2 * 4;
     bytes[index / 2] = static_cast<uint8_t>((bytes[index / 2] & (0xF0 >> shift)) | (bits & 0xF) << shift);
   } else {

@@ -1,5 +1,5 @@
 // Reads and writes one element of an array whose type is known only at run time. The array need not be
-// aligned. `index` counts elements, so it can reach both halves of a byte of int4.
+// aligned. `index` counts elements, so it can reach both halves of a byte of 4-bit elements.
 #pragma once
 
 #include <cstdint>

@@ -10,7 +10,7 @@ namespace aicsim {
 
 template <class Self, DType kType>
 struct SmallFloat {
-  using Bits = std::conditional_t<bits_of(kType) == 8, uint8_t, uint16_t>;
+  using Bits = std::conditional_t<bits_of(kType) <= 8, uint8_t, uint16_t>;
 
   SmallFloat() = default;
 
@@ -60,6 +60,9 @@ struct BFloat16;
 struct Float8E4M3;
 struct Float8E5M2;
 struct HiFloat8;
+struct Float8E8M0;
+struct Float4E2M1;
+struct Float4E1M2;
 struct Int4;
 
 // clang-format off
@@ -68,6 +71,9 @@ template <> inline constexpr DType kDTypeOf<BFloat16> = DType::BFloat16;
 template <> inline constexpr DType kDTypeOf<Float8E4M3> = DType::Float8E4M3;
 template <> inline constexpr DType kDTypeOf<Float8E5M2> = DType::Float8E5M2;
 template <> inline constexpr DType kDTypeOf<HiFloat8> = DType::HiFloat8;
+template <> inline constexpr DType kDTypeOf<Float8E8M0> = DType::Float8E8M0;
+template <> inline constexpr DType kDTypeOf<Float4E2M1> = DType::Float4E2M1;
+template <> inline constexpr DType kDTypeOf<Float4E1M2> = DType::Float4E1M2;
 template <> inline constexpr DType kDTypeOf<Int4> = DType::Int4;
 
 struct Half : SmallFloat<Half, DType::Half> { using SmallFloat::SmallFloat; };
@@ -75,6 +81,10 @@ struct BFloat16 : SmallFloat<BFloat16, DType::BFloat16> { using SmallFloat::Smal
 struct Float8E4M3 : SmallFloat<Float8E4M3, DType::Float8E4M3> { using SmallFloat::SmallFloat; };
 struct Float8E5M2 : SmallFloat<Float8E5M2, DType::Float8E5M2> { using SmallFloat::SmallFloat; };
 struct HiFloat8 : SmallFloat<HiFloat8, DType::HiFloat8> { using SmallFloat::SmallFloat; };
+struct Float8E8M0 : SmallFloat<Float8E8M0, DType::Float8E8M0> { using SmallFloat::SmallFloat; };
+// On its own, a 4-bit float takes a byte, which may hold a pair. Its value is that of the low half.
+struct Float4E2M1 : SmallFloat<Float4E2M1, DType::Float4E2M1> { using SmallFloat::SmallFloat; };
+struct Float4E1M2 : SmallFloat<Float4E1M2, DType::Float4E1M2> { using SmallFloat::SmallFloat; };
 // clang-format on
 
 // An Int4 on its own takes a byte. In a tensor two share a byte, and the first is in the low half.

@@ -262,6 +262,11 @@ void read_figures(const Figures& figures, Product& product) {
   product.memory.size[Space::Spr] = kSprBytes;
   // A sparse matrix has two bits of index for each of its bytes in L0B.
   product.memory.size[Space::SparseIndices] = {product.memory.size[Space::L0b].count / 4};
+  for (const Space space : {Space::L0a, Space::L0b}) {
+    if (!product.routes[Route::L1ToScales].exists()) break;
+    product.memory.size[scales_of({space}).space] = {product.memory.size[space].count /
+                                                     kOperandBytesPerScale};
+  }
   product.cores.has_cube = product.memory.size[Space::L0c].count > 0;
   product.cores.has_fixpipe =
       product.routes[Route::L0cToGm].exists() || product.routes[Route::L0cToL1].exists();

@@ -174,6 +174,20 @@ void multiply(const LocalView& c_matrix, const LocalView& a_matrix, const LocalV
   mmad(c_matrix, a_matrix, b_matrix, nullptr, params);
 }
 
+void multiply_mx(const LocalView& c_matrix, const LocalView& a_matrix, const LocalView& b_matrix,
+                 AscendC::MmadParams params, bool disable_gemv) {
+  if (!is_float4(a_matrix.type) && cube_registers().reads_hif8)
+    refuse("fp8 operands, after asc_enable_hif8,");
+  params.disableGemv = disable_gemv;
+  mmad_mx(c_matrix, a_matrix, b_matrix, nullptr, params);
+}
+
+LocalView scaled_operand(AscendC::TPosition position, uint64_t address) {
+  const uintptr_t pointer = address * kOperandBytesPerScale;
+  return on_chip(
+      position, operand("dst", reinterpret_cast<const void*>(pointer)));  // NOLINT(performance-no-int-to-ptr)
+}
+
 void set_hif8_mode(bool is_on) { set_cube_register(cube_registers().reads_hif8, is_on); }
 
 const StoreConfig& store_config() { return cube_registers().store; }

@@ -12,7 +12,7 @@ namespace aicsim::api {
 inline constexpr std::string_view kCopy = "DataCopy";
 inline constexpr std::string_view kNzStrides = "dstNzC0Stride, dstNzNStride and dstNzMatrixStride";
 
-// Returns the type that configs/apis lists for a copy. Bools, int4b_t and structs count as bytes.
+// Returns the type that configs/apis lists for a copy. Bools, 4-bit types and structs count as bytes.
 DType moved_type(DType type);
 
 // Repeats an element of `bits` bits to fill 64 bits: 0x3C00 of 16 bits gives 0x3C003C003C003C00.

@@ -214,7 +214,7 @@ void expect_some_bursts(std::string_view api, int64_t count, int64_t length) {
 }
 
 DType moved_type(DType type) {
-  return type == DType::None || type == DType::Bool || type == DType::Int4 ? DType::UInt8 : type;
+  return type == DType::None || type == DType::Bool || is_4_bit(type) ? DType::UInt8 : type;
 }
 
 uint64_t repeated(uint64_t element, int64_t bits) {

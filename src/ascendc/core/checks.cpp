@@ -86,6 +86,12 @@ void refuse_api(ApiRow row, ApiTypes types) {
     fail(FindingKind::NotOnProduct, "{} is not available on {} ({})", call_name(row), product.name,
          product.soc);
   }
+  // The calls that move fp8_e8m0_t also take 4-bit floats, but the manual does not say if they count pairs.
+  if (is_float4(types.first) && product.apis.has(row, {DType::Float8E8M0})) {
+    fail_with_fix(FindingKind::Unsupported,
+                  fmt::format("aicsim does not model {} of {}", call_name(row), name_of(types.first)),
+                  "reinterpret the tensors as uint8_t");
+  }
   std::vector<std::string> offered;
   for (const ApiTypes each : product.apis[row].list()) offered.push_back(to_string(each));
   fail(FindingKind::NotOnProduct, "{} does not take {} on {} ({}); it takes {}", call_name(row),

@@ -128,7 +128,7 @@ void copy_dn_to_l1(const LocalView& dst, const GlobalView& src, const AscendC::D
   if (!copy) return;
   if (small_c0) fail(FindingKind::Unsupported, "aicsim does not model enableSmallC0 of DataCopy");
   std::swap(copy->rows.src, copy->src_column);
-  if (dst.type == DType::Int4) expect_multiple(kCopy, "nValue", params.nValue, 2);
+  if (is_4_bit(dst.type)) expect_multiple(kCopy, "nValue", params.nValue, 2);
   issue_nz_copy(kCopy, *copy, &src);
 }
 

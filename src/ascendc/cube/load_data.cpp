@@ -146,6 +146,33 @@ void load_transposed(const LocalView& dst, const LocalView& src,
   load_squares(kRow, dst, src, params, fractals(1), params.srcFracGap);
 }
 
+void load_scales(const LocalView& operand, const LocalView& src, const AscendC::LoadData2DMxParams& params) {
+  require_api("LoadData.MX");
+  if (!is_for_this_cube(kLoadData)) return;
+  const Address to = scales_of(address_in({Space::L0a, Space::L0b}, kLoadData, "dst", operand));
+  const Address from = address_in({Space::L1}, kLoadData, "srcMx", src);
+  require_route(kLoadData, from.space, to.space);
+  if (params.xStep == 0 || params.yStep == 0) return core().port.charge_call();
+  expect_no_overlap(kLoadData, "yStep and dstStride of the scales", blocks(params.yStep),
+                    {{params.xStep, blocks(params.dstStride)}});
+  core().port.issue(Transfer{
+      .dst = to,
+      .src = from + blocks(int64_t{params.xStartPosition} * params.srcStride + params.yStartPosition),
+      .burst = blocks(params.yStep),
+      .bursts = params.xStep,
+      .dst_stride = blocks(params.dstStride),
+      .src_stride = blocks(params.srcStride)});
+}
+
+void load_mx(const LocalView& dst, const LocalView& src, const LocalView& scales,
+             const AscendC::LoadData2DParamsV2& params, const AscendC::LoadData2DMxParams& scale_params) {
+  require_api("LoadData.MX", {dst.type});
+  demand_that(src.type == dst.type, "src and dst of LoadData must have one type, but {} is mixed with {}",
+              name_of(src.type), name_of(dst.type));
+  load_data(dst, src, params);
+  load_scales(dst, scales, scale_params);
+}
+
 void load_sparse(const LocalView& dst, const LocalView& src, const LocalView& indices,
                  const AscendC::LoadData2DParams& params) {
   constexpr std::string_view kApi = "LoadDataWithSparse";

@@ -1,4 +1,4 @@
-// The bodies of Mmad and MmadWithSparse, and of the calls that set the cube's modes.
+// The bodies of Mmad, MmadMx and MmadWithSparse, and of the calls that set the cube's modes.
 #include "aicsim/cube/mmad.h"
 
 #include "ascendc/core/registers.h"
@@ -11,6 +11,7 @@ namespace {
 using AscendC::MmadParams;
 
 constexpr std::string_view kMmad = "Mmad";
+constexpr std::string_view kMmadMx = "MmadMx";
 constexpr int64_t kLongestSide = 4095;
 
 // Sets the strides between A's fractals in L0A. With m = 1 and no disableGemv, A is a plain vector.
@@ -36,17 +37,16 @@ void lay_out_a(CubeMultiply& instr, const MmadParams& params) {
 }
 
 // Chooses what the sums start from: zero, what C already holds, or the bias table.
-void choose_seed(CubeMultiply& instr, const LocalView* bias, const MmadParams& params) {
-  if (bias != nullptr) require_api("Mmad.bias", {instr.a_type, bias->type});
+void choose_seed(std::string_view api, CubeMultiply& instr, const LocalView* bias, const MmadParams& params) {
   if (params.cmatrixInitVal && !params.isBias) {
     if (bias == nullptr) return;
     return warn(FindingKind::InvalidArgument,
-                "Mmad is given a bias, but cmatrixInitVal makes C start from zero",
+                fmt::format("{} is given a bias, but cmatrixInitVal makes C start from zero", api),
                 "set cmatrixInitVal to false");
   }
   instr.seed = Seed::Result;
   if (bias != nullptr) {
-    instr.bias = address_in({Space::BiasTable, Space::L0c}, kMmad, "bias", *bias);
+    instr.bias = address_in({Space::BiasTable, Space::L0c}, api, "bias", *bias);
   } else if (params.cmatrixSource) {
     require_api("Mmad.cmatrixSource");
     instr.bias = {.space = Space::BiasTable};
@@ -54,25 +54,25 @@ void choose_seed(CubeMultiply& instr, const LocalView* bias, const MmadParams& p
   if (instr.bias.space == Space::BiasTable) instr.seed = Seed::Bias;
 }
 
-// Checks an Mmad and returns its instruction. Returns nothing if a size is 0, or if this is a vector core.
-std::optional<CubeMultiply> plan_multiply(const LocalView& dst, const LocalView& a, const LocalView& b,
-                                          const LocalView* bias, const MmadParams& params) {
-  require_api("Mmad.fm and filter", {a.type, b.type});
-  require_api("Mmad.fm and dst", {a.type, dst.type});
-  if (!is_for_this_cube(kMmad)) return std::nullopt;
+// Checks all of an Mmad but its types, and returns its instruction. Returns nothing if a size is 0, or if
+// this is a vector core.
+std::optional<CubeMultiply> plan_multiply(std::string_view api, const LocalView& dst, const LocalView& a,
+                                          const LocalView& b, const LocalView* bias,
+                                          const MmadParams& params) {
+  if (!is_for_this_cube(api)) return std::nullopt;
   const Product& product = core().product;
-  CubeMultiply instr{.c = address_in({Space::L0c}, kMmad, "dst", dst),
-                     .a = address_in({Space::L0a}, kMmad, "fm", a),
-                     .b = address_in({Space::L0b}, kMmad, "filter", b),
-                     .m = demand_field(kMmad, "m", params.m, kLongestSide),
-                     .n = demand_field(kMmad, "n", params.n, kLongestSide),
-                     .k = demand_field(kMmad, "k", params.k, kLongestSide),
+  CubeMultiply instr{.c = address_in({Space::L0c}, api, "dst", dst),
+                     .a = address_in({Space::L0a}, api, "fm", a),
+                     .b = address_in({Space::L0b}, api, "filter", b),
+                     .m = demand_field(api, "m", params.m, kLongestSide),
+                     .n = demand_field(api, "n", params.n, kLongestSide),
+                     .k = demand_field(api, "k", params.k, kLongestSide),
                      .a_type = a.type,
                      .b_type = b.type,
                      .c_type = dst.type,
                      .saturates_floats = saturates_floats(),
-                     .unit_flag = unit_flag_from(kMmad, params.unitFlag)};
-  if (!is_multiple(dst.offset, instr.tile().count)) aligned_address(kMmad, "dst", dst, instr.tile());
+                     .unit_flag = unit_flag_from(api, params.unitFlag)};
+  if (!is_multiple(dst.offset, instr.tile().count)) aligned_address(api, "dst", dst, instr.tile());
   // Only the oldest products obey the four options below, and later products ignore them.
   const bool asks_for_extras =
       params.fmOffset != 0 || params.enSsparse || params.enWinogradA || params.enWinogradB;
@@ -84,25 +84,55 @@ std::optional<CubeMultiply> plan_multiply(const LocalView& dst, const LocalView&
     return std::nullopt;
   }
   lay_out_a(instr, params);
-  choose_seed(instr, bias, params);
+  choose_seed(api, instr, bias, params);
   if (const Hf32Mode& mode = registers().hf32; mode.is_on && a.type == DType::Float) {
     instr.hf32 = {static_cast<uint8_t>(product.cube.hf32_mantissa_bits), mode.ties_to_zero};
   }
   return instr;
 }
 
+void require_plain_types(const LocalView& dst, const LocalView& a, const LocalView& b) {
+  require_api("Mmad.fm and filter", {a.type, b.type});
+  require_api("Mmad.fm and dst", {a.type, dst.type});
+}
+
 }  // namespace
 
 void mmad(const LocalView& dst, const LocalView& a, const LocalView& b, const LocalView* bias,
           const MmadParams& params) {
-  if (const std::optional<CubeMultiply> instr = plan_multiply(dst, a, b, bias, params))
+  require_plain_types(dst, a, b);
+  if (bias != nullptr) require_api("Mmad.bias", {a.type, bias->type});
+  if (const std::optional<CubeMultiply> instr = plan_multiply(kMmad, dst, a, b, bias, params))
     issue_noting_unit_flags(*instr);
+}
+
+void mmad_mx(const LocalView& dst, const LocalView& a, const LocalView& b, const LocalView* bias,
+             const MmadParams& params) {
+  require_api(kMmadMx, {a.type, b.type});
+  require_api("MmadMx.dst and bias", {dst.type});
+  if (bias != nullptr) require_api("MmadMx.dst and bias", {bias->type});
+  std::optional<CubeMultiply> instr = plan_multiply(kMmadMx, dst, a, b, bias, params);
+  if (!instr) return;
+  require_multiple(kMmadMx, "k", instr->k, kScaleFractalDepth);
+  // An operand starts where the elements of a whole fractal of scales would.
+  const Bytes alignment = fractals(kScaleFractalDepth / fractal_columns(bits_of(a.type)));
+  aligned_address(kMmadMx, "fm", a, alignment);
+  aligned_address(kMmadMx, "filter", b, alignment);
+  if (instr->m == 1 && !params.disableGemv) {
+    fail_with_fix(
+        FindingKind::Unsupported,
+        "aicsim does not model MmadMx of a plain vector, as the manual does not say where its scales lie",
+        "set disableGemv");
+  }
+  instr->is_mx = true;
+  issue_noting_unit_flags(*instr);
 }
 
 void mmad_sparse(const LocalView& dst, const LocalView& a, const LocalView& b, const MmadParams& params) {
   constexpr std::string_view kApi = "MmadWithSparse";
   require_api(kApi, {a.type, dst.type});
-  std::optional<CubeMultiply> instr = plan_multiply(dst, a, b, nullptr, params);
+  require_plain_types(dst, a, b);
+  std::optional<CubeMultiply> instr = plan_multiply(kMmad, dst, a, b, nullptr, params);
   if (!instr) return;
   require_multiple(kApi, "k", params.k, 4);
   expect_range(kApi, "kDirectionAlign", params.kDirectionAlign ? 1 : 0, 0, 0);

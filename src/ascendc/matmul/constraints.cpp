@@ -1,5 +1,6 @@
 // The rules of the vendor's manual that give a warning when a Matmul breaks them. aicsim still computes the
 // product, but the vendor's Matmul may get it wrong.
+#include "ascendc/matmul/mx_scales.h"
 #include "ascendc/matmul/rules.h"
 #include "isa/cube_load.h"
 
@@ -89,6 +90,29 @@ void check_input(const Gemm& gemm, char name, const MatrixType& matrix, const In
                    bytes_in(elements, matrix.type).count);
 }
 
+void check_mx(const Gemm& gemm) {
+  const TCubeTiling& t = gemm.tiling;
+  const int64_t groups = divide_up(t.singleCoreK, kElementsPerScale);
+  const auto spans_k = [&](InputName name, int64_t step_k) {
+    const ScaleFactors factors = scale_factors(gemm, name);
+    return factors.outer == 1 || step_k * factors.k >= gemm.k_steps();
+  };
+  check_each({
+      {gemm.spec->policy == Policy::WithScale, "a Matmul with MX scales must have MatmulWithScalePolicy",
+       "pass it as the last template argument"},
+      {groups % 2 == 0 || (gemm.a->is_whole && gemm.b->is_whole),
+       "unless A and B are both in GM, singleCoreK of an MX Matmul must span an even number of groups of 32",
+       "pad K to a multiple of 64"},
+      {gemm.a_mx_scales->local_elements >= t.singleCoreM * groups &&
+           gemm.b_mx_scales->local_elements >= t.singleCoreN * groups,
+       "the tensor of SetTensorScaleA or SetTensorScaleB has less than one scale for every 32 elements",
+       "pass a tensor that holds the core's whole share"},
+      {spans_k(InputName::A, t.stepKa) && spans_k(InputName::B, t.stepKb),
+       "mxTypePara of Matmul's tiling may load more scales along M or N only if a load covers all of K",
+       "set scaleFactorM and scaleFactorN to 1"},
+  });
+}
+
 void check_iterate_mode(const MatmulConfig& config, std::string_view api) {
   const IterateMode mode = api == "Iterate"        ? ITERATE_MODE_NORMAL
                            : api == "IterateAll"   ? ITERATE_MODE_ALL
@@ -170,6 +194,7 @@ void check_gemm(const Gemm& gemm, std::string_view api) {
       !gemm.a->transposed && gemm.b->transposed ? aligned_pitch(1, spec.a.type) : kFractalRows;
   check_iterate_mode(gemm.config(), api);
   check_steps(gemm);
+  if (gemm.is_mx()) check_mx(gemm);
   check_input(gemm, 'A', spec.a, *gemm.a, t.singleCoreM, gemm.a->transposed ? t.M : t.Ka);
   check_input(gemm, 'B', spec.b, *gemm.b, t.singleCoreN, gemm.b->transposed ? t.Kb : t.N);
   check_constraint(t.baseK % k_unit == 0 || t.baseK >= t.singleCoreK, "round it to whole fractals",

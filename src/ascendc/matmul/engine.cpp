@@ -110,6 +110,8 @@ void Engine::prepare(const Gemm& gemm) {
   const bool may_reuse = holds_shared_input_ && gemm.version % 2 != version_ % 2;
   const Operand a = std::exchange(a_.operand, Operand(gemm, InputName::A));
   const Operand b = std::exchange(b_.operand, Operand(gemm, InputName::B));
+  a_.mx = gemm.is_mx() ? std::optional(MxScales(gemm, InputName::A)) : std::nullopt;
+  b_.mx = gemm.is_mx() ? std::optional(MxScales(gemm, InputName::B)) : std::nullopt;
   const bool keeps_a = may_reuse && gemm.spec->a.is_shared && a.loads_same_as(a_.operand);
   const bool keeps_b = may_reuse && gemm.spec->b.is_shared && b.loads_same_as(b_.operand);
   holds_shared_input_ = gemm.config().doIBShareNorm && !keeps_a && !keeps_b;
@@ -136,10 +138,12 @@ void Engine::lay_out_l1(const Gemm& gemm, bool keeps_a, bool keeps_b) {
     used +=
         side->cache.lay_out(rest(), wanted.count <= memory.bytes ? operand.wanted_slots() : operand.slots(),
                             operand.slot_size(), side == &a_ ? keeps_a : keeps_b);
+    used += side->mx_cache.lay_out(rest(), side->mx ? side->mx->slots() : 0,
+                                   side->mx ? side->mx->slot_size() : Bytes{});
   }
   used += bias_.lay_out(rest(), loads_bias ? 1 : 0, bias);
   scales_ = part_of(rest(), {}, DType::UInt64);
-  require_room(memory, used + scales, "depthA1 or depthB1");
+  require_room(memory, used + scales, gemm.is_mx() ? "depthA1, depthB1 or mxTypePara" : "depthA1 or depthB1");
 }
 
 void Engine::lay_out_l0(const Gemm& gemm) {
@@ -170,15 +174,21 @@ void Engine::lay_out_l0(const Gemm& gemm) {
 
 void Engine::begin_pass(const Gemm& gemm, int64_t tiles, const TileAt& tile_at) {
   const int64_t depth = steps_of(gemm);
-  // A and B share the event ids, less one for the bias and one that is left to the kernel.
-  const int in_flight = std::max(1, (core().product.sync.flag_ids - 2) / 2);
+  // A and B share the event ids, less one for the bias and one that is left to the kernel. MX
+  // scales take one of their matrix's.
+  const int in_flight = std::max(1, (core().product.sync.flag_ids - 2) / 2 - (gemm.is_mx() ? 1 : 0));
   for (const InputName name : {InputName::A, InputName::B}) {
     InputPath& side = name == InputName::A ? a_ : b_;
+    const auto block_at = [&, name, depth](int64_t step) {
+      return block_of(gemm, name, tile_at(step / depth), step % depth);
+    };
+    if (side.mx) {
+      side.mx_cache.begin({tiles * depth,
+                           [&, block_at](int64_t step) { return side.mx->chunk_of(block_at(step)); },
+                           [&](const LocalView& slot, Chunk chunk) { side.mx->load_chunk(slot, chunk); }});
+    }
     side.cache.begin(
-        {tiles * depth,
-         [&, name, depth](int64_t step) {
-           return side.operand.chunk_of(block_of(gemm, name, tile_at(step / depth), step % depth));
-         },
+        {tiles * depth, [&, block_at](int64_t step) { return side.operand.chunk_of(block_at(step)); },
          [&](const LocalView& slot, Chunk chunk) { side.operand.load_chunk(gemm, slot, chunk); }, in_flight});
   }
   bias_.begin({tiles * depth,
@@ -195,10 +205,11 @@ void Engine::begin_pass(const Gemm& gemm, int64_t tiles, const TileAt& tile_at) 
 
 void Engine::end_pass(const Gemm& gemm) {
   set_hf32(gemm, false);
-  for (L1Cache* cache : {&a_.cache, &b_.cache, &bias_}) cache->end();
+  for (L1Cache* cache : {&a_.cache, &b_.cache, &a_.mx_cache, &b_.mx_cache, &bias_}) cache->end();
 }
 
 LocalView Engine::InputPath::await(const Block& block) {
+  if (mx) mx_in_l1 = mx->resident() ? *mx->resident() : mx_cache.await(mx->chunk_of(block));
   const std::optional<LocalView> resident = operand.resident(block.matrix);
   return resident ? *resident : cache.await(operand.chunk_of(block));
 }
@@ -208,6 +219,7 @@ LocalView Engine::InputPath::fetch(const Block& block, const LocalView& slot) {
   buffer = (buffer + (is_new ? 1 : 0)) % buffers;
   const LocalView place = part_of(l0, Bytes{l0.bytes / 2 * buffer}, operand.type());
   if (is_new) operand.load_block(place, slot, block);
+  if (is_new && mx) mx->load_block(place, mx_in_l1, block);
   return place;
 }
 
@@ -277,20 +289,26 @@ void Engine::compute(const Gemm& gemm, const L0cTile& result, bool accumulates) 
   const bool is_small = result.l0c.bytes < kSelfOrderingSums.count;
   const bool is_double_buffered = a_.buffers == 2 && b_.buffers == 2;
   // The vendor's manual does not say whether A or B is loaded first. These orders agree with measured times.
-  const auto in_load_order = gemm.config().doMultiDataLoad ? std::array{&b_.cache, &a_.cache, &bias_}
-                                                           : std::array{&a_.cache, &b_.cache, &bias_};
+  InputPath& first = gemm.config().doMultiDataLoad ? b_ : a_;
+  InputPath& second = gemm.config().doMultiDataLoad ? a_ : b_;
+  const auto load_ahead = [&] {
+    for (bool has_loaded = true; has_loaded;) {
+      has_loaded = false;
+      for (L1Cache* cache : {&first.cache, &first.mx_cache, &second.cache, &second.mx_cache, &bias_})
+        has_loaded |= cache->load_ahead(step_);
+    }
+  };
 
   for (int64_t k_step = 0; k_step < steps_of(gemm); ++k_step, ++step_) {
     core().port.charge_call(scalar_cost_of_step(gemm));
-    for (bool has_loaded = true; has_loaded;) {
-      has_loaded = false;
-      for (L1Cache* cache : in_load_order) has_loaded |= cache->load_ahead(step_);
-    }
+    load_ahead();
     const Block a_block = block_of(gemm, InputName::A, tile, k_step);
     const Block b_block = block_of(gemm, InputName::B, tile, k_step);
     // Measured times show that neither A nor B moves on to L0 before both are in L1.
     const LocalView a_in_l1 = a_.await(a_block);
     const LocalView b_in_l1 = b_.await(b_block);
+    // Scales have one load in flight, so the next can start only now that the last has been awaited.
+    if (gemm.is_mx()) load_ahead();
     const LocalView a = a_.fetch(a_block, a_in_l1);
     const LocalView b = b_.fetch(b_block, b_in_l1);
     std::optional<LocalView> bias;
@@ -301,14 +319,15 @@ void Engine::compute(const Gemm& gemm, const L0cTile& result, bool accumulates) 
     order_pipes(Pipe::Mte1, Pipe::Cube);
     if (is_double_buffered) order_pipes(Pipe::Cube, Pipe::Mte1);
     if (adds_to_sums && is_small) barrier(Pipe::Cube);
-    params.k = a_block.k_size;
+    params.k = round_up(a_block.k_size, gemm.is_mx() ? kScaleFractalDepth : 1);
     params.cmatrixInitVal = !adds_to_sums && !bias;
     if (result.has_unit_flags) params.unitFlag = k_step + 1 == steps_of(gemm) ? 3 : 2;
     // With cmatrixSource, Mmad reads the bias from the start of the bias table. That form accepts more types
     // than the one with a bias tensor.
     params.cmatrixSource = bias && core().product.features.mmad_reads_bias_table;
     gemm.spec->b.is_sparse ? mmad_sparse(result.l0c, a, b, params)
-                           : mmad(result.l0c, a, b, bias && !params.cmatrixSource ? &*bias : nullptr, params);
+                           : (gemm.is_mx() ? mmad_mx : mmad)(
+                                 result.l0c, a, b, bias && !params.cmatrixSource ? &*bias : nullptr, params);
     if (!is_double_buffered) order_pipes(Pipe::Cube, Pipe::Mte1);
     table_is_in_use_ = bias && is_double_buffered;
   }

@@ -11,6 +11,7 @@
 #include <functional>
 #include <span>
 
+#include "ascendc/matmul/mx_scales.h"
 #include "ascendc/matmul/operand.h"
 #include "ascendc/matmul/tile_store.h"
 
@@ -38,6 +39,9 @@ class Engine {
   struct InputPath {
     Operand operand;
     L1Cache cache;
+    std::optional<MxScales> mx;
+    L1Cache mx_cache;
+    LocalView mx_in_l1;  // The part of L1 that holds the scales of the block last awaited.
     LocalView l0;
     int64_t buffers = 1;
     int64_t buffer = 0;           // The half of `l0` that is in use.
@@ -45,7 +49,7 @@ class Engine {
 
     // Returns the part of L1 that holds the block, and makes MTE1 wait for its load.
     LocalView await(const Block& block);
-    // Moves the block from `slot` in L1 to L0, unless it is already in L0.
+    // Moves the block from `slot` in L1 to L0, unless it is already in L0. Its MX scales go with it.
     LocalView fetch(const Block& block, const LocalView& slot);
   };
   using TileAt = std::function<Tile(int64_t)>;

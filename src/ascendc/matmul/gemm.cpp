@@ -19,6 +19,7 @@ LocalView part_of(const LocalView& view, Bytes offset, DType type) {
 
 DType Gemm::sum_type() const {
   if (!is_floating(spec->a.type)) return DType::Int32;
+  if (is_mx()) return DType::Float;
   const bool sums_in_float = core().product.features.mmad_sum_types.contains({spec->a.type, DType::Float});
   return sums_in_float ? DType::Float : DType::Half;
 }

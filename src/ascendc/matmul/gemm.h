@@ -69,7 +69,9 @@ struct Gemm {
   std::optional<Input> a;
   std::optional<Input> b;
   std::optional<Input> bias;
-  std::optional<Input> scales;
+  std::optional<Input> scales;  // These quantise C.
+  std::optional<Input> a_mx_scales;
+  std::optional<Input> b_mx_scales;
   std::optional<GlobalView> sparse_indices;
   std::optional<uint64_t> scale;
   std::optional<int32_t> hf32_rounding;
@@ -82,6 +84,7 @@ struct Gemm {
   uint64_t version = 0;
 
   [[nodiscard]] const MatmulConfig& config() const { return spec->constants.cfg; }
+  [[nodiscard]] bool is_mx() const { return spec->a.mx != nullptr; }
   [[nodiscard]] bool pairs_tiles() const { return config().scheduleType == ScheduleType::OUTER_PRODUCT; }
   [[nodiscard]] bool loads_steps() const { return config().doMultiDataLoad || config().doSpecialMDL; }
   [[nodiscard]] bool shares_both() const { return spec->a.is_shared && spec->b.is_shared; }

@@ -31,6 +31,8 @@ void copy_nd(const LocalView& l1, const GlobalView& source, int64_t rows, Bytes 
   }
 }
 
+}  // namespace
+
 void copy_nz(const LocalView& l1, const GlobalView& source, int64_t rows, int64_t columns,
              int64_t source_rows, int64_t l1_rows) {
   const bool gap_fits = source_rows - rows <= UINT16_MAX;
@@ -41,8 +43,6 @@ void copy_nz(const LocalView& l1, const GlobalView& source, int64_t rows, int64_
               AscendC::DataCopyParams(together, rows, gap_fits ? source_rows - rows : 0, l1_rows - rows));
   }
 }
-
-}  // namespace
 
 Operand::Operand(const Gemm& gemm, InputName name) : is_a_(name == InputName::A) {
   const TCubeTiling& tiling = gemm.tiling;
@@ -56,6 +56,7 @@ Operand::Operand(const Gemm& gemm, InputName name) : is_a_(name == InputName::A)
   k_runs_down_ = is_a_ == is_flipped && !input_.scalar;
   if (matrix.is_sparse) indices_ = gemm.sparse_indices;
   if (is_a_ && gemm.spec->b.is_sparse) k_unit_ = kSparseStep;
+  if (gemm.is_mx()) k_unit_ = kScaleFractalDepth;
   const int64_t thinning = matrix.is_sparse ? 2 : 1;
   share_ = {0, 0, is_a_ ? tiling.singleCoreM : tiling.singleCoreN, tiling.singleCoreK / thinning};
   source_ = input_.is_whole ? as_stored(is_a_ ? tiling.M : tiling.N, is_a_ ? tiling.Ka : tiling.Kb / thinning)
@@ -101,8 +102,8 @@ void Operand::require_aligned(const char* name, const Block& base, bool is_cut_o
   require_multiple("baseK", base.k_size, share_.k_size, k_runs_down_ ? unit.rows : unit.columns);
   if (is_cut_on_outer) require_multiple("baseM or baseN", base.outer_size, share_.outer_size, padded(1));
   require_that(is_nz_ || source_.columns * bits_of(type_) % 8 == 0,
-               "the rows of Matmul's {} have {} elements, but int4b_t needs an even number", name,
-               source_.columns);
+               "the rows of Matmul's {} have {} elements, but {} needs an even number", name, source_.columns,
+               name_of(type_));
 }
 
 Operand::Stored Operand::in_l1(int64_t outer, int64_t k) const {
@@ -198,6 +199,28 @@ void Operand::load_chunk(const Gemm& gemm, const LocalView& slot, Chunk chunk) c
   }
   if (indices_) load_indices(slot, chunk);
   if (callback_ != nullptr) return call_back(gemm, slot, chunk);
+  load_elements(slot, chunk);
+  if (gemm.is_mx()) zero_end_of_k(slot, chunk);
+}
+
+// MmadMx reads past the end of K, up to a multiple of 64. A copy to NZ only completes its last block with
+// zeros.
+void Operand::zero_end_of_k(const LocalView& slot, Chunk chunk) const {
+  const Block extent = extent_of(chunk);
+  const int64_t width = fractal_columns(bits_of(type_));
+  const int64_t l1_rows = rows_in_l1(chunk);
+  const int64_t end = round_up(extent.k_size, k_unit_);
+  const auto fill = [&](int64_t first, int64_t columns, int64_t rows) {
+    if (columns == 0 || rows == 0) return;
+    fill_matrix(part_of(slot, blocks(first), DType::UInt16),
+                AscendC::InitConstValueParams<uint64_t>(columns, rows, l1_rows - rows, 0));
+  };
+  if (k_runs_down_) return fill(extent.k_size, divide_up(extent.outer_size, width), end - extent.k_size);
+  const int64_t loaded = divide_up(extent.k_size, width);
+  fill(loaded * l1_rows, end / width - loaded, extent.outer_size);
+}
+
+void Operand::load_elements(const LocalView& slot, Chunk chunk) const {
   const Block extent = extent_of(chunk);
   const Stored first = as_stored(chunk.outer, chunk.k);
   const Stored size = as_stored(extent.outer_size, extent.k_size);

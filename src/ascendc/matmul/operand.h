@@ -60,6 +60,8 @@ class Operand {
   [[nodiscard]] int64_t rows_in_l1(Chunk chunk) const;
   [[nodiscard]] Bytes start_of(int64_t matrix) const;
   void plan_loads(const Gemm& gemm, const Block& base);
+  void load_elements(const LocalView& slot, Chunk chunk) const;
+  void zero_end_of_k(const LocalView& slot, Chunk chunk) const;
   void load_indices(const LocalView& slot, Chunk chunk) const;
   void call_back(const Gemm& gemm, const LocalView& slot, Chunk chunk) const;
   void require_aligned(const char* name, const Block& base, bool is_cut_on_outer) const;
@@ -72,7 +74,7 @@ class Operand {
   bool is_nz_ = false;
   // The index matrix of a sparse B. Its `k` counts only the elements that are stored.
   std::optional<GlobalView> indices_;
-  int64_t k_unit_ = 1;
+  int64_t k_unit_ = 1;        // An Mmad takes K in multiples of this.
   bool k_runs_down_ = false;  // K runs down the stored columns, so the load into L0 must transpose.
   Stored source_;             // The size of the matrix in GM.
   Block share_;               // The part that this core multiplies.
@@ -80,6 +82,11 @@ class Operand {
   int64_t slots_ = 0;
   int64_t wanted_slots_ = 0;
 };
+
+// Copies `columns` runs of `rows` blocks from an NZ matrix in GM to one in L1. The last two arguments are the
+// heights of those matrices.
+void copy_nz(const LocalView& l1, const GlobalView& source, int64_t rows, int64_t columns,
+             int64_t source_rows, int64_t l1_rows);
 
 // Copies one row, such as the bias, to L1. It reads no byte of GM beyond the row.
 void load_row(const LocalView& l1, const GlobalView& row, Bytes length);

@@ -121,6 +121,35 @@ void require_sparse(const Object& object) {
   require_that(gemm.tiling.singleCoreK % 4 == 0, "a sparse Matmul needs singleCoreK in whole groups of four");
 }
 
+void require_mx_types(const Description& spec) {
+  using enum CubeFormat;
+  require_api("MatmulTypeWithScale", {spec.a.type, spec.b.type});
+  require_api("MatmulTypeWithScale.type of C", {spec.c.type});
+  require_that(spec.a.mx != nullptr && spec.b.mx != nullptr,
+               "an MX Matmul needs a MatmulTypeWithScale for both A and B");
+  for (const MatrixType* matrix : {&spec.a, &spec.b}) {
+    const auto is_taken = [&](CubeFormat format) {
+      return format == ND || format == NZ || (format == VECTOR && matrix == &spec.a);
+    };
+    require_that(is_taken(matrix->format) && is_taken(matrix->mx->format),
+                 "the inputs and scales of an MX Matmul must be ND or NZ, or for A also VECTOR");
+  }
+  const MatmulConfig& config = spec.constants.cfg;
+  demand_that(config.doNorm || config.doMultiDataLoad, "an MX Matmul works only under Norm and MDL");
+  demand_that(!config.enableMixDualMaster, "an MX Matmul does not work in dual-master mode");
+}
+
+void require_mx_inputs(const Gemm& gemm, std::string_view api) {
+  require_that(gemm.a_mx_scales && gemm.b_mx_scales, "{} is called before {}", api,
+               gemm.a_mx_scales ? "SetTensorScaleB" : "SetTensorScaleA");
+  require_that(
+      gemm.tiling.baseK % kScaleFractalDepth == 0,
+      "baseK of {} is {}, but MX needs a multiple of {}; call SetMadType(MatrixMadType::MXMODE) when "
+      "making it",
+      kTiling, gemm.tiling.baseK, kScaleFractalDepth);
+  if (api == "IterateBatch" || api == "IterateNBatch") refuse_unmodelled("a batch of MX matrices");
+}
+
 void require_templates(const Description& spec) {
   const MatmulConfig& config = spec.constants.cfg;
   const Callbacks& callbacks = spec.callbacks;
@@ -167,9 +196,6 @@ void refuse_unmodelled(const char* what) { fail(FindingKind::Unsupported, "aicsi
 void require_modelled(const Description& spec) {
   const MatmulConfig& config = spec.constants.cfg;
   for (const auto& [is_on, name] : std::initializer_list<Option>{
-           {spec.a.unmodelled != nullptr, spec.a.unmodelled},
-           {spec.b.unmodelled != nullptr, spec.b.unmodelled},
-           {spec.policy == Policy::WithScale, "MatmulWithScalePolicy (MX scaling)"},
            {config.intraBlockPartSum, "intraBlockPartSum of MatmulConfig"},
            {config.isCO1Shared, "isCO1Shared of MatmulConfig"},
            {spec.callbacks.has_other_signature, "a MatmulCallBackFunc whose data is not a uint64_t"},
@@ -187,6 +213,8 @@ void require_modelled(const Description& spec) {
   }
   require_templates(spec);
   require_formats(spec);
+  if (spec.a.mx != nullptr || spec.b.mx != nullptr || spec.policy == Policy::WithScale)
+    return require_mx_types(spec);
   require_api("Matmul.A and B", {spec.a.type, spec.b.type});
   require_api("Matmul.type of C", {spec.c.type});
   require_api("Matmul.A and C", {spec.a.type, spec.c.type});
@@ -199,6 +227,7 @@ void require_computable(const Object& object, std::string_view api) {
   if (gemm.loads_steps()) require_steps_fit(gemm.tiling);
   if (gemm.config().doBasicBlock || gemm.config().doSpecialBasicBlock) demand_basic_blocks(gemm);
   if (gemm.spec->b.is_sparse) require_sparse(object);
+  if (gemm.is_mx()) require_mx_inputs(gemm, api);
   if (gemm.spec->policy == Policy::NBuffer33) demand_three_by_three(object, api);
   demand_that(!gemm.config().isPartialOutput || (api == "Iterate" && !gemm.bias),
               "isPartialOutput works only with Iterate, and with no bias");

@@ -5,7 +5,8 @@
 namespace aicsim::api::mm {
 namespace {
 
-constexpr EnumNames<InputName, 4> kSetters{"SetTensorA", "SetTensorB", "SetBias", "SetQuantVector"};
+constexpr EnumNames<InputName, 6> kSetters{"SetTensorA",     "SetTensorB",      "SetBias",
+                                           "SetQuantVector", "SetTensorScaleA", "SetTensorScaleB"};
 
 // Makes the next Iterate start again from the first tile.
 Object& restarted(Object& object) {
@@ -37,6 +38,22 @@ void require_transposable(std::string_view api, InputName name, const MatrixType
   // on that, so for those types this is only a warning.
   if (bits_of(matrix.type) != 16) return report_error(FindingKind::InvalidArgument, message, kFix);
   warn(FindingKind::InvalidArgument, message, kFix);
+}
+
+void check_mx_scales(InputName name, const MatrixType& matrix, CopyOperand tensor, bool transposed) {
+  const std::string_view api = kSetters[name];
+  require_that(matrix.mx != nullptr, "{} needs a matrix whose type is a MatmulTypeWithScale", api);
+  if (transposed && !matrix.mx->may_transpose) {
+    report_error(
+        FindingKind::InvalidArgument,
+        fmt::format("{} is asked to transpose, but SCALE_ISTRANS of the MatmulTypeWithScale is false", api),
+        "pass false, or set SCALE_ISTRANS to true");
+  }
+  const bool is_nz = matrix.mx->format == CubeFormat::NZ;
+  check_constraint(!is_nz || transposed == (name == InputName::ScaleB), "leave the last argument out",
+                   "{} takes scales in NZ only {}", api, transposed ? "untransposed" : "transposed");
+  require_that(is_nz || tensor.local == nullptr || space_of(tensor.local->position) != Space::L1,
+               "{} takes scales in TSCM only if they are NZ", api);
 }
 
 Input input_from(const Object& object, InputName name, const MatrixType& matrix, CopyOperand tensor) {
@@ -92,8 +109,12 @@ void set_input(const Handle& handle, InputName name, CopyOperand tensor, bool tr
   if (object.mode == Mode::Idle) return;
   invalidate_l1(object);
   Gemm& gemm = object.gemm;
-  const MatrixType& matrix = name == InputName::A ? gemm.spec->a : gemm.spec->b;
-  if (transposed) require_transposable(kSetters[name], name, matrix);
+  const MatrixType& matrix = name == InputName::A || name == InputName::ScaleA ? gemm.spec->a : gemm.spec->b;
+  if (name >= InputName::ScaleA) {
+    check_mx_scales(name, matrix, tensor, transposed);
+  } else if (transposed) {
+    require_transposable(kSetters[name], name, matrix);
+  }
   Input input = input_from(object, name, matrix, tensor);
   input.transposed = transposed;
   if (tensor.local != nullptr) input.local_elements = tensor.local->bytes * 8 / element_bits(*tensor.local);
@@ -101,6 +122,8 @@ void set_input(const Handle& handle, InputName name, CopyOperand tensor, bool tr
   switch (name) {
     case InputName::A: restarted(object).gemm.a = input; break;
     case InputName::B: restarted(object).gemm.b = input; break;
+    case InputName::ScaleA: restarted(object).gemm.a_mx_scales = input; break;
+    case InputName::ScaleB: restarted(object).gemm.b_mx_scales = input; break;
     case InputName::Bias:
       require_api("SetBias.A and bias", {gemm.spec->a.type, gemm.spec->bias.type});
       if (object.has_tiling && (gemm.tiling.isBias == 0 || !gemm.config().enableSetBias)) {

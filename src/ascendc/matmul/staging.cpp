@@ -12,7 +12,7 @@ namespace aicsim::api::mm {
 namespace {
 
 // Each Matmul object has a staging area in GM, as large as UB, for each of its inputs and for C.
-constexpr int kAreaOfC = static_cast<int>(InputName::QuantVector) + 1;
+constexpr int kAreaOfC = static_cast<int>(InputName::ScaleB) + 1;
 constexpr int kAreas = kAreaOfC + 1;
 
 GlobalView area_of(const Object& object, int area) {

@@ -20,7 +20,7 @@ struct Element {
 template <class View>
 Element element_in(const View& tensor, Address address, uint64_t index) {
   return {address, tensor.element_bytes,
-          tensor.type == DType::Int4 ? std::optional(static_cast<int>(index % 2)) : std::nullopt};
+          is_4_bit(tensor.type) ? std::optional(static_cast<int>(index % 2)) : std::nullopt};
 }
 
 Element element_of(std::string_view api, const LocalView& tensor, uint32_t index) {
@@ -58,7 +58,7 @@ void store(const Element& element, const void* value) {
 // Without that path, the `scalar` benchmark of tools/bench takes 1.5 times as long.
 bool is_plainly_in_ub(const LocalView& tensor) {
   using enum AscendC::TPosition;
-  return tensor.position >= VECIN && tensor.position <= VECCALC && tensor.type != DType::Int4 && on_core();
+  return tensor.position >= VECIN && tensor.position <= VECCALC && !is_4_bit(tensor.type) && on_core();
 }
 
 Address plain_address(const LocalView& tensor, uint32_t index) {

@@ -76,15 +76,15 @@ std::vector<std::string_view> modes_for(ApiTypes types) {
                 fmt::format("{} {} with any rounding mode{}", refusal, chip, offer), fix);
 }
 
-// Two int4 lanes share a byte, so the mask must turn them on or off together.
+// Two 4-bit lanes share a byte, so the mask must turn them on or off together.
 void require_whole_bytes(const Lanes& lanes) {
   if (lanes.repeats == 0) return;
   const LaneMask mask = lanes.mask_of(lanes.repeats - 1);
   for (int32_t lane = 0; lane < lanes.width; lane += 2) {
     require_that(
         mask[lane] == mask[lane + 1],
-        "Cast takes int4b_t in pairs that share a byte, but its count or mask splits lanes {} and {}", lane,
-        lane + 1);
+        "Cast takes 4-bit elements in pairs that share a byte, but its count or mask splits lanes {} and {}",
+        lane, lane + 1);
   }
 }
 
@@ -117,7 +117,7 @@ void cast(const LocalView& dst, const LaneSource& src, RoundMode mode, const Lan
   Lanewise instr = lanewise_instr("Cast", op, dst, src, {}, layout);
   instr.rounding = rounding;
   instr.wraps_integers = registers().control.bits[ControlRegister::kCastsWrap];
-  if (types.first == DType::Int4 || types.second == DType::Int4) require_whole_bytes(instr.lanes);
+  if (is_4_bit(types.first) || is_4_bit(types.second)) require_whole_bytes(instr.lanes);
   core().port.issue(instr);
 }
 

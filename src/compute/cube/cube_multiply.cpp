@@ -150,6 +150,31 @@ void add_narrow_floats(const CubeMultiply& instr, const float* a, const float* b
                 instr.saturates_floats ? Overflow::Saturate : Overflow::Native);
 }
 
+// The scales of 16 rows of A or columns of B, for the elements from `first_k` on.
+std::array<double, kFractalRows> scales_at(const CubeMultiply& instr, Address operand, int64_t panel,
+                                           int64_t first_k, const CoreMemory& memory) {
+  const std::vector<float>& values = values_of(DType::Float8E8M0);
+  const std::byte* codes = memory.pointer_to(instr.scale_of(operand, panel * kFractalRows, first_k));
+  std::array<double, kFractalRows> scales;
+  for (int64_t i = 0; i < kFractalRows; ++i)
+    scales[i] = values[std::to_integer<size_t>(codes[(kScalePair * i).count])];
+  return scales;
+}
+
+// Scales apply in doubles, as one of them may be beyond a float's reach where the product of both is not.
+void add_scaled_products(const CubeMultiply& instr, const Panels& a, const Panels& b, int64_t down,
+                         int64_t across, const CoreMemory& memory, float* c) {
+  for (int64_t k = 0; k < instr.k; k += kElementsPerScale) {
+    Tile group{};
+    add_products(group.data(), a[down] + k * kFractalRows, b[across] + k * kFractalRows, kElementsPerScale,
+                 true);
+    const auto of_rows = scales_at(instr, instr.a, down, k, memory);
+    const auto of_columns = scales_at(instr, instr.b, across, k, memory);
+    for (int64_t i = 0; i < kTileSize; ++i)
+      c[i] = static_cast<float>(c[i] + group[i] * of_rows[i / kTileWidth] * of_columns[i % kTileWidth]);
+  }
+}
+
 // Sets a tile of the result to the value that its sums start from.
 void seed_tile(const CubeMultiply& instr, int64_t across, const std::byte* bias, std::byte* c) {
   if (instr.seed == Seed::Zero) std::memset(c, 0, instr.tile().count);
@@ -178,14 +203,16 @@ void execute(const CubeMultiply& instr, CoreMemory& memory) {
   const std::byte* bias = instr.seed == Seed::Bias ? memory.pointer_to(instr.bias) : nullptr;
   const int64_t down = instr.tiles_down();
   const int64_t tile = instr.tile().count;
-  const int64_t together = instr.c_type == DType::Float ? TileRow::kBestCount : 1;
+  const int64_t together = instr.c_type == DType::Float && !instr.is_mx ? TileRow::kBestCount : 1;
   for (int64_t j = 0; j < instr.tiles_across(); j += together) {
     const TileRow row{std::min(together, instr.tiles_across() - j), down * kTileSize, b.panel_size()};
     for (int64_t i = 0; i < down; ++i) {
       std::byte* const sums = c + (j * down + i) * tile;
       for (int64_t each = 0; each < row.count; ++each)
         seed_tile(instr, j + each, bias, sums + each * down * tile);
-      if (instr.c_type == DType::Float) {
+      if (instr.is_mx) {
+        add_scaled_products(instr, a, b, i, j, memory, reinterpret_cast<float*>(sums));
+      } else if (instr.c_type == DType::Float) {
         add_products(reinterpret_cast<float*>(sums), a[i], b[j], dense.k, are_products_exact(instr), row);
       } else {
         is_floating(instr.c_type) ? add_narrow_floats(dense, a[i], b[j], sums)

@@ -126,9 +126,22 @@ Taints find_taints(const FractalGrid& operand, int64_t first_row, int64_t rows, 
   return taints;
 }
 
+// Also taints each of the 16 rows or columns from `first` on that has an undefined MX scale.
+void add_scale_taints(const CubeMultiply& instr, Address operand, int64_t first, const FlowSink& sink,
+                      Taints& taints) {
+  for (int64_t k = 0; instr.is_mx && k < instr.k; k += kScaleFractalDepth) {
+    if (!sink.is_undefined({instr.scale_of(operand, first, k), blocks(1)})) continue;
+    for (int64_t i = 0; i < kFractalRows; ++i) {
+      const Strip pair{instr.scale_of(operand, first + i, k), kScalePair};
+      if (!taints.at(i) && sink.is_undefined(pair)) taints.at(i) = pair;
+    }
+  }
+}
+
 Taints taints_of_columns(const CubeMultiply& instr, int64_t across, const FlowSink& sink) {
   const FractalGrid b{instr.b, fractals(1), fractals(instr.tiles_across()), bits_of(instr.b_type)};
   Taints taints = find_taints(b, across * kFractalRows, kFractalRows, instr.k, sink);
+  add_scale_taints(instr, instr.b, across * kFractalRows, sink, taints);
   for (int64_t i = 0; i < kFractalRows; ++i) {
     const int64_t column = across * kFractalRows + i;
     const auto consider = [&](const Strip& part) {
@@ -232,8 +245,9 @@ void trace_undefined(const CubeMultiply& instr, FlowSink& sink) {
 
   const FractalGrid a{instr.a, instr.a_down, instr.a_across, bits_of(instr.a_type)};
   for (int64_t top = 0; top < rows; top += kFractalRows) {
-    const Taints taints =
+    Taints taints =
         find_taints(a, top, is_vector ? 1 : kFractalRows, instr.k * (instr.is_sparse ? 2 : 1), sink);
+    add_scale_taints(instr, instr.a, top, sink, taints);
     for (int64_t across = 0; across < instr.tiles_across(); ++across) {
       // An undefined sum stays undefined anyway. Copying the tile onto itself lets a finding name this Mmad
       // as the one that added to an uninitialised tile. Only the tile's first element is tested, because the

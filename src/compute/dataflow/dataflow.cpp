@@ -44,14 +44,14 @@ void for_each_range(const Lanes& lanes, int64_t step, Visit visit) {
 
 // How many of an operand's lanes are sure to lie side by side.
 int64_t most_adjacent(const VectorOperand& operand) {
-  if (operand.type == DType::Int4) return 1;
+  if (is_4_bit(operand.type)) return 1;
   return operand.block_stride == blocks(1) ? kRepeatBytes : kBlockBytes / bytes_of(operand.type);
 }
 
 Strip strip_of(const VectorOperand& operand, const LaneRange& range) {
   return {.start = operand.address + operand.position(range.repeat, range.first),
           .width = {bytes_of(operand.type)},
-          .bits = operand.type == DType::Int4 ? nibble_of(range.first) : kWholeByte};
+          .bits = is_4_bit(operand.type) ? nibble_of(range.first) : kWholeByte};
 }
 
 Strip selection_bit(Address bits, int64_t index) {
@@ -69,8 +69,8 @@ std::optional<Strip> strip_of(const VectorOrScalar& source, DType type, const La
 
 // Kernels combine selection bits with Not, And and Or, so one undefined bit must not taint its neighbours.
 bool is_bitwise(const Lanewise& instr) {
-  return facts_of(instr.op).is_bitwise && instr.src[0].type == instr.dst.type &&
-         instr.dst.type != DType::Int4 && std::ranges::count(instr.kinds, SourceKind::Element) == 0;
+  return facts_of(instr.op).is_bitwise && instr.src[0].type == instr.dst.type && !is_4_bit(instr.dst.type) &&
+         std::ranges::count(instr.kinds, SourceKind::Element) == 0;
 }
 
 Flow byte_by_byte(Flow flow) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ascendc/matmul/tiling/search.h"
+#include "isa/cube_load.h"
 
 namespace aicsim::api::cube_tiling {
 namespace {
@@ -57,7 +58,10 @@ struct InputShare {
   // The result is capped at INT32_MAX, far beyond any L1, so that sums cannot overflow.
   [[nodiscard]] int64_t l1_bytes(const L1Part& part) const {
     const double loads = real(block_bytes()) * real(part.depth());
-    return static_cast<int64_t>(std::min(std::max(loads, input.in_l1 ? share_bytes() : 0), real(INT32_MAX)));
+    const auto held = [&](bool is_whole) { return std::max(loads, is_whole ? share_bytes() : 0); };
+    const double scales =
+        input.is_mx ? held(input.has_scales_in_l1) * 8 / real(input.bits * kElementsPerScale) : 0;
+    return static_cast<int64_t>(std::min(held(input.in_l1) + scales, real(INT32_MAX)));
   }
 };
 

@@ -11,10 +11,6 @@
 namespace aicsim::api::cube_tiling {
 namespace {
 
-[[noreturn]] void not_modelled(std::string_view what) {
-  throw Fault(FindingKind::Unsupported, "Matmul tiling with {} is not modelled", what);
-}
-
 // The vendor's manual tells users to search their log for "MatmulApi Tiling", so warnings include that.
 void warn_of_request(std::string_view message) {
   fmt::print(stderr, "aicsim: warning: MatmulApi Tiling: {}\n", message);
@@ -46,6 +42,20 @@ void check_matrices(const TilingRequest& request) {
     if (!holds) warn_of_request(rule);
   }
 }
+
+bool takes_scales(matmul_tiling::TPosition position, matmul_tiling::CubeFormat format) {
+  using matmul_tiling::CubeFormat, matmul_tiling::TPosition;
+  const bool is_plain = format == CubeFormat::ND || format == CubeFormat::VECTOR;
+  const bool is_taken = position == TPosition::TSCM
+                            ? format == CubeFormat::NZ
+                            : (position == TPosition::GM || position == TPosition::VECOUT) &&
+                                  (is_plain || format == CubeFormat::NZ);
+  if (!is_taken) warn_of_request("MX scales must be ND or NZ in GM or VECOUT, or NZ in TSCM");
+  return is_taken;
+}
+
+// The mxTypePara with which each load of a matrix brings just its own scales.
+constexpr int32_t kScalesWithEachLoad = 0x0101'0101;
 
 int32_t field(int64_t value) { return static_cast<int32_t>(value); }
 
@@ -97,7 +107,8 @@ TCubeTiling tiling_of(const TilingRequest& request, const Problem& problem, cons
           .CLayoutInfoN = request.c_layout.n,
           .CLayoutInfoG = request.c_layout.g,
           .CLayoutInfoS2 = request.c_layout.d,
-          .BatchNum = request.batch};
+          .BatchNum = request.batch,
+          .mxTypePara = problem.a.is_mx ? kScalesWithEachLoad : 0};
 }
 
 }  // namespace
@@ -122,10 +133,7 @@ MatmulApiTilingBase::MatmulApiTilingBase(const platform_ascendc::PlatformAscendC
   ascendcPlatform.GetCoreMemSize(CoreMemType::L0_B, platform.l0BSize);
 }
 
-int32_t MatmulApiTilingBase::SetMadType(MatrixMadType madType) {
-  if (madType == MatrixMadType::MXMODE) cube_tiling::not_modelled("MX formats (MatrixMadType::MXMODE)");
-  return set(request_.mad, madType);
-}
+int32_t MatmulApiTilingBase::SetMadType(MatrixMadType madType) { return set(request_.mad, madType); }
 
 int32_t MatmulApiTilingBase::SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n,
                                                    int32_t k) {
@@ -136,14 +144,15 @@ int32_t MatmulApiTilingBase::SetBatchInfoForNormal(int32_t batchA, int32_t batch
   return SetCLayout(request_.batch, m, 1, 1, n);
 }
 
-// NOLINTBEGIN(readability-named-parameter, readability-convert-member-functions-to-static)
-int32_t MatmulApiTilingBase::SetScaleAType(TPosition, CubeFormat, bool) {
-  cube_tiling::not_modelled("MX formats (SetScaleAType)");
+int32_t MatmulApiTilingBase::SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+  if (!cube_tiling::takes_scales(scalePos, scaleType)) return -1;
+  return set(request_.has_a_scales_in_l1, scalePos == TPosition::TSCM);
 }
-int32_t MatmulApiTilingBase::SetScaleBType(TPosition, CubeFormat, bool) {
-  cube_tiling::not_modelled("MX formats (SetScaleBType)");
+
+int32_t MatmulApiTilingBase::SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+  if (!cube_tiling::takes_scales(scalePos, scaleType)) return -1;
+  return set(request_.has_b_scales_in_l1, scalePos == TPosition::TSCM);
 }
-// NOLINTEND(readability-named-parameter, readability-convert-member-functions-to-static)
 
 int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling) {
   result_ = {};

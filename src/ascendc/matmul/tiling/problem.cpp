@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "diag/finding.h"
+#include "isa/cube_load.h"
 
 namespace aicsim::api::cube_tiling {
 namespace {
@@ -30,10 +30,9 @@ DType type_of(std::string_view matrix, DataType type) {
     case DataType::DT_HIFLOAT8: return DType::HiFloat8;
     case DataType::DT_FLOAT8_E5M2: return DType::Float8E5M2;
     case DataType::DT_FLOAT8_E4M3FN: return DType::Float8E4M3;
+    case DataType::DT_FLOAT4_E2M1: return DType::Float4E2M1;
+    case DataType::DT_FLOAT4_E1M2: return DType::Float4E1M2;
     case DataType::DT_FLOAT8_E8M0:
-    case DataType::DT_FLOAT4_E2M1:
-    case DataType::DT_FLOAT4_E1M2:
-      throw Fault(FindingKind::Unsupported, "MxMatmul's type for {} is not modelled", matrix);
     case DataType::DT_UNDEFINED: break;
   }
   throw TilingError("{} has the data type {}, which Matmul does not take", matrix, static_cast<int>(type));
@@ -230,8 +229,13 @@ Problem state_problem(const TilingRequest& request, const Product& product) {
   const DType a = type_of("A", request.a.type);
   const DType b = type_of("B", request.b.type);
   const DType c = type_of("C", request.c.type);
-  reject_if(!product.apis.has("Mmad.fm and filter", {a, b}), "{} has no cube that multiplies {} by {}",
-            product.name, name_of(a), name_of(b));
+  const bool is_mx = request.mad == matmul_tiling::MatrixMadType::MXMODE;
+  const bool takes_as_mx = product.apis.has("MmadMx", {a, b});
+  reject_if(is_mx ? !takes_as_mx : !product.apis.has("Mmad.fm and filter", {a, b}),
+            "{} has no cube that multiplies {} by {}{}", product.name, name_of(a), name_of(b),
+            is_mx         ? " with MX scales"
+            : takes_as_mx ? " without SetMadType(MatrixMadType::MXMODE)"
+                          : "");
   Problem problem{
       .product = product,
       .a = input_of(request.a, a, !request.a.transposed),
@@ -244,12 +248,16 @@ Problem state_problem(const TilingRequest& request, const Product& product) {
       .macs_per_cycle =
           rate_for(a, request.mad == matmul_tiling::MatrixMadType::HF32, product.cube.macs_per_cycle),
       .room = room_of(request, product.memory)};
+  problem.a.is_mx = problem.b.is_mx = is_mx;
+  problem.a.has_scales_in_l1 = is_mx && request.has_a_scales_in_l1;
+  problem.b.has_scales_in_l1 = is_mx && request.has_b_scales_in_l1;
   state_shape(request, problem);
   check_batch(request);
   reject_if(request.is_sparse && (b != DType::Int8 || !request.b.transposed),
             "a sparse B must be of int8_t, and transposed");
   // A fractal of a sparse B covers as much of K as two fractals of A.
-  state_lengths(request, problem, c0_of(a) * (request.is_sparse ? 2 : 1), c0_of(c));
+  state_lengths(request, problem, is_mx ? kScaleFractalDepth : c0_of(a) * (request.is_sparse ? 2 : 1),
+                c0_of(c));
   state_cores(request, problem);
   state_schedule(request, problem);
   return problem;

@@ -45,6 +45,8 @@ struct Input {
   int64_t bits = 0;
   int64_t side_unit = 0;  // The length of its fractals along M or N.
   bool in_l1 = false;     // The kernel puts the whole input in L1 (TSCM) itself.
+  bool is_mx = false;
+  bool has_scales_in_l1 = false;  // The kernel does the same with the input's MX scales.
 
   [[nodiscard]] int64_t bytes(int64_t side, int64_t k) const {
     return round_up(side, side_unit) * k * bits / 8;

@@ -49,6 +49,10 @@ void copy_to_nz(const LocalView& dst, const GlobalView& src, const Matrices& mat
 void load_transposed_b(const LocalView& dst, const LocalView& src, AscendC::LoadData2dTransposeParams params,
                        uint16_t option, uint16_t last_gap);
 
+// Returns the operand in L0A or L0B whose MX scales lie at `address`, which is a sixteenth of a pointer to
+// it.
+LocalView scaled_operand(AscendC::TPosition position, uint64_t address);
+
 void set_window_map(const asc_l13d_fmatrix_config& config, AscendC::FmatrixMode side);
 void set_window_repeat(const asc_load3d_v2_config& config);
 void set_window_pad_bits(uint64_t bits);
@@ -66,6 +70,8 @@ void copy_to_fixpipe_buffer(const LocalView& dst, const LocalView& src, uint32_t
 // `option` is k_direction_align on 2201, and disable_gemv on 3510.
 void multiply(const LocalView& c_matrix, const LocalView& a_matrix, const LocalView& b_matrix,
               AscendC::MmadParams params, bool option);
+void multiply_mx(const LocalView& c_matrix, const LocalView& a_matrix, const LocalView& b_matrix,
+                 AscendC::MmadParams params, bool disable_gemv);
 void set_hif8_mode(bool is_on);
 
 struct StoreConfig {
@@ -158,6 +164,16 @@ AICSIM_C_LOAD_RECTANGLE(asc_copy_l12l0a_transpose, AICSIM_IN_L0A, true)
 AICSIM_C_LOAD_RECTANGLE(asc_copy_l12l0b_transpose, AICSIM_IN_L0B, true)
 #undef AICSIM_C_LOAD_RECTANGLE
 
+#define AICSIM_C_LOAD_SCALES(name, position)                                                                   \
+  AICSIM_C_BOTH(k3510, (), name,                                                                               \
+                (uint64_t dst, const fp8_e8m0_t* src, uint16_t x_start_pos, uint16_t y_start_pos,              \
+                 uint8_t x_step, uint8_t y_step, uint16_t src_stride, uint16_t dst_stride),                    \
+                load_scales(c_api::scaled_operand(AscendC::TPosition::position, dst), AICSIM_IN_L1(src),       \
+                            {x_start_pos, y_start_pos, x_step, y_step, src_stride, dst_stride}))
+AICSIM_C_LOAD_SCALES(asc_copy_l12l0a_mx, A2)
+AICSIM_C_LOAD_SCALES(asc_copy_l12l0b_mx, B2)
+#undef AICSIM_C_LOAD_SCALES
+
 #define AICSIM_C_SQUARES Element* dst, const Element* src, uint16_t index_id, uint8_t repeat, uint16_t src_stride, uint16_t dst_gap
 AICSIM_C_BOTH(k2201, (class Element), asc_copy_l12l0a_trans, (AICSIM_C_SQUARES, bool enable_addr_decrement, uint16_t dst_frac_gap),
               load_transposed(AICSIM_IN_L0A(dst), AICSIM_IN_L1(src),
@@ -240,6 +256,9 @@ AICSIM_C_CALL(kAny, (), asc_copy_l12fb, (void* dst, const void* src, AICSIM_C_GA
 AICSIM_C_MMAD(kAny, asc_mmad)
 AICSIM_C_MMAD(k2201, asc_mmad_s4)
 #undef AICSIM_C_MMAD
+AICSIM_C_BOTH(k3510, (class Sum, class Left, class Right), asc_mmad_mx,
+              (AICSIM_C_PRODUCT, uint8_t unit_flag, bool disable_gemv, bool c_matrix_source, bool c_matrix_init_val),
+              c_api::multiply_mx(AICSIM_C_MATRICES, disable_gemv))
 AICSIM_C_BOTH(k2201, (class Sum, class Left, class Right), asc_mmad_sparse,
               (AICSIM_C_PRODUCT, uint8_t unit_flag, bool c_matrix_source, bool c_matrix_init_val),
               mmad_sparse(AICSIM_C_MATRICES))

@@ -9,6 +9,9 @@ using bfloat16_t = aicsim::BFloat16;
 using fp8_e4m3fn_t = aicsim::Float8E4M3;
 using fp8_e5m2_t = aicsim::Float8E5M2;
 using hifloat8_t = aicsim::HiFloat8;
+using fp8_e8m0_t = aicsim::Float8E8M0;
+using fp4x2_e2m1_t = aicsim::Float4E2M1;
+using fp4x2_e1m2_t = aicsim::Float4E1M2;
 using int4b_t = aicsim::Int4;
 
 // A type that aicsim lacks. Templates that serve several products compare their types with it, so it has a
@@ -24,11 +27,8 @@ using int4b_t = aicsim::Int4;
   inline constexpr const char* aicsim::api::kLackedType<Name> = "the type " #Name;                \
   template <>                                                                                     \
   inline constexpr int64_t aicsim::api::kElementBits<Name> = width;
-AICSIM_LACKED_TYPE(fp8_e8m0_t, 8)
 AICSIM_LACKED_TYPE(mx_fp8_e4m3_t, 8)
 AICSIM_LACKED_TYPE(mx_fp8_e5m2_t, 8)
-AICSIM_LACKED_TYPE(fp4x2_e1m2_t, 4)
-AICSIM_LACKED_TYPE(fp4x2_e2m1_t, 4)
 AICSIM_LACKED_TYPE(int4x2_t, 4)
 AICSIM_LACKED_TYPE(int2b_t, 2)
 AICSIM_LACKED_TYPE(uint1b_t, 1)

@@ -124,4 +124,18 @@ AICSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const 
   Mmad(dst, fm, filter, bias, mmadParams.unpacked());
 }
 
+template <class T, class U, class S, class Params,
+          std::enable_if_t<std::is_same_v<Params, MmadBitModeParams>, int> = 0>
+AICSIM_API void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                       const Params& mmadParams) {
+  MmadMx(dst, fm, filter, mmadParams.unpacked());
+}
+
+template <class T, class U, class S, class V, class Params,
+          std::enable_if_t<std::is_same_v<Params, MmadBitModeParams>, int> = 0>
+AICSIM_API void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                       const LocalTensor<V>& bias, const Params& mmadParams) {
+  MmadMx(dst, fm, filter, bias, mmadParams.unpacked());
+}
+
 }  // namespace AscendC

@@ -36,7 +36,8 @@ struct Dn2NzParams {
 
 namespace aicsim::api {
 
-// These two copy matrices to NZ in L1. An ND source may be in GM or UB. `params` counts int4b_t in pairs.
+// These two copy matrices to NZ in L1. An ND source may be in GM or UB. `params` counts 4-bit elements in
+// pairs.
 void copy_nd_to_l1(const LocalView& dst, CopyOperand src, const AscendC::Nd2NzParams& params);
 void copy_dn_to_l1(const LocalView& dst, const GlobalView& src, const AscendC::Dn2NzParams& params,
                    bool small_c0);

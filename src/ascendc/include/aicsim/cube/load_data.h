@@ -5,6 +5,7 @@
 
 #include "aicsim/copy/data_copy.h"
 #include "aicsim/core/config_value.h"
+#include "numeric/numbers.h"
 
 namespace AscendC {
 
@@ -55,6 +56,27 @@ struct LoadData2DParamsV2 {
   uint16_t dstStride = 0;
   bool ifTranspose = false;
   uint8_t sid = 0;
+};
+
+// A rectangle of MX scales, in fractals of 32 bytes. x runs along M or N, and y along K. A stride runs from
+// one value of x to the next.
+struct LoadData2DMxParams {
+  constexpr LoadData2DMxParams() = default;
+  constexpr LoadData2DMxParams(uint16_t first_x, uint16_t first_y, uint8_t x_count, uint8_t y_count,
+                               uint16_t src_stride, uint16_t dst_stride)
+      : xStartPosition(first_x),
+        yStartPosition(first_y),
+        xStep(x_count),
+        yStep(y_count),
+        srcStride(src_stride),
+        dstStride(dst_stride) {}
+
+  uint16_t xStartPosition = 0;
+  uint16_t yStartPosition = 0;
+  uint8_t xStep = 0;
+  uint8_t yStep = 0;
+  uint16_t srcStride = 0;
+  uint16_t dstStride = 0;
 };
 
 // Each repeat transposes a square of one, two or four fractals. startIndex and srcStride count such squares,
@@ -239,6 +261,11 @@ void load_transposed(const LocalView& dst, const LocalView& src,
 void load_transposed(const LocalView& dst, const LocalView& src,
                      const AscendC::LoadData2dTransposeParamsV2& params);
 
+// Loads the scales of the MX matrix at `operand`, in L0A or L0B, into the memory beside that.
+void load_scales(const LocalView& operand, const LocalView& src, const AscendC::LoadData2DMxParams& params);
+void load_mx(const LocalView& dst, const LocalView& src, const LocalView& scales,
+             const AscendC::LoadData2DParamsV2& params, const AscendC::LoadData2DMxParams& scale_params);
+
 void load_sparse(const LocalView& dst, const LocalView& src, const LocalView& indices,
                  const AscendC::LoadData2DParams& params);
 
@@ -272,6 +299,14 @@ AICSIM_LOAD(LoadData, load_data, GlobalTensor, LoadData2DParamsV2)
 AICSIM_LOAD(LoadDataWithTranspose, load_transposed, LocalTensor, LoadData2dTransposeParams)
 AICSIM_LOAD(LoadDataWithTranspose, load_transposed, LocalTensor, LoadData2dTransposeParamsV2)
 #undef AICSIM_LOAD
+
+template <class T, class U>
+AICSIM_API void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src,
+                         const LocalTensor<aicsim::Float8E8M0>& srcMx,
+                         const LoadData2DParamsV2& loadDataParams,
+                         const LoadData2DMxParams& loadMxDataParams) {
+  aicsim::api::load_mx(dst.view(), src.view(), srcMx.view(), loadDataParams, loadMxDataParams);
+}
 
 template <class T = int8_t, class U = uint8_t, bool = true, bool = true>
 AICSIM_API void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src,

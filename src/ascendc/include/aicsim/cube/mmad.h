@@ -66,6 +66,8 @@ namespace aicsim::api {
 // `bias` is null if the call has none.
 void mmad(const LocalView& dst, const LocalView& a, const LocalView& b, const LocalView* bias,
           const AscendC::MmadParams& params);
+void mmad_mx(const LocalView& dst, const LocalView& a, const LocalView& b, const LocalView* bias,
+             const AscendC::MmadParams& params);
 void mmad_sparse(const LocalView& dst, const LocalView& a, const LocalView& b,
                  const AscendC::MmadParams& params);
 
@@ -83,6 +85,18 @@ template <class T, class U, class S, class V>
 AICSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const LocalTensor<V>& bias, const MmadParams& mmadParams) {
   aicsim::api::mmad(dst.view(), fm.view(), filter.view(), &bias.view(), mmadParams);
+}
+
+template <class T, class U, class S>
+AICSIM_API void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                       const MmadParams& mmadParams) {
+  aicsim::api::mmad_mx(dst.view(), fm.view(), filter.view(), nullptr, mmadParams);
+}
+
+template <class T, class U, class S, class V>
+AICSIM_API void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                       const LocalTensor<V>& bias, const MmadParams& mmadParams) {
+  aicsim::api::mmad_mx(dst.view(), fm.view(), filter.view(), &bias.view(), mmadParams);
 }
 
 template <class T = int32_t, class U = int8_t, bool = true, bool = true>

@@ -31,13 +31,13 @@ struct MatrixType {
   LayoutMode layout = LayoutMode::NONE;
   bool is_shared = false;  // IBSHARE: both vector cores of a block use the same matrix.
   bool is_sparse = false;
-  const char* unmodelled = nullptr;  // Names a feature of the type that aicsim lacks, such as MX.
+  const ScaleType* mx = nullptr;  // This is null unless the matrix has MX scales.
 };
 
 template <class Type>
-inline constexpr MatrixType kMatrixTypeOf{Type::pos,       Type::format,     kDTypeOf<typename Type::T>,
-                                          Type::isTrans,   Type::layout,     Type::ibShare,
-                                          Type::kIsSparse, Type::kUnmodelled};
+inline constexpr MatrixType kMatrixTypeOf{Type::pos,       Type::format,   kDTypeOf<typename Type::T>,
+                                          Type::isTrans,   Type::layout,   Type::ibShare,
+                                          Type::kIsSparse, Type::kMxScales};
 
 enum class Policy : uint8_t { Default, UpperTriangle, LowerTriangle, NBuffer33, WithScale, SplitM, SplitN };
 
@@ -74,7 +74,7 @@ struct Handle {
   const Description* description = nullptr;
 };
 
-enum class InputName : uint8_t { A, B, Bias, QuantVector };
+enum class InputName : uint8_t { A, B, Bias, QuantVector, ScaleA, ScaleB };
 
 // Says where and how a call such as GetTensorC or IterateAll writes C.
 struct Output {

@@ -162,6 +162,19 @@ constexpr void apply(MatmulConfig& config, const MatmulFuncParams& params) {
   config.enableL1BankConflictOptimise = params.enableL1BankConflictOptimise;
 }
 
+// The scales of an MX matrix, as MatmulTypeWithScale describes them.
+struct ScaleType {
+  AscendC::TPosition position = AscendC::TPosition::GM;
+  CubeFormat format = CubeFormat::ND;
+  bool may_transpose = false;
+};
+
+// The bits that a base block takes in L1, with a byte of MX scale for every 32 elements if it has those.
+template <class Matrix>
+constexpr int64_t bits_in_l1(int64_t elements) {
+  return kElementBits<typename Matrix::T> * elements + (Matrix::kIsMx ? elements / 32 * 8 : 0);
+}
+
 inline constexpr int32_t kUsualL1Bytes = 512 * 1024;
 
 // Returns how many base blocks (baseM x baseK tiles of A, or baseK x baseN of B) one load into L1 takes along
@@ -275,13 +288,21 @@ struct MatmulType {
   static constexpr bool ibShare = IBSHARE;
   static constexpr TPosition srcPos = SRCPOS;
   static constexpr bool kIsSparse = false;
-  static constexpr const char* kUnmodelled = nullptr;
+  static constexpr bool kIsMx = false;
+  static constexpr const aicsim::api::mm::ScaleType* kMxScales = nullptr;
 };
 
 template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
-          auto... rest>
-struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS> {
-  static constexpr const char* kUnmodelled = "MX Matmul (MatmulTypeWithScale)";
+          TPosition SRCPOS = TPosition::GM, CubeFormat SCALE_FORMAT = FORMAT, bool SCALE_ISTRANS = ISTRANS,
+          TPosition SCALE_SRCPOS = SRCPOS>
+struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LayoutMode::NONE, false, SRCPOS> {
+  static constexpr TPosition scalePosition = SCALE_POSITION;
+  static constexpr CubeFormat scaleFormat = SCALE_FORMAT;
+  static constexpr bool isScaleTrans = SCALE_ISTRANS;
+  static constexpr TPosition srcScalePos = SCALE_SRCPOS;
+  static constexpr bool kIsMx = true;
+  static constexpr aicsim::api::mm::ScaleType kScaleType{SCALE_POSITION, SCALE_FORMAT, SCALE_ISTRANS};
+  static constexpr const aicsim::api::mm::ScaleType* kMxScales = &kScaleType;
 };
 
 template <TPosition POSITION, TPosition INDEX_POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
@@ -310,7 +331,7 @@ inline constexpr int32_t L1_SIZE = aicsim::api::mm::kUsualL1Bytes;
 template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG,
                                                    int32_t l1Size = aicsim::api::mm::kUsualL1Bytes) {
-  using aicsim::api::kElementBits, aicsim::api::mm::blocks_per_load;
+  using aicsim::api::mm::bits_in_l1, aicsim::api::mm::blocks_per_load;
   MatmulApiStaticTiling tiling{{}, mmCFG};
   tiling.singleCoreM = static_cast<int32_t>(mmCFG.singleCoreM);
   tiling.singleCoreN = static_cast<int32_t>(mmCFG.singleCoreN);
@@ -322,8 +343,8 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG,
       (mmCFG.enableSetBias ? sizeof(typename Bias::T) : 0) + (mmCFG.enableQuantVector ? sizeof(uint64_t) : 0);
   const int64_t room = l1Size - tiling.baseN * static_cast<int64_t>(column_bytes);
   tiling.stepM = tiling.stepN = tiling.baseK > 0 ? 1 : 0;
-  tiling.stepKa = blocks_per_load(mmCFG, kElementBits<typename A::T> * tiling.baseM * tiling.baseK, room);
-  tiling.stepKb = blocks_per_load(mmCFG, kElementBits<typename B::T> * tiling.baseN * tiling.baseK, room);
+  tiling.stepKa = blocks_per_load(mmCFG, bits_in_l1<A>(int64_t{tiling.baseM} * tiling.baseK), room);
+  tiling.stepKb = blocks_per_load(mmCFG, bits_in_l1<B>(int64_t{tiling.baseN} * tiling.baseK), room);
   tiling.depthA1 = 2 * tiling.stepKa;
   tiling.depthB1 = 2 * tiling.stepKb;
   return tiling;

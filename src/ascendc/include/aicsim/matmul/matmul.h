@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aicsim/matmul/calls.h"
+#include "numeric/numbers.h"
 
 namespace AscendC {
 
@@ -48,6 +49,7 @@ class Matmul : public aicsim::api::mm::Handle {
  public:
   using SrcAT = typename A_TYPE::T;
   using SrcBT = typename B_TYPE::T;
+  using ScaleT = aicsim::Float8E8M0;
   using DstT = typename C_TYPE::T;
   using BiasT = typename BIAS_TYPE::T;
 
@@ -70,18 +72,24 @@ class Matmul : public aicsim::api::mm::Handle {
     aicsim::api::mm::set_single_shape(*this, "SetTail", tailM, tailN, tailK);
   }
 
-#define AICSIM_INPUTS(Tensor)                                                          \
-  AICSIM_API void SetTensorA(const Tensor<SrcAT>& tensor, bool isTransposeA = false) { \
-    aicsim::api::mm::set_input(*this, InputName::A, tensor.view(), isTransposeA);      \
-  }                                                                                    \
-  AICSIM_API void SetTensorB(const Tensor<SrcBT>& tensor, bool isTransposeB = false) { \
-    aicsim::api::mm::set_input(*this, InputName::B, tensor.view(), isTransposeB);      \
-  }                                                                                    \
-  AICSIM_API void SetBias(const Tensor<BiasT>& tensor) {                               \
-    aicsim::api::mm::set_input(*this, InputName::Bias, tensor.view());                 \
-  }                                                                                    \
-  AICSIM_API void SetQuantVector(const Tensor<uint64_t>& tensor) {                     \
-    aicsim::api::mm::set_input(*this, InputName::QuantVector, tensor.view());          \
+#define AICSIM_INPUTS(Tensor)                                                                     \
+  AICSIM_API void SetTensorA(const Tensor<SrcAT>& tensor, bool isTransposeA = false) {            \
+    aicsim::api::mm::set_input(*this, InputName::A, tensor.view(), isTransposeA);                 \
+  }                                                                                               \
+  AICSIM_API void SetTensorB(const Tensor<SrcBT>& tensor, bool isTransposeB = false) {            \
+    aicsim::api::mm::set_input(*this, InputName::B, tensor.view(), isTransposeB);                 \
+  }                                                                                               \
+  AICSIM_API void SetTensorScaleA(const Tensor<ScaleT>& tensor, bool isTransposeScaleA = false) { \
+    aicsim::api::mm::set_input(*this, InputName::ScaleA, tensor.view(), isTransposeScaleA);       \
+  }                                                                                               \
+  AICSIM_API void SetTensorScaleB(const Tensor<ScaleT>& tensor, bool isTransposeScaleB = true) {  \
+    aicsim::api::mm::set_input(*this, InputName::ScaleB, tensor.view(), isTransposeScaleB);       \
+  }                                                                                               \
+  AICSIM_API void SetBias(const Tensor<BiasT>& tensor) {                                          \
+    aicsim::api::mm::set_input(*this, InputName::Bias, tensor.view());                            \
+  }                                                                                               \
+  AICSIM_API void SetQuantVector(const Tensor<uint64_t>& tensor) {                                \
+    aicsim::api::mm::set_input(*this, InputName::QuantVector, tensor.view());                     \
   }
   AICSIM_INPUTS(GlobalTensor)
   AICSIM_INPUTS(LocalTensor)
@@ -234,8 +242,6 @@ class Matmul : public aicsim::api::mm::Handle {
     aicsim::api::mm::refuse_unmodelled(#Name " of Matmul"); \
   }
 
-  AICSIM_UNMODELLED(void, SetTensorScaleA)
-  AICSIM_UNMODELLED(void, SetTensorScaleB)
   AICSIM_UNMODELLED(void, SetAntiQuantScalar)
   AICSIM_UNMODELLED(void, SetAntiQuantVector)
 #undef AICSIM_UNMODELLED

@@ -138,6 +138,8 @@ struct TilingRequest {
   Matrix c;
   Matrix bias;
   bool has_bias = false;
+  bool has_a_scales_in_l1 = false;  // The kernel puts the MX scales in TSCM itself.
+  bool has_b_scales_in_l1 = false;
   Sides shape;
   Sides original;  // The whole matrices, from SetOrgShape. `k` is Ka.
   int32_t original_kb = -1;

@@ -27,7 +27,7 @@ AICSIM_API constexpr uint64_t stated_elements(const GlobalView& view) {
 
 // Returns the view that starts `elements` further on. The pointer may be null, so the sums are unsigned.
 AICSIM_API inline GlobalView advanced(GlobalView view, uint64_t elements) {
-  const uint64_t bytes = view.type == DType::Int4 ? elements / 2 : elements * view.element_bytes;
+  const uint64_t bytes = is_4_bit(view.type) ? elements / 2 : elements * view.element_bytes;
   view.pointer = reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(view.pointer) + bytes);
   const bool steps_back = elements >= kPastTheEnd;
   if (elements < stated_elements(view)) {

@@ -77,8 +77,7 @@ AICSIM_API inline void store_watched(LocalView& member, const LocalView& value) 
 
 // Two 4-bit elements share a byte, so sizes are computed in bits.
 template <class T>
-inline constexpr int64_t kElementBits =
-    kDTypeOf<T> == DType::Int4 ? 4 : 8 * int64_t{sizeof(AscendC::PrimT<T>)};
+inline constexpr int64_t kElementBits = is_4_bit(kDTypeOf<T>) ? 4 : 8 * int64_t{sizeof(AscendC::PrimT<T>)};
 
 // For an element type that aicsim declares but does not model, this names it in the error. Otherwise null.
 template <class T>
@@ -86,7 +85,7 @@ inline constexpr const char* kLackedType = nullptr;
 
 template <class View>
 AICSIM_API constexpr int64_t element_bits(const View& view) {
-  return view.type == DType::Int4 ? 4 : 8 * int64_t{view.element_bytes};
+  return is_4_bit(view.type) ? 4 : 8 * int64_t{view.element_bytes};
 }
 
 // Returns a view of the same bytes as elements of type T.

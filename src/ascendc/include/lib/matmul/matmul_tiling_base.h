@@ -78,7 +78,7 @@ class MatmulApiTilingBase {
   int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k);
   int32_t SetBatchNum(int32_t batch) { return set(request_.batch, batch); }
 
-  // MX tilings are not modelled, so these end the run with an error that says so.
+  // These return -1, and print the reason, for a position or a format that MX scales cannot have.
   int32_t SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans = false);
   int32_t SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans = true);
 
