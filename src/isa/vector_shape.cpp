@@ -46,7 +46,8 @@ Lanes Lanes::counted(int64_t count, int32_t width) {
   return {.mask = first_lanes(width),
           .repeats = repeats,
           .width = width,
-          .last_width = static_cast<int32_t>(count - (repeats - 1) * width)};
+          .last_width = static_cast<int32_t>(count - (repeats - 1) * width),
+          .is_counted = true};
 }
 
 void add_lane_accesses(AccessKind kind, const VectorOperand& operand, const Lanes& lanes, Accesses& out) {

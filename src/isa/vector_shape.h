@@ -26,8 +26,9 @@ inline const LaneMask& first_lanes(int64_t count) { return kFirstLanes.at(count)
 struct Lanes {
   LaneMask mask;  // Applies to every repeat. No bit at or above `width` is set.
   int64_t repeats = 0;
-  int32_t width = 0;       // The lanes in a repeat, which span 256 bytes of the widest operand.
-  int32_t last_width = 0;  // The lanes in the last repeat. Only a count can make this less than `width`.
+  int32_t width = 0;        // The lanes in a repeat, which span 256 bytes of the widest operand.
+  int32_t last_width = 0;   // The lanes in the last repeat. Only a count can make this less than `width`.
+  bool is_counted = false;  // The call gave a count of elements, and no mask.
 
   bool operator==(const Lanes&) const = default;
 

@@ -21,8 +21,9 @@ struct Chip {
   const SiteTable& sites;
   Findings& findings;
   EventBus event_bus;
-  DataPath& data;         // moves the bytes of each instruction that ends
-  bool auto_sync = true;  // whether the vendor's compiler adds flags and barriers to this kernel
+  DataPath& data;            // moves the bytes of each instruction that ends
+  bool auto_sync = true;     // whether the vendor's compiler adds flags and barriers to this kernel
+  bool fuses_calls = false;  // whether it fuses this kernel's neighbouring vector calls
   std::vector<Team> teams;
   GmSystem gm;
   DecodeCache decode_cache;

@@ -50,6 +50,7 @@ struct LaunchBegin {
   KernelKind kind = KernelKind::Vector;
   int64_t blocks = 0;
   bool auto_sync = true;
+  bool vf_fusion = true;
 };
 
 // The load that a launch put on GM's two links: from the cores to L2, and from L2 to HBM.

@@ -131,6 +131,7 @@ void Machine::run(const MachineLaunch& launch) {
             .event_bus = event_bus_,
             .data = data_,
             .auto_sync = begin.auto_sync,
+            .fuses_calls = begin.vf_fusion && product_.banks.through_registers,
             .teams = form_teams(product_.cores, begin.kind, begin.blocks),
             .gm = GmSystem(product_, timing_model, l2_, elapsed_),
             .decode_cache = DecodeCache(timing_model, product_.memory.gm_granule)};

@@ -91,7 +91,9 @@ void for_each_figure(Product& product, Visit visit) {
     hardware(fmt::format("{}.requests_in_flight", name), figures.requests_in_flight, kPositive);
   };
   transfer("gm_read", product.gm_read);
+  hardware("gm_read.setup_cycles", gm.read_setup, Range{});
   transfer("gm_write", product.gm_write);
+  hardware("gm_write.in_order", gm.stores_in_order);
 
   for (const std::string_view name : kRouteNames.names) {
     RouteFigures& route = product.routes[*kRouteNames.parse(name)];
@@ -115,6 +117,8 @@ void for_each_figure(Product& product, Visit visit) {
   hardware("cube.skipping_store_slowdown", cube.skipping_store_slowdown, Range{1, 100});
   hardware("cube.im2col_most_extra_cycles", cube.im2col_most_extra, Range{0, 10'000});
   hardware("cube.read_requests_in_flight", cube.read_requests_in_flight, kPositive);
+  hardware("cube.nd_to_nz_lines_in_flight", cube.nd_to_nz_lines_in_flight, kPositive);
+  hardware("cube.nd_to_nz_row_cycles", cube.nd_to_nz_row_cycles, Range{0, 1000});
   hardware("cube.nd_to_nz_bytes_per_cycle", cube.nd_to_nz_bytes_per_cycle, kRate);
   correction("cube.shared_l1_read_slowdown", cube.shared_l1_read_slowdown, Range{1, 100});
   correction("cube.shared_l1_write_slowdown", cube.shared_l1_write_slowdown, Range{1, 100});
@@ -141,6 +145,7 @@ void for_each_figure(Product& product, Visit visit) {
   correction("scalar.divide_cycles", scalar.divide, Range{0, 1000});
   hardware("scalar.vector_code_cache_bytes", scalar.vector_code_cache, Range{1024, 1 << 24});
   hardware("scalar.cube_code_cache_bytes", scalar.cube_code_cache, Range{1024, 1 << 24});
+  hardware("scalar.start_code_bytes", scalar.start_code, Range{0, 1 << 24});
   hardware("scalar.fetch_cycles", scalar.fetch_cycles, Range{0, 100});
   hardware("scalar.cache_hit_cycles", scalar.cache_hit, kPositive);
   hardware("scalar.cache_bytes", scalar.cache_size, Range{1024, 1 << 24});

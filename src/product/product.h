@@ -61,6 +61,8 @@ struct GmFigures {
   double same_line_cycles = 0;  // HBM loses this long for each miss on a line that serves another core.
   double drift = 0;             // Real cores drift out of step by this share of GM's latency.
   Cycles atomic_latency;        // An atomic takes this much longer than a plain write.
+  Cycles read_setup;            // This much of a load's latency is the pipe's own, and no request's.
+  bool stores_in_order = false;  // A request of MTE3 that waits for its line holds up those behind it.
 };
 
 // UB's banks. Consecutive 32-byte blocks lie in consecutive groups, and each group has several banks.
@@ -91,6 +93,7 @@ struct ScalarFigures {
   Cycles cache_miss;
   Bytes vector_code_cache;        // The instruction cache of a vector core.
   Bytes cube_code_cache;          // That of a cube core or a coupled core.
+  Bytes start_code;               // This much of a kernel's code arrives during `start`.
   double fetch_cycles = 0;        // Fetching one instruction that is not in that cache.
   double system_counter_mhz = 0;  // GetSystemCycle counts at this rate.
 };
@@ -133,6 +136,8 @@ struct CubeFigures {
   Cycles im2col_most_extra;  // A 3D load takes at most this much longer for each fractal than a 2D load.
   int read_requests_in_flight =
       0;  // A load from GM into L1 or L0 has at most this many requests outstanding.
+  int nd_to_nz_lines_in_flight = 0;     // A copy from ND to NZ has a buffer for this many lines of L2.
+  double nd_to_nz_row_cycles = 0;       // It takes at least this long for each row that it reads.
   double nd_to_nz_bytes_per_cycle = 0;  // A copy rearranges ND into NZ at most this fast.
   double shared_l1_read_slowdown = 0;   // MTE1 slows by this factor while MTE2 writes to L1.
   double shared_l1_write_slowdown = 0;  // A copy from ND to NZ slows by this factor while MTE1 has work.

@@ -110,7 +110,7 @@ void Device::launch(const KernelLaunch& launch) {
     const auto make_thread = [&](Core& core) {
       return std::make_unique<KernelThread>(state.host, core, state.stacks[core.id()], launch);
     };
-    state.machine.run({{index, launch.name, launch.kind, launch.blocks, launch.auto_sync},
+    state.machine.run({{index, launch.name, launch.kind, launch.blocks, launch.auto_sync, launch.vf_fusion},
                        make_thread,
                        state.options.in_step,
                        launch.timing_model,

@@ -49,6 +49,7 @@ struct KernelLaunch {
   TimingModel* timing_model = nullptr;
   const void* code = nullptr;  // Tells kernels of one name apart, such as a template's instantiations.
   bool prints = true;          // If false, the text of the kernel's printf and DumpTensor is dropped.
+  bool vf_fusion = true;       // The kernel was not built with --cce-simd-vf-fusion=false.
 };
 
 // An Observer only listens. A LaunchHook is called at the moments when it may take the process over, to fork

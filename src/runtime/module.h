@@ -68,6 +68,7 @@ class Module {
   api::HostContext api_context;
   std::filesystem::path own_file;  // The program is told that this is its executable, unless it is empty.
   bool auto_sync = true;
+  bool vf_fusion = true;
   std::optional<KernelKind> kernel_kind;  // A kernel that states no kind gets this one.
   std::optional<Symbolizer> symbolizer;
   CodePlacement placement;

@@ -118,6 +118,7 @@ Module& Session::load(const BuiltPlugin& plugin) {
   Module& module = state_->host.modules.emplace_back(state_->host);
   if (!state_->program.empty()) module.own_file = std::filesystem::weakly_canonical(state_->program);
   module.auto_sync = plugin.auto_sync;
+  module.vf_fusion = plugin.vf_fusion;
   module.kernel_kind = plugin.kernel_kind;
   try {
     module.load(plugin.file, plugin.user_files);

@@ -306,6 +306,8 @@ SortedSwitches sort_switches(std::span<const std::string> switches) {
       sorted.quote_folders.push_back(value);
     } else if (word.starts_with("-U")) {
       sorted.undefines.push_back(word);
+    } else if (word == "--cce-simd-vf-fusion=true" || word == "--cce-simd-vf-fusion=false") {
+      sorted.vf_fusion = word.ends_with("true");
     } else if (const std::optional<OptionWords> spelt = language_option(word)) {
       sorted.language.insert(sorted.language.end(), spelt->begin(), spelt->end());
     } else {

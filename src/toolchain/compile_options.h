@@ -38,6 +38,7 @@ struct SortedSwitches {
   std::vector<std::string> macro_headers;   // the values of -imacros
   std::vector<std::string> quote_folders;   // the values of -iquote
   std::vector<std::string> dropped;
+  bool vf_fusion = true;  // the last value of --cce-simd-vf-fusion
 };
 
 SortedSwitches sort_switches(std::span<const std::string> switches);

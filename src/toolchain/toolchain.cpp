@@ -156,6 +156,7 @@ BuiltPlugin describe(fs::path file, const Manifest& manifest) {
   }
   for (size_t source = 0; source < manifest.sources.size(); ++source) {
     const SortedSwitches switches = sort_switches(manifest.options_of(source).switches);
+    built.vf_fusion = built.vf_fusion && switches.vf_fusion;
     for (const std::string& option : switches.dropped) {
       if (std::ranges::count(built.dropped_options, option) == 0) built.dropped_options.push_back(option);
     }

@@ -43,6 +43,7 @@ struct BuiltPlugin {
   std::filesystem::path file;
   std::vector<std::string> user_files;  // sources and their own headers, as the compiler saw them
   bool auto_sync = true;
+  bool vf_fusion = true;  // false if any source turns --cce-simd-vf-fusion off
   std::optional<KernelKind> kernel_kind;
   std::map<std::string, std::string> texts;  // the contents of user_files when they were built
   std::vector<std::string> dropped_options;  // compile options that aicsim does not follow

@@ -117,6 +117,17 @@ TEST_CASE("short bursts go no faster than the requests in flight come back") {
   CHECK(bench.of(2).end - bench.of(1).end == kReadLatency * (kRows / kInFlight));
 }
 
+TEST_CASE("a load pays for its setup once, and not in each round of requests") {
+  constexpr int64_t kInFlight = 10;
+  constexpr int64_t kRows = 100;
+  constexpr Cycles kSetup{70};
+  Bench bench({fmt::format("gm_read.requests_in_flight={}", kInFlight),
+               fmt::format("gm_read.setup_cycles={}", kSetup.count)});
+  bench.run([] { issue({read_rows(0, 64, kRows, 1024), read_rows(64, 64, kRows, 1024)}); });
+  CHECK(bench.latency(1) == kReadLatency);
+  CHECK(bench.of(2).end - bench.of(1).end == (kReadLatency - kSetup) * (kRows / kInFlight));
+}
+
 constexpr Cycles kTurn{40};
 constexpr int64_t kWindow = 32;
 
@@ -171,6 +182,31 @@ TEST_CASE("a transfer's own short bursts take turns at their line, and hold thei
   const Cycles round = kReadLatency + kTurn * (kLine / pitch - 1);
   // The first window leaves a request a cycle.
   CHECK(bench.of(1).end - bench.of(1).start == round * (kRows / kWindow) + Cycles{kWindow});
+}
+
+Transfer write_rows(int64_t length, int64_t rows, int64_t pitch) {
+  return {.dst = Bench::gm(0), .src = ub(0), .burst = {length}, .bursts = rows, .dst_stride = {pitch}};
+}
+
+TEST_CASE("stores in order take their turns at one line before they go on to the next") {
+  constexpr int64_t kLines = 8;
+  constexpr int64_t kRowsInLine = kLine / 64;
+  const auto time_of = [](bool in_order, int64_t pitch) {
+    Bench bench = with_turns({fmt::format("gm_write.in_order={}", in_order)});
+    run_warm(bench, [&] { port().issue(write_rows(64, kLines * kRowsInLine, pitch)); });
+    return bench.of(1).end - bench.of(1).start;
+  };
+  const Cycles at_one_line = kTurn * (kRowsInLine - 1);
+  CHECK(time_of(true, 64) == at_one_line * kLines + kWriteLatency);
+  CHECK(time_of(false, 64) == from_l2(kLines * kLine) + at_one_line + kWriteLatency);
+  CHECK(time_of(true, kLine) == from_l2(kLines * kLine) + kWriteLatency);
+}
+
+TEST_CASE("a store in order that waits for its line holds up the next, which is to another line") {
+  const bool in_order = GENERATE(false, true);
+  Bench bench = with_turns({fmt::format("gm_write.in_order={}", in_order)});
+  run_warm(bench, [] { issue({write_bytes(0, 64), write_bytes(64, 64), write_bytes(kLine, 64)}); });
+  CHECK(bench.of(3).start - bench.of(1).start == (in_order ? kTurn + Cycles{1} : kIssue * 2));
 }
 
 TEST_CASE("bursts under a block that lie back to back travel as one") {
@@ -287,6 +323,47 @@ NdToNz cut_into_l1() {
           .columns = 16,
           .element = {2},
           .src_column = {2}};
+}
+
+// Rows of `length` bytes that start `pitch` apart.
+NdToNz cut_rows(int64_t from, int64_t length, int64_t rows, int64_t pitch) {
+  NdToNz copy = cut_into_l1();
+  copy.src = Bench::gm(from);
+  copy.rows = {.count = rows, .dst = blocks(1), .src = {pitch}};
+  copy.columns = length / 2;
+  copy.dst_column = blocks(rows);
+  return copy;
+}
+
+TEST_CASE("each line that a row touches takes a slot in the buffer of ND to NZ, at most as long as the row") {
+  constexpr int64_t kRows = 32;
+  constexpr int64_t kBufferLines = 2;
+  // In lines of the buffer, twice over, so that the 256-byte row's share is whole.
+  const auto [start, length, halves] =
+      GENERATE(table<int64_t, int64_t, int64_t>({{0, 512, 2}, {0, 256, 1}, {256, 512, 4}, {0, 640, 4}}));
+  Bench bench({fmt::format("cube.nd_to_nz_lines_in_flight={}", kBufferLines)});
+  const auto rows = [&, first = start, size = length](int64_t from) {
+    return cut_rows(first + from, size, kRows, 4 * kLine);
+  };
+  bench.run([&] { issue({rows(0), rows(2 * kLine)}); }, 1, KernelKind::Cube);
+  CHECK(bench.of(2, 0).end - bench.of(1, 0).end == kReadLatency * (kRows * halves / 2 / kBufferLines));
+}
+
+TEST_CASE("a matrix that is already in fractals needs no such buffer") {
+  Bench bench({"cube.nd_to_nz_lines_in_flight=1",
+               fmt::format("route.gm_to_l1.bytes_per_cycle={}", kCoreBytesPerCycle)});
+  Transfer fractals = read_rows(0, 32 * kLine);
+  fractals.dst.space = Space::L1;
+  bench.run([&] { port().issue(fractals); }, 1, KernelKind::Cube);
+  CHECK(bench.occupancy(1, 0) == from_l2(32 * kLine));
+}
+
+TEST_CASE("ND to NZ takes a least time for each row, unless the rows have no gaps") {
+  constexpr int64_t kRows = 64;
+  const int64_t pitch = GENERATE(64, 1024);
+  Bench bench({"cube.nd_to_nz_row_cycles=5", "cube.nd_to_nz_bytes_per_cycle=32"});
+  bench.run([&] { port().issue(cut_rows(0, 64, kRows, pitch)); }, 1, KernelKind::Cube);
+  CHECK(bench.occupancy(1, 0) == Cycles{kRows * (pitch == 64 ? 64 / 32 : 5)});
 }
 
 TEST_CASE("cutting into fractals has its own rate, which falls only if MTE1 can read meanwhile") {

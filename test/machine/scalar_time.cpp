@@ -89,7 +89,7 @@ TEST_CASE("a scalar access costs by its direction and its memory") {
 TEST_CASE("a call's code is fetched when a core first reaches it, and again once it is evicted") {
   constexpr Cycles kCall{100};  // 400 bytes of code, so that the cache holds two such calls
   constexpr Cycles kFetch{250};
-  CodeCache cache(Bytes{1024}, 2.5);
+  CodeCache cache(Bytes{1024}, Bytes{}, 2.5);
   const auto fetch = [&](uint32_t site) { return cache.fetch(SiteId{site}, kCall); };
   CHECK(fetch(1) == kFetch);
   CHECK(fetch(7) == kFetch);
@@ -97,6 +97,14 @@ TEST_CASE("a call's code is fetched when a core first reaches it, and again once
   CHECK(fetch(3) == kFetch);
   CHECK(fetch(7) == Cycles{});
   CHECK(fetch(1) == kFetch);
+}
+
+TEST_CASE("the code that arrives while a core starts is not fetched again") {
+  constexpr Cycles kCall{100};  // 400 bytes of code
+  CodeCache cache(Bytes{4096}, Bytes{600}, 3);
+  CHECK(cache.fetch(SiteId{1}, kCall) == Cycles{});
+  CHECK(cache.fetch(SiteId{2}, kCall) == Cycles{3 * 50});
+  CHECK(cache.fetch(SiteId{3}, kCall) == Cycles{3 * 100});
 }
 
 TEST_CASE("each core fetches a call once in each launch") {

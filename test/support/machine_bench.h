@@ -63,7 +63,12 @@ class Bench : public Observer {
   // On the same GM.
   void run_again(const std::function<void()>& kernel, int64_t blocks = 1,
                  KernelKind kind = KernelKind::Vector) {
-    rig_.device().launch({"test", kind, blocks, auto_sync, [&](CoreKind) { kernel(); }});
+    rig_.device().launch({.name = "test",
+                          .kind = kind,
+                          .blocks = blocks,
+                          .auto_sync = auto_sync,
+                          .body = [&](CoreKind) { kernel(); },
+                          .vf_fusion = vf_fusion});
   }
 
   // Of the n-th instruction, from 1, that a core issued. Core 1 is the first vector core.
@@ -79,6 +84,7 @@ class Bench : public Observer {
   [[nodiscard]] Device& device() { return rig_.device(); }
 
   bool auto_sync = true;
+  bool vf_fusion = true;
   std::vector<Stall> stalls;
   std::vector<BlockEvent> begun;
   LaunchEnd end;
@@ -113,6 +119,10 @@ class Bench : public Observer {
         {"gm.miss_latency_cycles", 0},
         {"scalar.fetch_cycles", 0},
         {"scalar.count_cycles", 0},
+        {"scalar.start_code_bytes", 0},
+        {"gm_read.setup_cycles", 0},
+        {"cube.nd_to_nz_lines_in_flight", 1000},
+        {"cube.nd_to_nz_row_cycles", 0},
         {"gm.straddle_refetch", 0},
         {"gm.same_line_cycles", 0},
         {"gm.drift", 0},

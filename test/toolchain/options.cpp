@@ -88,6 +88,19 @@ TEST_CASE("an option that only GCC has is given clang's spelling, or is named") 
         OptionList{"-fpermissive", "-funsigned-bitfields", "-fexec-charset=GBK", "-fconstexpr-fp-except"});
 }
 
+TEST_CASE("the last word on fusing vector calls is followed, and stays with the plugin") {
+  const std::string off = "--cce-simd-vf-fusion=false";
+  const SortedSwitches sorted = sort_switches(OptionList{off, "--cce-simd-vf-fusion=true"});
+  CHECK(sorted.vf_fusion);
+  CHECK(sorted.dropped.empty());
+
+  Workplace here;
+  here.write("main.cpp", "int main() {}");
+  BuildRequest request = request_for({"main.cpp"});
+  request.source_options = {read_flags(OptionList{off}, here.path()).options};
+  CHECK_FALSE(build_plugin(request).vf_fusion);
+}
+
 TEST_CASE("options that change meaning reach the compiler, and stay with the plugin") {
   Workplace here;
   here.write("inc/first.h", "#define FIRST 1000");

@@ -8,6 +8,7 @@ from .product_files import FigureName, ProductFiles, Values
 from .rows import WORKLOADS, CalibrationError, Row
 
 LEFT_OUT = WORKLOADS / "left_out.csv"
+NO_FAMILY = "none"  # the column of the fit to all rows, which the products must match
 
 
 def write_left_out(by_family: Mapping[str, Values], file: Path = LEFT_OUT) -> None:

@@ -12,7 +12,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from calibration.left_out import write_left_out
+from calibration.left_out import NO_FAMILY, write_left_out
 from calibration.product_files import ProductFiles, Values
 from calibration.rows import ROOT, WORKLOADS, CalibrationError, load_rows
 from calibration.score import mean_over_families
@@ -94,7 +94,7 @@ def _write(model: LinearModel, files: ProductFiles) -> None:
         else:
             files.write(figure.name, value, "assumed", f"no workload feels it; {figure.prior_source}")
     families = sorted({each.family for each in model.observations})
-    write_left_out({family: model.left_out(family) for family in families})
+    write_left_out({NO_FAMILY: model.values} | {family: model.left_out(family) for family in families})
 
 
 def main() -> int:

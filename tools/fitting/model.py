@@ -71,7 +71,11 @@ class LinearModel:
 
     def cost(self) -> float:
         """What the fit minimises, at the values that were run."""
-        return _Cost(self)(self._positions())[0]
+        return self.cost_at(self.values)
+
+    def cost_at(self, values: Values) -> float:
+        """What the slopes promise for other values."""
+        return _Cost(self)(replace(self, values=values)._positions())[0]
 
     def solve(self, reach: float = 1) -> Values:
         """The best values that are at most `reach` of the way between the bounds from the present ones.

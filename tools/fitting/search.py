@@ -14,7 +14,8 @@ from .model import LinearModel, observe
 from .slopes import Predict, SlopeGauge, Slopes
 
 _FIRST_REACH = 0.3  # of the way between a figure's bounds
-_STEPS = 2  # tried with each round's slopes
+_STEPS = 4  # the most that are tried with each round's slopes
+_LEAST_GAIN = 0.01  # of the cost; a step that gains less follows noise, and the fit would never come to rest
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,12 @@ class Search:
             yield Progress("measured the slopes", model, results)
             for _ in range(_STEPS):
                 tried_values = model.solve(reach)
-                if tried_values == values:
+                enough = model.cost() * (1 - _LEAST_GAIN)
+                if model.cost_at(tried_values) >= enough:
                     break
                 tried_results = self._run(tried_values)
                 tried = LinearModel(self.figures, tried_values, observe(tried_results, slopes))
-                if tried.cost() < model.cost():
+                if tried.cost() < enough:
                     values, results, model = tried_values, tried_results, tried
                     yield Progress("took a step", model, results)
                 else:

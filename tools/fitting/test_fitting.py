@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from calibration.left_out import read_left_out
+from calibration.left_out import NO_FAMILY, read_left_out
 from calibration.product_files import FigureName, ProductFiles, Values
 from calibration.rows import CalibrationError, Row, Times, load_rows
 
@@ -68,7 +68,7 @@ class Fitting(unittest.TestCase):
             return {"task_us": 1e6} if values[ATOMIC.name] > 12 else predict(row, values)
 
         search = Search(ROWS, FIGURES, with_cliff, lambda name, row: True, {})
-        _, refused, taken = search.improve(PRIORS, rounds=1)
+        _, refused, taken, *_ = search.improve(PRIORS, rounds=1)
         self.assertEqual((refused.event, refused.model.values), ("refused a step", PRIORS))
         self.assertEqual((taken.event, taken.model.values[ATOMIC.name]), ("took a step", 10))
 
@@ -99,6 +99,11 @@ class LeavingOut(unittest.TestCase):
         self.assertNotEqual(model.values, misled.values)
         for name, value in model.left_out("copy").items():
             self.assertAlmostEqual(misled.left_out("copy")[name] / value, 1, delta=0.005, msg=name)
+
+    def test_fitting_again_from_the_result_moves_nothing(self) -> None:
+        values = fit().values
+        progress = list(Search(ROWS, FIGURES, predict, lambda name, row: True, {}).improve(values, rounds=1))
+        self.assertEqual([each.model.values for each in progress], [values])
 
     def test_a_figure_that_is_read_from_a_family_moves_only_without_that_family(self) -> None:
         figures = (START, replace(RATE, read_from="copy"), CALL, ATOMIC)
@@ -151,9 +156,14 @@ class ShippedFiles(unittest.TestCase):
         for figure in load_figures():
             self.assertTrue(figure.low <= files.value(figure.name) <= figure.high, figure.name)
 
+    def test_the_products_hold_what_the_fit_found(self) -> None:
+        files = ProductFiles()
+        for name, value in read_left_out()[NO_FAMILY].items():
+            self.assertEqual(files.value(name), value, name)
+
     def test_every_family_has_been_left_out_with_every_figure(self) -> None:
         by_family = read_left_out()
-        self.assertEqual(by_family.keys(), {row.family for row in load_rows()})
+        self.assertEqual(by_family.keys(), {NO_FAMILY} | {row.family for row in load_rows()})
         for values in by_family.values():
             self.assertEqual(list(values), [figure.name for figure in load_figures()])
 

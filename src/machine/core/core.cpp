@@ -13,7 +13,7 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
       orders_scalar_accesses_(chip.auto_sync && member.role.kind != CoreKind::Cube),
       code_cache_(member.role.kind == CoreKind::Vector ? chip.product.scalar.vector_code_cache
                                                        : chip.product.scalar.cube_code_cache,
-                  chip.product.scalar.fetch_cycles),
+                  chip.product.scalar.start_code, chip.product.scalar.fetch_cycles),
       data_cache_(chip.product.scalar),
       pipes_(chip, team, member) {
   for (const Pipe pipe : kPipes) has_pipe_[pipe] = chip.topology.has(id(), pipe);
@@ -36,6 +36,7 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
   ScalarStep& step = issue_buffer_.extend();
   step = {std::exchange(own_code_, {}) + call, true, {decoded, ref}};
   order_after_scalar_code(step.instruction);
+  if (chip_.fuses_calls) step.instruction.is_fused = call_fusion_.joins(decoded->instr, site);
   submit_step();
 
   if (ref.pipe == Pipe::Scalar) {
@@ -205,6 +206,7 @@ void Core::begin_block(std::unique_ptr<BlockCode> code) {
   waiting_ = {Until::ClockReached};
   own_code_ = setup_ = {};
   ub_accesses_.reset();
+  call_fusion_ = {};
   memory_.buffers().clear();
   pipes_.reset_sync_state();
   chip_.event_bus.announce<&Observer::on_block_begin>({id(), role().block, clock_});

@@ -16,6 +16,7 @@
 #include "machine/core/pipes.h"
 #include "machine/fast/issue_buffer.h"
 #include "machine/fast/scalar_runs.h"
+#include "machine/timing/call_fusion.h"
 
 namespace aicsim {
 
@@ -173,6 +174,7 @@ class Core {
 
   IssueBuffer issue_buffer_;
   ScalarRuns scalar_runs_;  // batches the accesses of a loop that touches only UB while no pipe has work
+  CallFusion call_fusion_;
   CodeCache code_cache_;
   DataCache data_cache_;
   Pipes pipes_;

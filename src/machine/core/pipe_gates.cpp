@@ -61,7 +61,8 @@ Pipes::Gate Pipes::gate_of_work(const Queue& queue) const {
   Gate gate;
   if (head.follows_scalar)
     gate = {head.issued + flag_latency, StallCause::AutoSync, &scalar_accesses_[queue.pipe].front()};
-  if (queue.pipe == Pipe::Vector && queue.drained_at > gate.opens && depends_on_unfinished(queue)) {
+  if (queue.pipe == Pipe::Vector && !head.is_fused && queue.drained_at > gate.opens &&
+      depends_on_unfinished(queue)) {
     const StallCause cause = chip_.product.vector.interlocked ? StallCause::Dependency : StallCause::AutoSync;
     gate = {queue.drained_at, cause, &queue.last_to_end};
   }

@@ -36,6 +36,7 @@ struct QueuedInstr {
   // It continues a high-level call that keeps its values in registers, so it skips barriers and UB's banks.
   bool continues_register_loop = false;
   bool follows_scalar = false;  // the vendor's compiler (auto-sync) orders it after an access by scalar code
+  bool is_fused = false;        // it gets a source from the instruction before it, in a register
 
   // Whether auto-sync must order it against the access: the two overlap, and are not both reads or both
   // atomics. The gaps of a strided access count too, since the vendor's compiler sees only whole tensors.

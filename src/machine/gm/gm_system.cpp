@@ -3,6 +3,7 @@
 namespace aicsim {
 namespace {
 
+double as_real(int64_t count) { return static_cast<double>(count); }
 double as_real(Cycles cycles) { return static_cast<double>(cycles.count); }
 double as_real(Bytes bytes) { return static_cast<double>(bytes.count); }
 
@@ -24,18 +25,17 @@ GmSystem::GmSystem(const Product& product, const TimingModel& timing_model, L2Ca
 int GmSystem::start_transfer(const InstrRef& transfer, const Accesses& accesses, Cycles now, Timing& timing) {
   const PipeId owner{transfer.core, transfer.pipe};
   const GmFigures& gm = product_.gm;
-  const Window window = window_of(owner.pipe, accesses);
+  const Window window = window_of(owner.pipe, accesses, timing);
 
   L2Cache::Outcome outcome;
   const Cycles backlog = hbm_link_.backlog(now);
   bool is_atomic = false;
   for (const Access& access : accesses) {
     if (access.start.space != Space::Gm) continue;
-    const Cycles latency = window.latency + gm.miss_latency;
-    const Cycles unhindered = timing.occupancy + latency;
-    const Cycles one_by_one = latency * aligned_requests(access);
+    const Cycles miss = window.round_trip + gm.miss_latency;
+    const double rounds = window.rounds(aligned_requests(access), aligned_lines(access));
     const Cycles all_missing =
-        one_by_one <= unhindered * window.requests ? unhindered : Cycles{one_by_one.count / window.requests};
+        std::max(timing.occupancy + miss, Cycles{static_cast<int64_t>(as_real(miss) * rounds)});
     l2_.access(access, {owner.core, epoch_ + now, epoch_ + now + all_missing + backlog}, outcome);
     is_atomic = is_atomic || access.kind == AccessKind::Atomic;
   }
@@ -53,34 +53,53 @@ int GmSystem::start_transfer(const InstrRef& transfer, const Accesses& accesses,
   return join_links(owner, outcome, traffic, now);
 }
 
-GmSystem::Window GmSystem::window_of(Pipe pipe, const Accesses& accesses) const {
-  if (pipe != Pipe::Mte2) return {product_.gm_write.requests_in_flight, product_.gm_write.latency};
+double GmSystem::Window::rounds(int64_t its_requests, int64_t its_lines) const {
+  return std::max(as_real(its_requests) / as_real(requests),
+                  lines ? as_real(its_lines) / as_real(*lines) : 0);
+}
+
+GmSystem::Window GmSystem::window_of(Pipe pipe, const Accesses& accesses, const Timing& timing) const {
+  if (pipe != Pipe::Mte2) {
+    return {.requests = product_.gm_write.requests_in_flight,
+            .round_trip = product_.gm_write.latency,
+            .is_in_order = pipe == Pipe::Mte3 && product_.gm.stores_in_order};
+  }
   const Space destination = accesses.back().start.space;  // GM for a load of tiling data, which names none
   const bool feeds_cube = destination != Space::Ub && destination != Space::Gm;
-  return {feeds_cube ? product_.cube.read_requests_in_flight : product_.gm_read.requests_in_flight,
-          product_.gm_read.latency};
+  Window window{
+      .requests = feeds_cube ? product_.cube.read_requests_in_flight : product_.gm_read.requests_in_flight,
+      .round_trip = std::max(Cycles{}, product_.gm_read.latency - product_.gm.read_setup)};
+  if (timing.cuts_fractals) {
+    const int64_t slot = std::min(as_requested(accesses.front()).length, kL2LineBytes);
+    window.lines = product_.cube.nd_to_nz_lines_in_flight * kL2LineBytes / slot;
+  }
+  return window;
 }
 
 // Requests return in order, so each round of a full window takes as long as its slowest request.
-void GmSystem::send_requests(PipeId owner, Window window, const L2Cache::Outcome& outcome, Cycles now,
+void GmSystem::send_requests(PipeId owner, const Window& window, const L2Cache::Outcome& outcome, Cycles now,
                              Timing& timing) {
-  const double rounds = static_cast<double>(outcome.requests) / static_cast<double>(window.requests);
+  const double rounds = window.rounds(outcome.requests, outcome.lines);
   const double longest = as_real(outcome.longest_delay);
   const double total = as_real(outcome.total_delay);
   const double delay = total < longest * rounds ? total / rounds : longest;  // of a round, on average
-  const double round_trip = as_real(window.latency) + delay;
+  const double round_trip = as_real(window.round_trip) + delay;
   // An idle pipe has no requests in flight, so its first ones leave as fast as its port takes them.
   const double head_start = std::max(0.0, round_trip - as_real(timing.occupancy) / rounds);
   double& sent = requests_sent_[index_of(owner.core)][owner.pipe];
   sent = std::max(sent, as_real(now) - head_start) + rounds * round_trip;
   timing.occupancy = std::max(timing.occupancy, Cycles{static_cast<int64_t>(sent)} - now);
+  // In order, the turns at different lines follow one another. Those at the last line are in the latency.
+  if (window.is_in_order)
+    timing.occupancy = std::max(timing.occupancy, outcome.own_turns - outcome.longest_delay);
   timing.latency +=
       std::max(Cycles{static_cast<int64_t>(delay)}, outcome.misses > 0 ? product_.gm.miss_latency : Cycles{});
 
-  // The wait for earlier transfers is paid once, as it leaves the later requests behind theirs. It keeps the
-  // pipe from its next transfer only as far as this one fills the window.
+  // The wait for earlier transfers is paid once, as it leaves the later requests behind theirs. Unless
+  // they leave in order, it keeps the pipe from its next transfer only as far as this one fills the window.
   if (outcome.queued.count == 0) return;
-  const Cycles blocked{static_cast<int64_t>(as_real(outcome.queued) * std::min(rounds, 1.0))};
+  const double share = window.is_in_order ? 1 : std::min(rounds, 1.0);
+  const Cycles blocked{static_cast<int64_t>(as_real(outcome.queued) * share)};
   sent += as_real(blocked);
   timing.occupancy += blocked;
   timing.latency += outcome.queued - blocked;

@@ -5,6 +5,8 @@
 // cores.
 #pragma once
 
+#include <optional>
+
 #include "machine/events.h"
 #include "machine/gm/l2_cache.h"
 #include "machine/gm/shared_link.h"
@@ -34,14 +36,21 @@ class GmSystem {
   [[nodiscard]] GmLoad load() const { return {missed_, l2_link_.busy(), hbm_link_.busy()}; }
 
  private:
-  // How many requests a pipe may have in flight, and how long one that hits an idle line stays in flight.
+  // What a transfer may have in flight.
   struct Window {
     int64_t requests = 0;
-    Cycles latency;
+    // ND to NZ gathers its data in a buffer. Each line in flight takes a slot there as long as a row, or as a
+    // whole line if rows are longer, however little of that line a row needs.
+    std::optional<int64_t> lines;
+    Cycles round_trip;         // of a request that hits an idle line
+    bool is_in_order = false;  // a request that waits for its line holds up those behind it
+
+    // How many times over the given requests and lines fill the window.
+    [[nodiscard]] double rounds(int64_t its_requests, int64_t its_lines) const;
   };
 
-  [[nodiscard]] Window window_of(Pipe pipe, const Accesses& accesses) const;
-  void send_requests(PipeId owner, Window window, const L2Cache::Outcome& outcome, Cycles now,
+  [[nodiscard]] Window window_of(Pipe pipe, const Accesses& accesses, const Timing& timing) const;
+  void send_requests(PipeId owner, const Window& window, const L2Cache::Outcome& outcome, Cycles now,
                      Timing& timing);
   int join_links(PipeId owner, const L2Cache::Outcome& outcome, Bytes traffic, Cycles now);
 

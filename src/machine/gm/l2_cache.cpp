@@ -77,15 +77,17 @@ L2Cache::L2Cache(const Product& product)
   add_up(run, outcome);
 }
 
-inline void L2Cache::add_up(const Service& run, Outcome& outcome) {
+inline void L2Cache::add_up(const Service& run, Outcome& outcome) const {
   if (run.lines == 0) return;
   outcome.requests += run.requests.count * run.lines;
+  outcome.lines += run.lines;
   outcome.misses += run.misses ? run.lines : 0;
   outcome.shared_misses += run.misses && run.is_shared ? run.lines : 0;
   outcome.new_lines += run.is_new ? run.lines : 0;
   outcome.fetched += run.fetched * run.lines;
   outcome.written += run.written * run.lines;
   outcome.total_delay += run.delay * run.lines;
+  outcome.own_turns += figures_.turn * ((run.requests.count - 1) * run.lines);
 }
 
 inline Bytes L2Cache::refetched(int64_t begin, int64_t length, Bytes fetched) const {

@@ -30,6 +30,7 @@ class L2Cache {
   // What the requests of one transfer met.
   struct Outcome {
     int64_t requests = 0;
+    int64_t lines = 0;          // those that the requests go to
     int64_t misses = 0;         // lines for which the transfer goes on to HBM
     int64_t shared_misses = 0;  // those of them that were serving another core
     int64_t new_lines = 0;
@@ -40,6 +41,7 @@ class L2Cache {
     // misses or because it follows the transfer's other requests for that line.
     Cycles total_delay;
     Cycles longest_delay;
+    Cycles own_turns;          // over all lines, how long the transfer's requests wait for one another
     Cycles queued;             // the longest wait for the turns of earlier transfers
     Cycles ready;              // when the lines that earlier misses are still fetching have been served
     bool awaits_fill = false;  // one of those misses is another core's
@@ -90,7 +92,7 @@ class L2Cache {
   // Works out one line's service, and updates the maxima and flags of `outcome`. add_up adds the sums.
   Service serve(Line line, LineRequests requests, const Access& access, const Visit& visit,
                 Outcome& outcome) const;
-  static void add_up(const Service& run, Outcome& outcome);
+  void add_up(const Service& run, Outcome& outcome) const;
   // The bytes that a misaligned burst fetches again, beyond the `fetched` bytes that it missed.
   [[nodiscard]] Bytes refetched(int64_t begin, int64_t length, Bytes fetched) const;
   [[nodiscard]] unsigned filled_with(unsigned sectors) const;

@@ -56,4 +56,10 @@ constexpr int64_t aligned_requests(const Access& access) {
   return count * (length / kL2LineBytes + (rest > 0 ? requests_for(access.kind, 0, rest).count : 0));
 }
 
+// How many lines its bursts would then touch.
+constexpr int64_t aligned_lines(const Access& access) {
+  const auto [length, count] = as_requested(access);
+  return count * divide_up(length, kL2LineBytes);
+}
+
 }  // namespace aicsim

@@ -16,6 +16,7 @@ Product without(Penalty penalty, Product product) {
       path->least = Cycles{1};
       path->per_burst = Cycles{};
     }
+    product.cube.nd_to_nz_row_cycles = 0;
   }
   return product;
 }
@@ -43,11 +44,13 @@ void PenaltyWaiver::adjust_requests(SiteId site, const Accesses& accesses, L2Cac
                                                  : aligned_requests(access);
   }
   outcome.requests = std::min(outcome.requests, requests);
+  outcome.lines = std::min(outcome.lines, requests);
   outcome.misses = std::min(outcome.misses, requests);
   for (Bytes* bytes : {&outcome.fetched, &outcome.written}) {
     *bytes = std::min(*bytes, Bytes{requests * kL2LineBytes});
   }
   // No two of those requests share a line, so only misses delay them.
+  outcome.own_turns = {};
   outcome.longest_delay = outcome.misses > 0 ? without_penalty_.gm.miss_latency : Cycles{};
   outcome.total_delay = outcome.longest_delay * outcome.misses;
 }

@@ -40,7 +40,8 @@ Timing timing(const VectorInstruction auto& instr, const Accesses& /*accesses*/,
   if (around.in_registers && work.cost == VectorCost::Simple)
     work.repeats = divide_up(work.repeats, around.product.vector.register_issue_width);
   Timing result = timing(work, around.product);
-  if (around.in_registers) return result;
+  // UB can serve a fused call's store and its one other source in the same cycle.
+  if (around.in_registers || around.is_fused) return result;
   const auto pace = static_cast<int32_t>(cycles_per_repeat(work, around.product));
   result.occupancy = std::max(result.occupancy, around.banks.cycles_of(instr, pace));
   return result;
@@ -146,9 +147,12 @@ Timing timing(const NdToNz& copy, const Accesses& accesses, const Surroundings& 
   const Product& product = around.product;
   const double slowdown = around.shares_l1 ? product.cube.shared_l1_write_slowdown : 1;
   const Bytes size = blocks(copy.matrices.count * copy.rows.count * copy.column_blocks());
-  Timing result = between(copy.src.space, copy.dst.space, move_of(accesses, size, product), product);
+  const Move move = move_of(accesses, size, product);
+  Timing result = between(copy.src.space, copy.dst.space, move, product);
   const double cutting = static_cast<double>(size.count) / product.cube.nd_to_nz_bytes_per_cycle;
-  result.occupancy = std::max(result.occupancy, whole_cycles(cutting * slowdown));
+  const double rows = static_cast<double>(move.bursts) * product.cube.nd_to_nz_row_cycles;
+  result.occupancy = std::max(result.occupancy, whole_cycles(std::max(cutting * slowdown, rows)));
+  result.cuts_fractals = copy.src.space == Space::Gm && copy.dst.space == Space::L1;
   return result;
 }
 

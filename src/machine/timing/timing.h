@@ -13,7 +13,8 @@ namespace aicsim {
 struct Timing {
   Cycles occupancy{1};
   Cycles latency;
-  Bytes gm_traffic;  // The caller adds the time that these bytes wait for L2 and HBM.
+  Bytes gm_traffic;            // The caller adds the time that these bytes wait for L2 and HBM.
+  bool cuts_fractals = false;  // They arrive through the unit that turns ND into NZ.
 };
 
 // Everything besides the instruction itself that its timing depends on.
@@ -22,6 +23,7 @@ struct Surroundings {
   Banks& banks;
   bool shares_l1 = false;     // MTE1 is reading L1 while MTE2 is writing it.
   bool in_registers = false;  // The vector operands are in registers, so nothing is loaded or stored.
+  bool is_fused = false;      // A vector source comes from the instruction before, in a register.
 };
 
 // The cube's multiply-accumulates per cycle for the instruction's operand type.

@@ -12,6 +12,7 @@ namespace aicsim {
 struct TimingConditions {
   bool shares_l1 = false;     // MTE1 reads L1 while MTE2 writes it, which slows both
   bool in_registers = false;  // the operands stay in vector registers, so UB's banks play no part
+  bool is_fused = false;      // a source comes from the instruction before, in a register
 
   bool operator==(const TimingConditions&) const = default;
 };
@@ -26,7 +27,8 @@ class TimingModel {
   // The same arguments must always give the same answer, because the machine caches it.
   virtual Timing timing_at(SiteId /*site*/, const Instr& instr, const Accesses& accesses,
                            TimingConditions conditions) {
-    return timing_of(instr, accesses, {product_, banks_, conditions.shares_l1, conditions.in_registers});
+    return timing_of(instr, accesses,
+                     {product_, banks_, conditions.shares_l1, conditions.in_registers, conditions.is_fused});
   }
 
   // May change the requests that a transfer makes of L2, before they are turned into cycles.
