@@ -15,5 +15,7 @@ aicsim_resource(src/numeric include/numeric FILES_MATCHING PATTERN "*.h")
 aicsim_resource(src/report/page/assets page)
 aicsim_resource(cmake/operator operator)
 aicsim_resource(cmake/ASC ../cmake/ASC) # where find_package looks
+# A wheel leaves this component out, since it holds the package where Python expects it.
+aicsim_resource(src/python/aicsim python/aicsim COMPONENT python PATTERN __pycache__ EXCLUDE)
 include(${CMAKE_CURRENT_LIST_DIR}/ForwardedHeaders.cmake)
 install(TARGETS aicsim RUNTIME DESTINATION bin)

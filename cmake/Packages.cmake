@@ -19,6 +19,8 @@ endfunction()
 aicsim_install_output(manual share/man/man1 aicsim.1)
 aicsim_install_output(completion share/bash-completion/completions aicsim)
 
+install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/LinkPythonPackage.cmake COMPONENT python)
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME aicsim-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The aicsim project")
@@ -30,5 +32,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Kernels are compiled when they are run, by the clang that fits the pass. CMake evaluates an operator's options.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${AICSIM_LLVM_MAJOR}, cmake (>= 3.22)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-numpy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, gdb, slurm-client")
 include(CPack)

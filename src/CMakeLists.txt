@@ -20,14 +20,15 @@ aicsim_module(operator USES launch)
 aicsim_module(advice USES isolation)
 aicsim_module(run USES operator advice)
 aicsim_module(batch USES run)
-aicsim_module(cli USES batch LIBRARIES Boost::program_options)
+aicsim_module(worker USES run)
+aicsim_module(cli USES batch worker LIBRARIES Boost::program_options)
 
 # Only this file sees spdlog, whose own copy of fmt must not meet ours.
 target_link_libraries(aicsim_io PRIVATE spdlog::spdlog)
 set_source_files_properties(io/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # No run spends its time in these, and they build much faster so.
-foreach(module io product toolchain session isolation launch operator advice run batch cli)
+foreach(module io product toolchain session isolation launch operator advice run batch worker cli)
   target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

@@ -61,4 +61,8 @@ if(AICSIM_PYTHON)
       ENVIRONMENT "AICSIM=$<TARGET_FILE:aicsim>;AICSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
   endforeach()
   add_subdirectory(commands)
+  add_test(NAME "python: the package" COMMAND ${AICSIM_PYTHON} -B -m pytest -q -p no:cacheprovider
+                                              ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties("python: the package" PROPERTIES SKIP_REGULAR_EXPRESSION "No module named pytest"
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/share/aicsim/python;AICSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
 endif()

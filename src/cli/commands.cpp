@@ -16,6 +16,7 @@
 #include "run/output_path.h"
 #include "session/exceptions.h"
 #include "toolchain/toolchain.h"
+#include "worker/worker.h"
 
 namespace aicsim::cli {
 namespace fs = std::filesystem;
@@ -154,6 +155,7 @@ Status execute_command_line(const std::vector<std::string>& words) {
   const auto command = std::ranges::find(commands, words.empty() ? "" : words.front(), &Command::name);
   try {
     if (!words.empty() && words.front() == "cmake") return execute_cmake_step(std::span(words).subspan(1));
+    if (!words.empty() && words.front() == "worker") return serve_python();
     if (command == commands.end()) return execute_without_command(commands, words);
     return execute(*command, std::span(words).subspan(1));
   } catch (...) {

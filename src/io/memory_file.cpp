@@ -35,6 +35,11 @@ std::string MemoryFile::text() const {
   return read_file(fmt::format("/proc/self/fd/{}", descriptor_), std::numeric_limits<uint64_t>::max());
 }
 
+void MemoryFile::clear() const {
+  if (ftruncate(descriptor_, 0) != 0 || lseek(descriptor_, 0, SEEK_SET) != 0)
+    throw Fault(FindingKind::Incomplete, "cannot empty a file: {}", std::strerror(errno));
+}
+
 void MemoryFile::keep_last(off_t count) const {
   const off_t excess = size_of_file(descriptor_) - count;
   if (excess > 0) fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, excess);

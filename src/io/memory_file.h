@@ -17,6 +17,7 @@ class MemoryFile {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::string text() const;
 
+  void clear() const;
   // Frees all but the last `count` bytes. A writer may go on appending to the file.
   void keep_last(off_t count) const;
   [[nodiscard]] std::string last(off_t count) const;

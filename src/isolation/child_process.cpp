@@ -21,8 +21,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kGraceAfterTimeout = std::chrono::seconds(1);
-constexpr auto kTimeoutRepeat = std::chrono::milliseconds(5);
 constexpr int kCallerGoneSignal = SIGUSR1;
 
 [[noreturn]] void fail_to_start() {

@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <optional>
@@ -18,9 +19,11 @@
 
 namespace aicsim {
 
-// This signal tells a child that its time is up. The keeper repeats it for a second, and then kills the
-// child.
+// This signal tells a child that its time is up. It is repeated until the grace is over, and then the child
+// is killed.
 inline constexpr int kTimeoutSignal = SIGXCPU;
+inline constexpr auto kTimeoutRepeat = std::chrono::milliseconds(5);
+inline constexpr auto kGraceAfterTimeout = std::chrono::seconds(1);
 
 struct ChildWork {
   std::function<void()> body;  // If it returns, the exit status is 0. If it throws, the child aborts.

@@ -119,7 +119,7 @@ void IsolatedSession::run(SessionJob& job, Report& report) const {
   const auto [closed, clue] = journal.read_into(report);
   report.findings.insert(report.findings.begin(), earlier.begin(), earlier.end());
   if (stop->cause != StopCause::None || !end.exit_status) {
-    report.findings.push_back(stop_finding(*stop, end, plugin, product));
+    report.findings.push_back(stop_finding(*stop, end, plugin, product.cores));
   } else if (!closed) {
     report.program_exit = end.exit_status;  // The program called _exit, or called exit on another thread.
   }

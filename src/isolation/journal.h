@@ -13,6 +13,7 @@ class Journal {
  public:
   // Makes the calling process the only writer. Entries from any process that it forks are dropped.
   void take_over();
+  void clear() const { file_.clear(); }
 
   // `index` is the finding's position in the report. A later entry with the same index replaces this one.
   void add(const Finding& finding, size_t index) const;

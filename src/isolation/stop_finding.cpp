@@ -95,7 +95,7 @@ Finding cause_of(const StopRecord& record, const ChildEnd& end) {
 }  // namespace
 
 Finding stop_finding(const StopRecord& record, const ChildEnd& end, const BuiltPlugin& plugin,
-                     const Product& product) {
+                     const CoreCounts& cores) {
   Finding finding = cause_of(record, end);
   const Symbolizer symbolizer(plugin.file, plugin.user_files);
   const auto lines_on = [&](std::span<const uintptr_t> frames) {
@@ -106,7 +106,7 @@ Finding stop_finding(const StopRecord& record, const ChildEnd& end, const BuiltP
   Place place;
   if (record.launch) {
     finding.launch = record.launches - 1;
-    place.core = Topology(product.cores).name_of(record.launch->core);
+    place.core = Topology(cores).name_of(record.launch->core);
     if (lines.empty()) lines = lines_on(record.launch->last_call);
   }
   if (!lines.empty()) {

@@ -9,6 +9,6 @@ namespace aicsim {
 
 // Returns a finding with the cause (a crash, the time limit, a bug of aicsim's) and the user's line.
 Finding stop_finding(const StopRecord& record, const ChildEnd& end, const BuiltPlugin& plugin,
-                     const Product& product);
+                     const CoreCounts& cores);
 
 }  // namespace aicsim

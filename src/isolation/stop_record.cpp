@@ -166,4 +166,6 @@ void record_stops(StopRecord& record, Session& session, std::function<void(const
   std::set_terminate(on_terminate);
 }
 
+void stop_recording() { watched = {}; }
+
 }  // namespace aicsim

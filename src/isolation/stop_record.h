@@ -41,5 +41,7 @@ struct StopRecord {
 // nothing could catch, such as one thrown in a destructor, goes to `on_fault`, which must not return. The
 // session must load only one module (compiled program).
 void record_stops(StopRecord& record, Session& session, std::function<void(const Fault&)> on_fault);
+// Lets the session go. From then on, those signals and exceptions end the process as they usually do.
+void stop_recording();
 
 }  // namespace aicsim

@@ -38,8 +38,8 @@ fs::path identity_of(const fs::path& path) {
 
 class ArgumentParser {
  public:
-  ArgumentParser(fs::path launch_file, const std::vector<fs::path>& sources)
-      : launch_file_(std::move(launch_file)), files_in_use_{identity_of(launch_file_)} {
+  ArgumentParser(fs::path launch_file, const std::vector<fs::path>& sources, const LaunchCaller* caller)
+      : launch_file_(std::move(launch_file)), caller_(caller), files_in_use_{identity_of(launch_file_)} {
     for (const fs::path& source : sources) files_in_use_.push_back(identity_of(source));
   }
 
@@ -70,8 +70,10 @@ class ArgumentParser {
       node.fail(fmt::format(R"(expected an object, a list or null; a number is written {{"value": {:.40}}})",
                             node.is_number() ? node.text() : "1"));
     }
-    node.allow_only({"name", "file", "dtype", "shape", "init", "pad_bytes", "expect", "rtol", "atol", "save",
-                     "value", "fields", "type", "workspace", "alias"});
+    std::vector<std::string> keys{"name", "file", "dtype", "shape",  "init", "pad_bytes", "expect", "rtol",
+                                  "atol", "save", "value", "fields", "type", "workspace", "alias"};
+    if (caller_ != nullptr) keys.emplace_back("array");
+    node.allow_only(keys);
     Argument argument{node, "", parse_form(node)};
     if (const std::optional<JsonNode> name = node.find("name")) {
       argument.name = name->string();
@@ -142,6 +144,7 @@ class ArgumentParser {
     if (file) tensor.initializer = [source = *file](std::span<std::byte> out) { source.read(out); };
     if (const auto init = node.find("init"))
       tensor.initializer = parse_initializer(*init, tensor.type, tensors_);
+    if (const auto array = node.find("array")) tensor.array = parse_array(*array, tensor.type);
     if (const auto padding = node.find("pad_bytes")) tensor.padding = {padding->integer(0, kMostElements)};
     const Tolerance usual = default_tolerance(dtype->dtype);
     tensor.tolerance = {parse_tolerance(node, "rtol", usual.relative),
@@ -153,7 +156,15 @@ class ArgumentParser {
     return tensor;
   }
 
+  [[nodiscard]] CallerArray parse_array(const JsonNode& node, const TensorType& type) const {
+    if (const int64_t size = node.at("bytes").integer(); size != type.size().count)
+      node.fail(fmt::format("has {} bytes, but {} takes {}", size, to_string(type), type.size().count));
+    const CallerBuffer& buffer = caller_->buffer(node.at("buffer").integer());
+    return {&buffer, {node.at("offset").integer(0, (buffer.size - type.size()).count)}};
+  }
+
   fs::path launch_file_;
+  const LaunchCaller* caller_;
   std::vector<fs::path> files_in_use_;
   std::vector<JsonNode> saves_;
   std::vector<JsonNode> aliases_;
@@ -185,8 +196,8 @@ Shape parse_shape(const JsonNode& node) {
 }
 
 std::vector<Argument> parse_arguments(const std::vector<JsonNode>& list, const fs::path& launch_file,
-                                      const std::vector<fs::path>& sources) {
-  return ArgumentParser(launch_file, sources).parse_all(list);
+                                      const std::vector<fs::path>& sources, const LaunchCaller* caller) {
+  return ArgumentParser(launch_file, sources, caller).parse_all(list);
 }
 
 fs::path parse_path(const JsonNode& node, const fs::path& launch_file) {

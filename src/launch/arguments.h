@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/json_input.h"
+#include "launch/caller.h"
 #include "launch/comparison.h"
 #include "launch/tensor_file.h"
 #include "launch/values.h"
@@ -21,6 +22,7 @@ struct TensorArgument {
   std::optional<TensorFile> expected;
   Tolerance tolerance;
   std::optional<std::filesystem::path> save;
+  std::optional<CallerArray> array;  // The tensor starts as this array, and is written back to it.
 };
 
 struct Argument {
@@ -49,9 +51,11 @@ struct Argument {
 };
 
 // Throws a BadInput Fault for a wrong argument, such as a "save" that would overwrite an input.
+// A tensor may have the key "array" only if there is a caller.
 std::vector<Argument> parse_arguments(const std::vector<JsonNode>& list,
                                       const std::filesystem::path& launch_file,
-                                      const std::vector<std::filesystem::path>& sources);
+                                      const std::vector<std::filesystem::path>& sources,
+                                      const LaunchCaller* caller = nullptr);
 
 ElementType parse_element_type(const JsonNode& node);
 Shape parse_shape(const JsonNode& node);

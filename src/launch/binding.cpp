@@ -14,6 +14,21 @@ namespace {
 using Kind = CType::Kind;
 
 constexpr std::string_view kActor = "the launch file";
+constexpr std::string_view kCaller = "the caller";
+
+// How each author of a launch is told what a parameter takes.
+struct KindHints {
+  std::string_view pointer;
+  std::string_view structure;
+  std::string_view number;
+  std::string_view untyped_pointer;
+};
+constexpr KindHints kForFile{"so it takes a tensor, a workspace or null, not a 'value'",
+                             "a struct, so it takes 'fields'", "so it takes a 'value'",
+                             "so 'fields' needs a 'type' that names the struct"};
+constexpr KindHints kForCaller{"so it takes an array or None, not a number", "a struct, so it takes a dict",
+                               "so it takes a number",
+                               "so a dict must name its struct, as in aicsim.Struct(\"Tiling\", fields)"};
 
 template <class T>
 void append(std::vector<std::byte>& bytes, T value) {
@@ -32,29 +47,32 @@ std::vector<std::byte> bytes_of_pointer(const std::byte* pointer) {
       fmt::format("the parameter '{}' is {}, {}", parameter.name, parameter.type->name, cause));
 }
 
-// GM_ADDR and void* may point to anything, and an integer pointer to any elements of the same width.
-bool can_point_to(const CType& pointee, ElementType element) {
+// GM_ADDR and void* may point to anything, and an integer pointer to any elements of the same width. A
+// caller's array has a dtype by accident more often than a file has, so there those must be integers too.
+bool can_point_to(const CType& pointee, ElementType element, bool is_callers) {
   if (pointee.kind != Kind::Number || pointee.dtype == element.dtype || pointee.dtype == DType::UInt8)
     return true;
+  if (is_callers && is_floating(element.dtype)) return false;
   return !is_floating(pointee.dtype) && bytes_of(pointee.dtype) == element.bytes();
 }
 
-void check_kind(const Argument& argument, const Parameter& parameter) {
+void check_kind(const Argument& argument, const Parameter& parameter, bool is_callers) {
+  const KindHints& hints = is_callers ? kForCaller : kForFile;
   const bool is_value = std::holds_alternative<Argument::Value>(argument.form);
   const bool is_fields = std::holds_alternative<Argument::Fields>(argument.form);
   const auto* tensor = std::get_if<TensorArgument>(&argument.form);
   switch (parameter.type->kind) {
     case Kind::Pointer:
-      if (is_value) refuse(argument, parameter, "so it takes a tensor, a workspace or null, not a 'value'");
-      if (tensor != nullptr && !can_point_to(*parameter.type->element, tensor->type.element())) {
+      if (is_value) refuse(argument, parameter, hints.pointer);
+      if (tensor != nullptr && !can_point_to(*parameter.type->element, tensor->type.element(), is_callers)) {
         refuse(argument, parameter, "but the tensor is " + to_string(tensor->type));
       }
       return;
     case Kind::Struct:
-      if (!is_fields) refuse(argument, parameter, "a struct, so it takes 'fields'");
+      if (!is_fields) refuse(argument, parameter, hints.structure);
       return;
     default:
-      if (!is_value) refuse(argument, parameter, "so it takes a 'value'");
+      if (!is_value) refuse(argument, parameter, hints.number);
   }
 }
 
@@ -86,11 +104,11 @@ const std::string& name_or(const Argument& argument, const std::string& default_
 
 BoundArguments::BoundArguments(const std::vector<Argument>& arguments,
                                const std::vector<Parameter>& parameters, DebugInfo& debug_info,
-                               Device& device)
-    : debug_info_(debug_info), device_(device) {
+                               Device& device, LaunchCaller* caller)
+    : debug_info_(debug_info), device_(device), caller_(caller) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     check_position(arguments[i], parameters.at(i), parameters);
-    check_kind(arguments[i], parameters[i]);
+    check_kind(arguments[i], parameters[i], caller != nullptr);
     values_.push_back(bind(arguments[i], parameters[i]));
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -134,6 +152,16 @@ void BoundArguments::collect_results() const {
         region.start, region.size, kActor, tensor->expected ? HostUse::Compare : HostUse::Save);
     if (tensor->expected) compare(region, actual);
     if (tensor->save) save_tensor(*tensor->save, tensor->type, actual);
+  }
+  if (caller_ != nullptr) write_back();
+}
+
+// A launch with an error, such as a race, leaves the caller's arrays as they were.
+void BoundArguments::write_back() const {
+  if (status_of(device_.findings().all()) != Status::Ok) return;
+  for (const Region& region : regions_) {
+    if (region.buffer != nullptr)
+      caller_->write(*region.buffer, device_.host_view(region.start, region.size, AccessKind::Read, kCaller));
   }
 }
 
@@ -185,13 +213,15 @@ std::vector<std::byte> BoundArguments::bind_fields(const Argument& argument, con
   const CType& declared = by_value ? *parameter.type : *parameter.type->element;
   const CType& type = type_name ? find_struct(*type_name, debug_info_) : declared;
   if (type.kind != Kind::Struct)
-    refuse(argument, parameter, "so 'fields' needs a 'type' that names the struct");
+    refuse(argument, parameter, (caller_ != nullptr ? kForCaller : kForFile).untyped_pointer);
   if (by_value && (type.name != declared.name || type.size != declared.size)) {
     refuse(argument, parameter, "not " + type.name);
   }
 
   Packed packed = pack(fields, type, parameter.name);
   if (!packed.omitted.empty()) {
+    if (caller_ != nullptr)
+      fields.fail(fmt::format("these fields have no value: {}", fmt::join(packed.omitted, ", ")));
     device_.findings().add({.severity = Severity::Warning,
                             .kind = FindingKind::InvalidArgument,
                             .message = fmt::format("{} omits these fields, which are zero: {}", kActor,
@@ -204,11 +234,27 @@ std::vector<std::byte> BoundArguments::bind_fields(const Argument& argument, con
 
 std::byte* BoundArguments::place_tensor(const Argument& argument, const std::string& default_name) {
   const auto& tensor = std::get<TensorArgument>(argument.form);
+  if (tensor.array) return place_array(argument, name_or(argument, default_name));
   return place(argument, {.name = name_or(argument, default_name),
                           .size = tensor.type.size(),
                           .padding = tensor.padding,
                           .initializer = tensor.initializer,
                           .tensor = &tensor});
+}
+
+// The first array in a buffer gives the allocation its name.
+std::byte* BoundArguments::place_array(const Argument& argument, const std::string& name) {
+  const auto& tensor = std::get<TensorArgument>(argument.form);
+  const auto [buffer, offset] = tensor.array.value();
+  const auto placed = std::ranges::find(regions_, buffer, &Region::buffer);
+  std::byte* start = placed != regions_.end()
+                         ? placed->start
+                         : place(argument, {.name = name, .size = buffer->size, .buffer = buffer});
+  start += offset.count;
+  if (!argument.name.empty()) named_[argument.name] = start;
+  if (tensor.initializer)  // An operator may declare what an output starts with.
+    regions_.push_back({.start = start, .size = tensor.type.size(), .initializer = tensor.initializer});
+  return start;
 }
 
 // Lays out a tensor list as Ascend C's ListTensorDesc reads it: the offset of the pointers, then each
@@ -264,12 +310,26 @@ void BoundArguments::fill() const {
                 host_memory.count);
   }
   for (const Region& region : regions_) {
+    if (region.buffer != nullptr) {
+      for (const auto& [from, size] : region.buffer->defined) {
+        caller_->read({region.buffer, from},
+                      device_.host_view(region.start + from.count, size, AccessKind::Write, kCaller));
+      }
+    }
     if (!region.initializer) continue;
     const std::span<std::byte> bytes =
         device_.host_view(region.start, region.size + region.padding, AccessKind::Write, kActor);
     region.initializer(bytes.first(region.size.count));
     std::ranges::fill(bytes.last(region.padding.count), std::byte{0});
   }
+}
+
+std::string signature_text(std::string_view kernel, const std::vector<Parameter>& parameters) {
+  std::vector<std::string> declarations;
+  declarations.reserve(parameters.size());
+  for (const Parameter& parameter : parameters)
+    declarations.push_back(parameter.type->name + " " + parameter.name);
+  return fmt::format("{}({})", kernel, fmt::join(declarations, ", "));
 }
 
 }  // namespace aicsim

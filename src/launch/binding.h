@@ -14,8 +14,9 @@ namespace aicsim {
 class BoundArguments {
  public:
   // Each argument is for the parameter at its position. A wrong one throws before any memory is filled.
+  // A caller is held to stricter rules than a launch file, and its arrays are copied into GM and back.
   BoundArguments(const std::vector<Argument>& arguments, const std::vector<Parameter>& parameters,
-                 DebugInfo& debug_info, Device& device);
+                 DebugInfo& debug_info, Device& device, LaunchCaller* caller = nullptr);
   ~BoundArguments();
   BoundArguments(const BoundArguments&) = delete;
   BoundArguments& operator=(const BoundArguments&) = delete;
@@ -26,7 +27,8 @@ class BoundArguments {
   // Launches the module's entry kernel on these arguments. A warm launch is timed as a repeated one.
   void launch(Module& module, int64_t blocks, bool is_warm) const;
 
-  // Compares the tensors that have "expect", and saves those that have "save". The kernel must have run.
+  // Compares the tensors that have "expect", saves those that have "save", and writes a caller's arrays
+  // back. The kernel must have run.
   void collect_results() const;
 
  private:
@@ -37,20 +39,24 @@ class BoundArguments {
     Bytes padding;
     Initializer initializer;
     const TensorArgument* tensor = nullptr;
+    const CallerBuffer* buffer = nullptr;
   };
 
   std::vector<std::byte> bind(const Argument& argument, const Parameter& parameter);
   std::vector<std::byte> bind_fields(const Argument& argument, const Parameter& parameter);
   std::byte* place_tensor(const Argument& argument, const std::string& default_name);
+  std::byte* place_array(const Argument& argument, const std::string& name);
   std::byte* place_list(const Argument& argument, const std::string& name);
   std::byte* place_bytes(const Argument& argument, const std::string& default_name,
                          std::vector<std::byte> bytes);
   std::byte* place(const Argument& argument, Region region);
   void fill() const;
+  void write_back() const;
   void compare(const Region& region, std::span<const std::byte> actual) const;
 
   DebugInfo& debug_info_;
   Device& device_;
+  LaunchCaller* caller_;
   std::vector<Region> regions_;
   std::map<std::string, std::byte*> named_;  // the address of each argument that the launch file names
   std::vector<std::vector<std::byte>> values_;
@@ -58,5 +64,8 @@ class BoundArguments {
   std::optional<StoreHistory> stores_;
   std::optional<NonFiniteWatch> non_finite_;
 };
+
+// Returns text such as "scale(uint8_t * x, float factor)".
+std::string signature_text(std::string_view kernel, const std::vector<Parameter>& parameters);
 
 }  // namespace aicsim

@@ -1,7 +1,5 @@
 #include "launch/launch_file.h"
 
-#include <fmt/ranges.h>
-
 #include "diag/spelling.h"
 #include "launch/binding.h"
 #include "launch/defines.h"
@@ -24,19 +22,16 @@ std::string parse_product(const JsonNode& node, const fs::path& launch_file) {
 
 void check_count(const JsonNode& document, size_t given, const std::vector<Parameter>& parameters) {
   if (given == parameters.size()) return;
-  std::vector<std::string> declarations;
-  declarations.reserve(parameters.size());
-  for (const Parameter& parameter : parameters)
-    declarations.push_back(parameter.type->name + " " + parameter.name);
   document.find("args").value_or(document).fail(
-      fmt::format("{} given, but the kernel takes {}: {}({})", given, parameters.size(),
-                  document.at("kernel").string(), fmt::join(declarations, ", ")));
+      fmt::format("{} given, but the kernel takes {}: {}", given, parameters.size(),
+                  signature_text(document.at("kernel").string(), parameters)));
 }
 
 }  // namespace
 
-LaunchFile::LaunchFile(const fs::path& file, const std::vector<std::string>& defines, bool warm)
-    : document_(JsonNode::read(file)) {
+LaunchFile::LaunchFile(JsonNode document, const fs::path& file, const std::vector<std::string>& defines,
+                       bool warm)
+    : document_(std::move(document)) {
   document_.require_format(kLaunchFileFormat);
   document_.allow_only({"format", "source", "kernel", "blocks", "args", "defines", "include", "auto_sync",
                         "product", "kind", "warm"});

@@ -13,7 +13,11 @@ class LaunchFile {
  public:
   // `defines` come from the command line and override the file's, and so does `warm` if it is set. Throws a
   // Fault of kind BadInput.
-  LaunchFile(const std::filesystem::path& file, const std::vector<std::string>& defines, bool warm = false);
+  LaunchFile(const std::filesystem::path& file, const std::vector<std::string>& defines, bool warm = false)
+      : LaunchFile(JsonNode::read(file), file, defines, warm) {}
+  // Takes a document that is in memory already. Its paths are relative to `file`.
+  LaunchFile(JsonNode document, const std::filesystem::path& file, const std::vector<std::string>& defines,
+             bool warm);
 
   // Says what to compile. The caller adds the architecture and the command line's other options.
   [[nodiscard]] BuildRequest build_request() const { return request_; }

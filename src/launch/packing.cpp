@@ -23,7 +23,7 @@ class Packer {
         if (node.is_null()) return;
         [[fallthrough]];
       case CType::Kind::Other:
-        node.fail(fmt::format("a launch file cannot yet give a value to '{}' ({})", name, type.name),
+        node.fail(fmt::format("aicsim cannot yet give a value to '{}' ({})", name, type.name),
                   FindingKind::Unsupported);
     }
   }

@@ -225,16 +225,18 @@ struct DebugInfo::State {
     return roots;
   }
 
-  [[nodiscard]] StructIndex structs() const {
-    StructIndex index;
-    for (const Dwarf_Die& unit : units()) index_structs(unit, "", index);
-    return index;
+  const StructIndex& structs() {
+    if (struct_index.empty()) {
+      for (const Dwarf_Die& unit : units()) index_structs(unit, "", struct_index);
+    }
+    return struct_index;
   }
 
   std::string file;
   int descriptor = -1;
   Dwarf* dwarf = nullptr;
   TypeTable types;
+  StructIndex struct_index;
 };
 
 DebugInfo::DebugInfo(const std::filesystem::path& plugin) : state_(std::make_unique<State>()) {

@@ -61,9 +61,9 @@ void call_host_function(const std::string& what, const std::function<ge::graphSt
   throw Fault(std::move(finding));
 }
 
-OperatorNode::OperatorNode(JsonNode document, std::filesystem::path launch_file, const std::string& type,
-                           const ops::OpDef& definition, api::OperatorFunctions functions,
-                           const std::string& soc)
+OperatorNode::OperatorNode(JsonNode document, std::filesystem::path launch_file, LaunchCaller* caller,
+                           const std::string& type, const ops::OpDef& definition,
+                           api::OperatorFunctions functions, const std::string& soc)
     : document_(std::move(document)),
       launch_file_(std::move(launch_file)),
       functions_(std::move(functions)),
@@ -75,7 +75,7 @@ OperatorNode::OperatorNode(JsonNode document, std::filesystem::path launch_file,
   name_entries("inputs", 0, definition.inputs_.size());
   name_entries("outputs", definition.inputs_.size(), definition.outputs_.size());
   document_ = JsonNode::parse(entries_->dump(), launch_file_);
-  add_inputs();
+  add_inputs(caller);
   size_t parameter = input_count();
   for (const JsonNode& entry : document_.at("outputs").list()) add_output(parameter++, entry);
   choose_dtypes(parse_paths(project, launch_file_, /*folders=*/true).front() / "op_host/config" / soc);
@@ -145,8 +145,9 @@ void OperatorNode::name_entries(const char* key, size_t first, size_t count) {
   }
 }
 
-void OperatorNode::add_inputs() {
-  const std::vector<Argument> inputs = parse_arguments(document_.at("inputs").list(), launch_file_, {});
+void OperatorNode::add_inputs(LaunchCaller* caller) {
+  const std::vector<Argument> inputs =
+      parse_arguments(document_.at("inputs").list(), launch_file_, {}, caller);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Argument* input = &inputs[i];
     if (const auto* alias = std::get_if<Argument::Alias>(&input->form)) {
@@ -167,10 +168,11 @@ void OperatorNode::add_inputs() {
       tensor.dtype_ = to_ge_type(given.type.element());
       set_shape(tensor, given.type.shape);
       if (!is_read) continue;
-      if (!given.initializer)
+      if (!given.initializer && !given.array)
         item.node.fail("the operator's host code reads it, so it needs 'file' or 'init'");
-      given.initializer(values_.emplace_back(given.type.size().count));
-      tensor.data_ = values_.back().data();
+      const std::span<std::byte> values = values_.emplace_back(given.type.size().count);
+      given.array ? caller->read(*given.array, values) : given.initializer(values);
+      tensor.data_ = values.data();
     }
   }
 }

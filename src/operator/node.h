@@ -15,8 +15,9 @@ namespace aicsim {
 class OperatorNode {
  public:
   // Infers missing output types and shapes with the operator's own functions. Throws a BadInput Fault.
-  OperatorNode(JsonNode document, std::filesystem::path launch_file, const std::string& type,
-               const ops::OpDef& definition, api::OperatorFunctions functions, const std::string& soc);
+  OperatorNode(JsonNode document, std::filesystem::path launch_file, LaunchCaller* caller,
+               const std::string& type, const ops::OpDef& definition, api::OperatorFunctions functions,
+               const std::string& soc);
   ~OperatorNode();
 
   [[nodiscard]] gert::ComputeNodeInfo& info() { return info_; }
@@ -35,7 +36,7 @@ class OperatorNode {
   [[nodiscard]] std::vector<ge::DataType> known_dtypes();
 
   void name_entries(const char* key, size_t first, size_t count);
-  void add_inputs();
+  void add_inputs(LaunchCaller* caller);
   void add_output(size_t parameter, const JsonNode& entry);
   void choose_dtypes(const std::filesystem::path& binary_configs);
   void choose_formats(std::vector<TypeCombination> matches);

@@ -39,7 +39,8 @@ void share_memory(Argument& input, Argument& output) {
     for (size_t i = 0; i < inputs->tensors.size(); ++i) share_memory(inputs->tensors[i], outputs->tensors[i]);
   } else if (const auto* after = std::get_if<TensorArgument>(&output.form)) {
     auto* before = std::get_if<TensorArgument>(&input.form);
-    if (before == nullptr || before->type != after->type || after->initializer) {
+    if (before == nullptr || before->type != after->type || after->initializer ||
+        (after->array && after->array != before->array)) {
       output.node.fail(
           "shares the memory of the input of its name, which gives its dtype, shape and contents");
     }
@@ -64,15 +65,20 @@ TensorArgument tiling_data(const TilingPlan& plan) {
 
 // An operator's kernel takes its inputs, outputs, room for computed shapes, workspace and tiling data.
 std::vector<Argument> kernel_arguments(const TilingPlan& plan, const std::filesystem::path& launch_file,
-                                       const std::vector<std::filesystem::path>& sources) {
+                                       const std::vector<std::filesystem::path>& sources,
+                                       LaunchCaller* caller) {
   const JsonNode document = JsonNode::parse(plan.entries, launch_file);
   std::vector<JsonNode> entries = document.at("inputs").list();
   std::ranges::copy(document.at("outputs").list(), std::back_inserter(entries));
-  std::vector<Argument> arguments = parse_arguments(entries, launch_file, sources);
+  std::vector<Argument> arguments = parse_arguments(entries, launch_file, sources, caller);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const size_t first = std::ranges::find(plan.parameters, plan.parameters[i]) - plan.parameters.begin();
     arguments[i].name = plan.parameters[i] + (first < i ? "_ref" : "");
     if (first < i && !entries[i].is_null()) share_memory(arguments[first], arguments[i]);
+  }
+  if (caller != nullptr) {
+    const size_t inputs = document.at("inputs").list().size();
+    caller->supply_outputs(std::span(arguments).first(inputs), std::span(arguments).subspan(inputs));
   }
 
   if (plan.computed_shapes > 0) {
@@ -120,6 +126,7 @@ struct OperatorLaunch::State {
   fs::path project;
   BuildRequest options;
   bool is_warm = false;
+  LaunchCaller* caller = nullptr;
   Paths host_sources;
   std::optional<ProjectOptions> from_cmake;
   std::unique_ptr<ProjectFiles> files;
@@ -156,19 +163,21 @@ struct OperatorLaunch::State {
   [[nodiscard]] std::vector<std::string> socs() const { return configured_socs(host_sources, given_type()); }
 };
 
-OperatorLaunch::OperatorLaunch(const fs::path& file, const std::vector<std::string>& defines, bool warm) {
-  const JsonNode written = JsonNode::read(file);
+OperatorLaunch::OperatorLaunch(const JsonNode& written, const fs::path& file,
+                               const std::vector<std::string>& defines, bool warm, LaunchCaller* caller) {
   written.require_format(kLaunchFileFormat);
   written.allow_only({"format", "project", "operator", "inputs", "outputs", "attrs", "host_sources", "source",
                       "kernel", "defines", "include", "auto_sync", "product", "kind", "cmake_variables",
                       "warm"});
   std::vector<std::string> all_defines = collect_defines(written, defines);
-  const JsonNode document = substitute_defines(written, all_defines, file.string());
+  // A caller has variables of its own, so a "$NAME" in one of its attributes is just text.
+  const JsonNode document =
+      caller != nullptr ? written : substitute_defines(written, all_defines, file.string());
   const JsonNode project = document.at("project");
   if (project.is_list()) project.fail("expected the path of one folder");
   state_ = std::make_unique<State>(file, document, std::move(all_defines),
                                    parse_paths(project, file, /*folders=*/true).front(),
-                                   parse_build_options(document, file), parse_warm(document) || warm);
+                                   parse_build_options(document, file), parse_warm(document) || warm, caller);
   const std::optional<JsonNode> listed = document.find("host_sources");
   state_->host_sources =
       listed ? parse_paths(*listed, file, /*folders=*/false) : host_sources_of(state_->project);
@@ -247,7 +256,7 @@ std::vector<SourceFiles> OperatorLaunch::kernel_files(const Paths& include_folde
 }
 
 void OperatorLaunch::run_tiling(const BuiltPlugin& built, Device& device) const {
-  const TilingPlan plan = plan_tiling(state_->document, state_->file, built.file, device);
+  const TilingPlan plan = plan_tiling(state_->document, state_->file, state_->caller, built.file, device);
   if (!state_->channel.append(encode_plan(plan))) throw std::bad_alloc();
 }
 
@@ -255,7 +264,7 @@ void OperatorLaunch::adopt_tiling() {
   const std::string text = state_->channel.text();
   if (text.empty()) throw Fault(FindingKind::BadInput, "the operator's host code ended the process");
   state_->plan = decode_plan(text);
-  state_->arguments = kernel_arguments(*state_->plan, state_->file, state_->host_sources);
+  state_->arguments = kernel_arguments(*state_->plan, state_->file, state_->host_sources, state_->caller);
 }
 
 BuildRequest OperatorLaunch::kernel_build() const {
@@ -320,7 +329,7 @@ void OperatorLaunch::run_kernel(const BuiltPlugin& built, Module& module, Device
   }
   // Arguments are matched by the OpDef's order, whatever names the kernel gives its parameters.
   for (size_t i = 0; i < given.size(); ++i) parameters[i].name = given[i].name;
-  BoundArguments arguments(given, parameters, debug_info, device);
+  BoundArguments arguments(given, parameters, debug_info, device, state_->caller);
   const std::vector<const void*> values = arguments.values();
   api::set_operator_workspace(*static_cast<uint8_t* const*>(values[values.size() - 2]));
   if (state_->plan->launches) arguments.launch(module, summary().blocks, state_->is_warm);

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "io/json_input.h"
+#include "launch/caller.h"
 #include "report/model/report.h"
 #include "runtime/module.h"
 #include "toolchain/toolchain.h"
@@ -15,8 +17,9 @@ namespace aicsim {
 class OperatorLaunch {
  public:
   // `defines` come from the command line and override the file's, and so does `warm` if it is set.
-  OperatorLaunch(const std::filesystem::path& file, const std::vector<std::string>& defines,
-                 bool warm = false);
+  // The paths in `written` are relative to `file`.
+  OperatorLaunch(const JsonNode& written, const std::filesystem::path& file,
+                 const std::vector<std::string>& defines, bool warm, LaunchCaller* caller);
   ~OperatorLaunch();
 
   // Returns the product that the launch file, or else the operator's AddConfig, asks for.

@@ -141,8 +141,8 @@ class Planner {
     configure();
   }
 
-  TilingPlan plan(const JsonNode& document, const std::filesystem::path& launch_file) {
-    OperatorNode node(document, launch_file, type_, definition_, functions_, soc_);
+  TilingPlan plan(const JsonNode& document, const std::filesystem::path& launch_file, LaunchCaller* caller) {
+    OperatorNode node(document, launch_file, caller, type_, definition_, functions_, soc_);
     gert::TilingContext context(node.info());
     run_tiling(node.info(), context);
     summarize(context);
@@ -317,8 +317,8 @@ class Planner {
 }  // namespace
 
 TilingPlan plan_tiling(const JsonNode& document, const std::filesystem::path& launch_file,
-                       const std::filesystem::path& host_plugin, Device& device) {
-  return Planner(document, host_plugin, device).plan(document, launch_file);
+                       LaunchCaller* caller, const std::filesystem::path& host_plugin, Device& device) {
+  return Planner(document, host_plugin, device).plan(document, launch_file, caller);
 }
 
 std::string encode_plan(const TilingPlan& plan) {

@@ -8,6 +8,7 @@
 
 #include "ascendc/host/template_keys.h"
 #include "io/json_input.h"
+#include "launch/caller.h"
 #include "report/model/report.h"
 #include "runtime/device.h"
 
@@ -31,7 +32,7 @@ struct TilingPlan {
 
 // Call this in the process that has loaded `host_plugin`. Throws a BadInput Fault if tiling fails.
 TilingPlan plan_tiling(const JsonNode& document, const std::filesystem::path& launch_file,
-                       const std::filesystem::path& host_plugin, Device& device);
+                       LaunchCaller* caller, const std::filesystem::path& host_plugin, Device& device);
 
 // These carry a plan from the process that ran the host code to its parent.
 std::string encode_plan(const TilingPlan& plan);

@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "io/json_input.h"
 #include "isa/core_role.h"
+#include "launch/caller.h"
 #include "memory/global_memory.h"
 #include "report/trace/trace_writer.h"
 #include "toolchain/manifest.h"
@@ -31,6 +33,9 @@ struct ProgramRequest {
   std::optional<KernelKind> kernel_kind;
   bool optimises = true;
   bool warm = false;  // Times a launch file as a repeated launch.
+  // A launch file that is in memory, with the owner of its arrays. The one input then only lends its name.
+  std::optional<JsonNode> document;
+  LaunchCaller* caller = nullptr;
 };
 
 struct TraceRequest {
@@ -42,6 +47,7 @@ inline constexpr int kCompileTimeoutSignal = SIGALRM;
 
 class ErrorTrap;
 class Device;
+class Module;
 struct BuiltPlugin;
 
 struct RunRequest {
@@ -60,6 +66,8 @@ struct RunRequest {
   ErrorTrap* trap = nullptr;           // Set by --gdb.
   // The simulating process calls this before the program runs, to make listeners for every launch's events.
   std::function<std::vector<std::unique_ptr<Observer>>(Device&, const BuiltPlugin&)> make_observers;
+  // If this is set, it launches a launch file's kernel, in place of the file's own blocks and arguments.
+  std::function<void(Module&)> launch;
 };
 
 }  // namespace aicsim

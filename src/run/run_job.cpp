@@ -36,7 +36,7 @@ void RunJob::prepare(Session& session) {
 
 int RunJob::run(Module& module) {
   if (target_.is_launch_file()) {
-    target_.run_launch_file(built_, module);
+    request_.launch ? request_.launch(module) : target_.run_launch_file(built_, module);
     return EXIT_SUCCESS;
   }
   std::vector<std::string> arguments = request_.arguments;

@@ -55,13 +55,14 @@ RunTarget::RunTarget(const ProgramRequest& request, const fs::path& run_folder)
     : request_(request), run_folder_(run_folder) {
   BuildRequest build{
       .inputs = request.inputs, .defines = request.defines, .source_options = request.source_options};
-  if (kind_of_inputs(request.inputs) == TargetKind::LaunchFile) {
+  if (request.document || kind_of_inputs(request.inputs) == TargetKind::LaunchFile) {
     const fs::path& file = request.inputs.front();
-    if (JsonNode::read(file).find("project")) {
-      operator_.emplace(file, request.defines, request.warm);
+    const JsonNode document = request.document ? *request.document : JsonNode::read(file);
+    if (document.find("project")) {
+      operator_.emplace(document, file, request.defines, request.warm, request.caller);
     } else {
       const FolderVisit visit(run_folder);
-      build = launch_file_.emplace(file, request.defines, request.warm).build_request();
+      build = launch_file_.emplace(document, file, request.defines, request.warm).build_request();
     }
   }
   if (request.warm && !is_launch_file()) {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from .workloads import CALIBRATION, PROGRAMS, Native, Rerun, Sample, Simulated, Workload
+from .workloads import CALIBRATION, PROGRAMS, FromPython, Native, Rerun, Sample, Simulated, Workload
 
 MB = 1e6
 
@@ -172,6 +172,30 @@ ROWS = (
     Row("edit", "Edit a kernel and run it", (EDITED_ADD,), duration, 1.5, " s"),
     Row("edit-matmul", "The same with `Matmul`", (EDITED_MATMUL,), duration, 3, " s"),
     Row("unchanged", "Run it unchanged", (replace(EDITED_ADD, is_edited=False),), duration, 0.1, " s"),
+    Row(
+        "python-call",
+        "A small call from Python",
+        (FromPython("small"),),
+        lambda ours: Figure(1000 * ours.seconds),
+        5,
+        " ms",
+    ),
+    Row(
+        "python-array",
+        "What an array of 256 MiB adds, against copying it in and out",
+        (FromPython("large"), FromPython("copies")),
+        time_ratio,
+        2,
+        "x",
+    ),
+    Row(
+        "python-memory",
+        "Memory after 10,000 more calls",
+        (FromPython("many"), FromPython("small")),
+        peak_ratio,
+        1.02,
+        "x",
+    ),
     Row("memory-add", "Peak memory of the add, of its allowance", (ADD,), share_of_allowance, 100, "%"),
     Row("memory-tiles", "The same in tiles of 128", (SMALL_TILES,), share_of_allowance, 100, "%"),
     Row("memory-matmul", "The same for `Matmul`", (MATMUL_ON_TWO,), share_of_allowance, 100, "%"),

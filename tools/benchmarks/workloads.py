@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -129,4 +130,21 @@ class Rerun:
         return sample
 
 
-Workload = Native | Simulated | Rerun
+@dataclass(frozen=True)
+class FromPython:
+    """A measurement of programs/python_calls.py. Its memory is that of Python and the worker, at the end."""
+
+    measurement: str
+
+    def prepare(self, aicsim: Path, folder: Path) -> Sampler:
+        package = aicsim.resolve().parents[1] / "share/aicsim/python"
+        script = PROGRAMS / "python_calls.py"
+
+        def sample() -> Sample:
+            output, _ = run(["env", f"PYTHONPATH={package}", sys.executable, "-B", script, self.measurement])
+            return Sample(printed("seconds", output), printed("bytes", output))
+
+        return sample
+
+
+Workload = Native | Simulated | Rerun | FromPython

@@ -1,0 +1,182 @@
+"""How arrays, numbers and structs reach a kernel, and which are refused."""
+
+import dataclasses
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import pytest
+from support import counting, optional_module, probe
+
+import aicsim
+
+OUTER = {"count": 2**63 + 1, "factor": 0.5, "inner": {"sizes": [3, -4], "flag": True}}
+IN_GM = aicsim.Struct("Outer", {**OUTER, "count": 7})
+
+
+def test_arrays_are_updated_in_place() -> None:
+    x, y = counting(), np.full(8, -1, np.int32)
+    run = probe("step")[1](x, count=5, to=y)
+    assert y.tolist() == [1, 2, 3, 4, 5, -1, -1, -1]
+    assert x.tolist() == [*range(8)]
+    assert [id(each) for each in run.outputs] == [id(x), id(y)]
+
+
+def test_one_array_may_be_input_and_output() -> None:
+    x = counting()
+    probe("step")[1](x, x, 8)
+    assert x.tolist() == [*range(1, 9)]
+
+
+@pytest.mark.parametrize(("source", "target"), [(0, 8), (8, 0), (0, 16), (24, 3)])
+def test_views_of_one_array_keep_their_places(source: int, target: int) -> None:
+    whole = 10 * counting(48)
+    expected = whole.copy()
+    expected[target : target + 16] = whole[source : source + 16] + 1
+    probe("step")[1](whole[source : source + 16], whole[target : target + 16], 16)
+    assert whole.tolist() == expected.tolist()
+
+
+def test_an_access_past_a_view_is_out_of_bounds() -> None:
+    whole = counting(512)
+    with pytest.raises(aicsim.KernelFault, match="the argument 'to' of 32 bytes"):
+        probe("step")[1](counting(64), whole[8:16], 64)
+    assert whole.tolist() == [*range(512)]
+
+
+def test_arrays_may_have_no_elements_or_no_dimensions() -> None:
+    x = counting()
+    assert probe("step")[1](x[4:4], aicsim.empty((0, 3), np.int32), 0).findings == []
+    y = np.array(0, np.int32)
+    probe("step")[1](x[6:], y, 1)
+    assert y == 7
+
+
+def test_a_list_of_arrays_is_a_tensor_list() -> None:
+    parts, joined = [counting(), 2 * counting()], aicsim.empty(16, np.int32)
+    probe("join")[1](parts, joined, 32)
+    assert joined.tolist() == np.concatenate(parts).tolist()
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "float8_e5m2"])
+def test_narrow_floats_pass_from_numpy_and_pytorch(name: str) -> None:
+    torch, ml_dtypes = optional_module("torch"), optional_module("ml_dtypes")
+    values = [0.5, -1, 1.5, 3]
+    array = np.array(values, getattr(ml_dtypes, name))
+    tensor = torch.tensor(values).to(getattr(torch, name))
+    for dtype in [name, tensor.dtype]:
+        joined = aicsim.empty(8, dtype)
+        probe("join")[1]([array, tensor], joined, array.nbytes)
+        assert [float(each) for each in joined] == values * 2
+
+
+def test_a_tensor_may_be_a_view_or_need_gradients() -> None:
+    torch = optional_module("torch")
+    weights, whole = torch.nn.Parameter(torch.arange(8.0)), torch.zeros(3, 8)
+    probe("join")[1]([weights], whole[1], 32)
+    assert whole.tolist() == [[0] * 8, [*range(8)], [0] * 8]
+    for tensor, cause in [(whole.T, "strided"), (torch.empty(8, device="meta"), "on the device 'meta'")]:
+        with pytest.raises(aicsim.BadInput, match=rf"join: args\[1\] is {cause}"):
+            probe("join")[1]([weights], tensor, 32)
+
+
+def test_packed_elements_are_passed_as_their_bytes() -> None:
+    packed, joined = np.arange(4, dtype=np.uint8), np.zeros(4, np.uint8)
+    probe("join")[1]([aicsim.Reinterpreted(packed, "int4", [8])], joined, 4)
+    assert joined.tolist() == [0, 1, 2, 3]
+    with pytest.raises(aicsim.BadInput, match=r"has 4 bytes, but int4b_t\[16\] takes 8"):
+        probe("join")[1]([aicsim.Reinterpreted(packed, "int4", [16])], joined, 4)
+
+
+class Inner(NamedTuple):
+    sizes: Any
+    flag: Any
+
+
+@dataclasses.dataclass
+class Outer:
+    count: Any
+    factor: Any
+    inner: Inner
+
+
+def test_structs_numbers_and_null_arrive(capsys: pytest.CaptureFixture[str]) -> None:
+    probe("echo")[1](OUTER, IN_GM, 2.5, None)
+    assert capsys.readouterr().out == f"{2**63 + 1} 0.500000 -4 1; 7; 2.500000; 1\n"
+    by_value = Outer(np.uint64(9), np.float32(4), Inner(np.array([1, 2]), np.bool_(False)))
+    probe("echo")[1](by_value, IN_GM, -math.inf, aicsim.Workspace(64))
+    assert capsys.readouterr().out == "9 4.000000 2 0; 7; -inf; 0\n"
+
+
+def read_only() -> Any:
+    return np.frombuffer(bytes(32), np.int32)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((counting(), np.zeros(8, np.float32), 8), r"'to' is .*, but the tensor is float\[8\]"),
+        ((counting(), np.zeros(8, np.int64), 8), r"'to' is .*, but the tensor is int64_t\[8\]"),
+        ((counting(), counting(16)[::2], 8), r"args\[1\] is strided"),
+        ((counting(), counting().reshape(2, 4).T, 8), r"args\[1\] is strided"),
+        ((counting(), read_only(), 8), r"args\[1\] is read-only"),
+        ((counting(), counting().astype(">i4"), 8), r"args\[1\] has the dtype >i4"),
+        ((counting(), counting().astype(object), 8), r"args\[1\] has the dtype object"),
+        ((counting(), 0, 8), "'to' is .*, so it takes an array or None"),
+        ((counting(), b"bytes", 8), r"args\[1\] is a bytes"),
+        ((counting(), counting(), counting()), "'count' is .*, so it takes a number"),
+        ((counting(), counting(), -1), "from 0 to 4294967295, found -1"),
+        ((counting(), counting(), 2.5), "expected a whole number"),
+        ((counting(), counting()), r"step\(.* count\): 'count' is not given"),
+        ((counting(), counting(), 8, 8), "4 arguments are given, but it takes 3"),
+    ],
+)
+def test_a_wrong_argument_is_named(arguments: tuple[Any, ...], message: str) -> None:
+    with pytest.raises(aicsim.BadInput, match=message):
+        probe("step")[1](*arguments)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"by_value": {"count": 1, "inner": {"sizes": [1, 2]}}}, "by_value.factor, by_value.inner.flag"),
+        ({"by_value": {**OUTER, "cuont": 1}}, "'cuont'.*'count'"),
+        ({"by_value": 3}, "a struct, so it takes a dict"),
+        ({"in_gm": OUTER}, "aicsim.Struct"),
+        ({"number": 1e6}, "beyond the range of half"),
+        ({"nmuber": 1}, "'nmuber'.*'number'"),
+    ],
+)
+def test_a_wrong_field_or_keyword_is_named(changes: dict[str, Any], message: str) -> None:
+    with pytest.raises(aicsim.BadInput, match=message):
+        probe("echo")[1](**{"by_value": OUTER, "in_gm": IN_GM, "number": 1, "optional": None, **changes})
+
+
+def test_wrong_blocks_are_refused() -> None:
+    with pytest.raises(aicsim.BadInput, match="blocks: expected a whole number from 1 to 65535, found 0"):
+        probe("step")[0](counting(), counting(), 8)
+    with pytest.raises(aicsim.BadInput, match="give the number of blocks first"):
+        probe("step")(counting(), counting(), 8)
+
+
+def test_an_empty_array_is_undefined_until_it_is_written() -> None:
+    x, y = aicsim.empty(8, np.int32), np.zeros(8, np.int32)
+    with pytest.warns(aicsim.KernelWarning) as caught:
+        run = probe("step")[1](x, y, 8)
+    assert {finding.kind for finding in run.findings} == {"uninitialized"}
+    assert any("'to'" in str(each.message) for each in caught)
+    assert caught[0].filename == __file__
+    x[:] = -1
+    assert probe("step")[1](x, y, 8).findings == []
+    assert y.tolist() == [0] * 8
+
+
+def test_an_output_that_is_partly_written_stays_partly_undefined() -> None:
+    y = aicsim.empty(16, np.int32)
+    with pytest.warns(aicsim.KernelWarning, match="undefined data: bytes 32.*'to'"):
+        probe("step")[1](counting(), y, 8)
+    assert probe("step")[1](y[:8], np.zeros(8, np.int32), 8).findings == []
+    with pytest.warns(aicsim.KernelWarning, match="undefined"):
+        probe("step")[1](y[8:], np.zeros(8, np.int32), 8)
+    assert probe("step")[1](y[:8], y[8:], 8).findings == []
+    assert y.tolist() == [*range(1, 9), *range(2, 10)]
