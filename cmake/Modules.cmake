@@ -32,6 +32,10 @@ function(aicsim_module name)
   list(TRANSFORM arg_USES PREPEND aicsim_)
   add_library(aicsim_${name} STATIC ${sources} ${layer_stamp})
   set_target_properties(aicsim_${name} PROPERTIES LINKER_LANGUAGE CXX AICSIM_REACHABLE_FOLDERS "${reachable_folders}")
+  # The same objects go into the executable and into libaicsim.so. With these two options, the linker turns their
+  # calls and thread-local accesses back into the direct ones that an executable's own code would have.
+  set_target_properties(aicsim_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(aicsim_${name} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
   target_include_directories(aicsim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(aicsim_${name} PUBLIC ${arg_USES} ${arg_LIBRARIES})
 endfunction()

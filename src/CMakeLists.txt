@@ -1,7 +1,7 @@
 # The layers, lowest first. A folder may include only the folders that it uses, and those that they use.
 aicsim_module(numeric)
 aicsim_module(diag LIBRARIES fmt::fmt)
-aicsim_module(io USES diag LIBRARIES nlohmann_json::nlohmann_json)
+aicsim_module(io USES diag LIBRARIES nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 aicsim_module(isa USES numeric diag LIBRARIES Boost::headers)
 aicsim_module(product USES isa io)
 aicsim_module(memory USES product)
@@ -14,6 +14,7 @@ aicsim_module(analysis USES machine)
 aicsim_module(report USES analysis)
 aicsim_module(toolchain USES product LIBRARIES elfutils)
 aicsim_module(session USES runtime report toolchain)
+aicsim_module(extension USES session)
 aicsim_module(isolation USES session)
 aicsim_module(launch USES isolation)
 aicsim_module(operator USES launch)
@@ -27,8 +28,11 @@ aicsim_module(cli USES batch worker LIBRARIES Boost::program_options)
 target_link_libraries(aicsim_io PRIVATE spdlog::spdlog)
 set_source_files_properties(io/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# std::future uses libstdc++'s own thread-local variables, which initial-exec cannot reach if Python loaded that library.
+target_compile_options(aicsim_execution PRIVATE -ftls-model=global-dynamic)
+
 # No run spends its time in these, and they build much faster so.
-foreach(module io product toolchain session isolation launch operator advice run batch worker cli)
+foreach(module io product toolchain session extension isolation launch operator advice run batch worker cli)
   target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -69,3 +73,13 @@ add_executable(aicsim cli/main.cpp)
 target_link_libraries(aicsim PRIVATE aicsim_cli)
 set_target_properties(aicsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 aicsim_host_plugins(aicsim)
+
+# Shared libraries of Ascend C code, such as PyTorch extensions, call the simulator in this library. With -Bsymbolic,
+# its own calls never reach a namesake in the process that loads it.
+add_library(libaicsim SHARED $<TARGET_OBJECTS:aicsim_extension>)
+target_link_libraries(libaicsim PRIVATE aicsim_session)
+target_link_options(libaicsim PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete)
+set_target_properties(libaicsim PROPERTIES OUTPUT_NAME aicsim LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+aicsim_host_plugins(libaicsim)
+add_dependencies(aicsim libaicsim)
+install(TARGETS libaicsim LIBRARY DESTINATION lib)

@@ -60,6 +60,9 @@ if(AICSIM_PYTHON)
     set_tests_properties("page: in ${browser}" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:"
       ENVIRONMENT "AICSIM=$<TARGET_FILE:aicsim>;AICSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
   endforeach()
+  add_test(NAME "torch: extensions" COMMAND ${AICSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/torch/run.py)
+  set_tests_properties("torch: extensions" PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped:"
+    ENVIRONMENT "AICSIM_BUILD=${PROJECT_BINARY_DIR}")
   add_subdirectory(commands)
   add_test(NAME "python: the package" COMMAND ${AICSIM_PYTHON} -B -m pytest -q -p no:cacheprovider
                                               ${CMAKE_CURRENT_SOURCE_DIR}/python)

@@ -13,3 +13,22 @@ include("${CMAKE_CURRENT_LIST_DIR}/SimulatedTargets.cmake")
 function(ascendc_compile_definitions)
   target_compile_definitions(${ARGV})
 endfunction()
+
+function(ascendc_compile_options)
+  target_compile_options(${ARGV})
+endfunction()
+
+function(ascendc_include_directories)
+  target_include_directories(${ARGV})
+endfunction()
+
+# ascendc_library(<target> [STATIC | SHARED] <source>...): its sources are Ascend C, whatever their extension.
+function(ascendc_library target)
+  add_library(${ARGV})
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  list(FILTER sources EXCLUDE REGEX "\\.(h|hpp)$")
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE ASC)
+  if(SOC_VERSION)
+    target_compile_options(${target} PRIVATE "--npu-soc=${SOC_VERSION}")
+  endif()
+endfunction()

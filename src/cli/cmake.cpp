@@ -1,20 +1,27 @@
 // `aicsim cmake STEP ...`: stands in for the compiler, the archiver and the linker in a user's CMake project,
 // and starts the executables that result. An "object" is only a record of its compile command; the link step
-// compiles all sources into one plugin (a shared library that aicsim loads). Generated build files stay on
+// compiles all sources into one plugin (a shared library that aicsim loads), or into a real shared library.
+// Generated build files stay on
 // users' disks, so these command lines must keep working.
+#include <unistd.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/token_functions.hpp>
 #include <cstdlib>
+#include <cstring>
 
 #include "cli/commands.h"
 #include "io/files.h"
 #include "io/log.h"
+#include "product/catalog.h"
 #include "run/run_target.h"
 #include "toolchain/compile_commands.h"
+#include "toolchain/compiler.h"
 #include "toolchain/elf_file.h"
+#include "toolchain/library.h"
 
 namespace aicsim::cli {
 namespace fs = std::filesystem;
@@ -28,7 +35,7 @@ template <class T>
 void agree_on(std::string_view flag, std::optional<T>& agreed, const std::optional<T>& stated,
               const fs::path& source) {
   if (agreed && stated && agreed != stated) {
-    throw Fault(FindingKind::Unsupported, "{}: its {} differs from that of other sources of the executable",
+    throw Fault(FindingKind::Unsupported, "{}: its {} differs from that of other sources of the same target",
                 source.string(), flag);
   }
   if (stated) agreed = stated;
@@ -63,13 +70,19 @@ void compile_step(Words words) {
     }
     write_file(flags.dependency_file, rule);
   }
-  write_commands(flags.object, commands);
+  write_file(flags.object, commands_text(commands));
 }
 
 // Whether a link option redirects symbols, as --wrap does. aicsim ignores all link options, but only these
 // can go wrong silently; if any other option matters, a symbol is left undefined.
 bool redirects_symbols(const std::string& option) {
   return option.starts_with('-') && (boost::contains(option, "-wrap") || boost::contains(option, "-defsym"));
+}
+
+void add_new(std::span<const CompileCommand> commands, std::vector<CompileCommand>& all) {
+  for (const CompileCommand& command : commands) {
+    if (std::ranges::count(all, command) == 0) all.push_back(command);
+  }
 }
 
 // Collects the compile commands from the words "OBJECT... -- LIBRARY...". Link options, and libraries that
@@ -82,17 +95,66 @@ std::vector<CompileCommand> linked_commands(Words inputs) {
     is_library |= input == "--";
     if (is_library && redirects_symbols(input))
       log_warning("aicsim does not follow the link option " + input);
-    const std::vector<CompileCommand> commands = read_commands(input);
+    const std::vector<CompileCommand> commands = read_link_input(input).commands;
     if (commands.empty() && !is_library) {
       throw Fault(fs::exists(input) ? FindingKind::Unsupported : FindingKind::BadInput,
                   "{}: not an object that aicsim made; only ASC and CXX sources can be linked", input);
     }
-    for (const CompileCommand& command : commands) {
-      if (std::ranges::count(all, command) == 0) all.push_back(command);
-    }
+    add_new(commands, all);
   }
   if (all.empty()) throw Fault(FindingKind::BadInput, "no object is given");
   return all;
+}
+
+// Compiles the commands among the words, and links the rest in. Other shared libraries of Ascend C code stay
+// apart unless `takes_in_libraries`.
+void link_shared(const fs::path& output, Words words, bool takes_in_libraries) {
+  std::vector<CompileCommand> own;
+  std::vector<CompileCommand> all;
+  LibraryLink link;
+  for (const std::string& word : words) {
+    const LinkInput input = read_link_input(word);
+    const bool is_compiled = !input.is_shared || takes_in_libraries;
+    if (is_compiled) add_new(input.commands, own);
+    add_new(input.commands, all);
+    if (input.is_shared ? !is_compiled : input.has_machine_code) link.words.push_back(word);
+  }
+  if (own.empty()) throw Fault(FindingKind::BadInput, "no object that aicsim made is given");
+  link.commands = commands_text(all);
+
+  const ProgramRequest program = request_of(own);
+  // Host code of its own is built for the product of the kernels that it is linked with.
+  std::optional<std::string> name = program.product;
+  for (const CompileCommand& command : all) name = name ? name : flags_of(command).product;
+  const Product product = load_product(name.value_or(std::string(kDefaultProduct)));
+  build_library({.inputs = program.inputs,
+                 .architecture = product.architecture,
+                 .coupled_cores = !product.cores.separated(),
+                 .source_options = program.source_options,
+                 .auto_sync = program.auto_sync,
+                 .product = name},
+                link, output);
+}
+
+void shared_step(const fs::path& output, Words inputs) {
+  std::vector<fs::path> response_files;
+  const std::vector<std::string> words = with_response_files(inputs, fs::current_path(), response_files);
+  for (const std::string& word : words) {
+    if (redirects_symbols(word)) log_warning("aicsim does not follow the link option " + word);
+  }
+  link_shared(output, words, /*takes_in_libraries=*/false);
+  // A kernel can be launched by name only if it is compiled together with that launch.
+  if (launches_foreign_kernel(output)) link_shared(output, words, /*takes_in_libraries=*/true);
+}
+
+// Becomes aicsim's clang, for the C and C++ that a build compiles natively.
+[[noreturn]] void clang_step(Words words) {
+  const std::optional<Compiler> compiler = Compiler::find("");
+  if (!compiler) throw Fault(FindingKind::Incomplete, "cannot find the C++ compiler {}", needed_clang());
+  std::vector<std::string> command{compiler->program()};
+  command.insert(command.end(), words.begin(), words.end());
+  execv(command.front().c_str(), c_strings(command).data());
+  throw Fault(FindingKind::Incomplete, "cannot start {}: {}", command.front(), std::strerror(errno));
 }
 
 Status start_step(const std::string& executable, Words arguments) {
@@ -118,7 +180,11 @@ Status execute_cmake_step(Words words) {
   if (step == "compile") {
     compile_step(words.subspan(1));
   } else if (step == "library") {
-    write_commands(words[1], linked_commands(words.subspan(2)));
+    write_file(words[1], commands_text(linked_commands(words.subspan(2))));
+  } else if (step == "shared") {
+    shared_step(words[1], words.subspan(2));
+  } else if (step == "clang") {
+    clang_step(words.subspan(1));
   } else if (step == "link") {
     write_launcher(words[1], RunTarget(request_of(linked_commands(words.subspan(2)))).plugin_to_keep());
   } else {

@@ -1,5 +1,7 @@
 #include "io/files.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -88,8 +90,15 @@ void write_file(const fs::path& path, std::string_view contents) {
 }
 
 const fs::path& resource_folder() {
-  static const fs::path folder =
-      fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/aicsim";
+  static const fs::path folder = [] {
+    // This code lies in bin/aicsim, for which the loader has no name, or in lib/libaicsim.so.
+    Dl_info symbol;
+    link_map* file = nullptr;
+    dladdr1(&folder, &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP);
+    const fs::path binary =
+        *file->l_name == '\0' ? fs::read_symlink("/proc/self/exe") : fs::canonical(file->l_name);
+    return binary.parent_path().parent_path() / "share/aicsim";
+  }();
   return folder;
 }
 

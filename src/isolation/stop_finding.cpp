@@ -12,9 +12,6 @@ extern "C" const char __executable_start, etext;
 namespace aicsim {
 namespace {
 
-constexpr uintptr_t kNullPageBytes = 4096;
-constexpr uintptr_t kNearStackPointer = uintptr_t{64} << 10;
-
 bool is_our_code(uintptr_t address) {
   return AddressRange{reinterpret_cast<uintptr_t>(&__executable_start), reinterpret_cast<uintptr_t>(&etext)}
       .contains(address);
@@ -41,28 +38,6 @@ bool is_our_bug(const StopRecord& record) {
   return record.on_host_stack && std::ranges::none_of(record.frames, is_users);
 }
 
-bool overflowed_stack(const StopRecord& record) {
-  if (record.signal != SIGSEGV || !record.fault_address || record.stack_pointer == 0) return false;
-  const auto [low, high] = std::minmax(*record.fault_address, record.stack_pointer);
-  return high - low < kNearStackPointer;
-}
-
-// The text gives no address, because addresses vary between runs.
-std::string signal_text(int signal, const StopRecord& record) {
-  if (overflowed_stack(record)) return "stack overflow (SIGSEGV)";
-  switch (signal) {
-    case SIGSEGV:
-      return record.fault_address.value_or(kNullPageBytes) < kNullPageBytes
-                 ? "access through a null pointer (SIGSEGV)"
-                 : "invalid memory access (SIGSEGV)";
-    case SIGBUS: return "invalid memory access (SIGBUS)";
-    case SIGFPE: return "integer division by zero, or overflow in a division (SIGFPE)";
-    case SIGILL: return "illegal instruction or trap (SIGILL)";
-    case SIGTRAP: return "trap (SIGTRAP)";
-    default: return "abort or failed assertion (SIGABRT)";
-  }
-}
-
 std::string exception_text(const StopRecord& record) {
   if (record.exception_type.front() == '\0') return "std::terminate was called";
   return uncaught_exception_text(record.exception_type.data(), record.exception_text.data());
@@ -74,12 +49,11 @@ Finding cause_of(const StopRecord& record, const ChildEnd& end) {
   const bool crashed =
       record.cause == StopCause::Exception || std::ranges::find(kCrashSignals, signal) != kCrashSignals.end();
   if (crashed) {
-    const std::string cause =
-        record.cause == StopCause::Exception ? exception_text(record) : signal_text(signal, record);
-    if (is_our_bug(record)) return internal_error(cause);
-    return {.kind = FindingKind::Crash,
-            .message = fmt::format("the {} crashed: {}", record.launch ? "kernel" : "program", cause),
-            .fix = overflowed_stack(record) ? "look for endless recursion or a large local array" : ""};
+    const CrashCause cause = record.cause == StopCause::Exception
+                                 ? CrashCause{exception_text(record)}
+                                 : crash_cause(signal, record.fault_address, record.stack_pointer);
+    return is_our_bug(record) ? internal_error(cause.text)
+                              : crash_finding(record.launch ? "kernel" : "program", cause);
   }
   if (end.timed_out) {
     return {.kind = FindingKind::Timeout,

@@ -54,6 +54,7 @@ InstrRef Device::kernel_access() {
 
 void Device::abandon_kernel() { state_->host.running->abandon(); }
 void Device::interrupt() { state_->host.is_interrupted = true; }
+void Device::clear_interrupt() { state_->host.is_interrupted = false; }
 
 void Device::attach(Observer& observer) { state_->machine.event_bus().attach(observer); }
 void Device::detach(Observer& observer) { state_->machine.event_bus().detach(observer); }

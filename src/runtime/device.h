@@ -138,9 +138,10 @@ class Device {
   [[nodiscard]] std::optional<StopPoint> stop_point() const;
   // Each of these two ends the launch with a Fault of kind Crash, once the instructions already issued have
   // run. The first leaves the calling kernel at once. The second stops each kernel when it next waits, and
-  // every later launch too.
+  // every later launch too, until clear_interrupt().
   [[noreturn]] void abandon_kernel();
   void interrupt();
+  void clear_interrupt();
 
  private:
   std::exception_ptr rehearse(KernelLaunch launch, const std::function<void()>& restore_inputs,

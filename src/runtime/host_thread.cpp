@@ -84,6 +84,7 @@ bool serve_host(const std::function<void()>& action) {
     api::core().port.fail({.kind = FindingKind::InvalidArgument,
                            .message = "a kernel cannot launch kernels, exit or call the host's runtime API"});
   }
+  if (Embedding::of_process != nullptr) return Embedding::of_process().serve(action);
   HostThread* const thread = HostThread::current;
   if (thread == nullptr) {
     log_warning(

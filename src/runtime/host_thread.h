@@ -10,6 +10,7 @@
 
 #include <csetjmp>
 
+#include "runtime/embedding.h"
 #include "runtime/module.h"
 
 namespace aicsim {
@@ -72,6 +73,12 @@ class HostThread {
 
 // Returns the runtime of the calling thread, which must be running a module's code.
 inline HostRuntime& this_host() { return HostThread::current->module.host; }
+
+// Returns the module that is calling, given an address in its code or data.
+inline Module& module_holding(const void* address) {
+  return Embedding::of_process != nullptr ? Embedding::of_process().module_at(address)
+                                          : HostThread::current->module;
+}
 
 // Runs host code of the calling thread's module. Returns the status that the code returned or passed to exit,
 // and throws whatever ended it early.

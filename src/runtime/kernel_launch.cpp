@@ -107,13 +107,13 @@ void refuse_arguments_of(const char* kernel) {
 }
 
 bool add_cube_entry(const char* kernel, size_t closure_size, KernelCall::Entry entry) {
-  HostThread::current->module.cube_entries[{kernel, closure_size}] = entry;
+  module_holding(kernel).cube_entries[{kernel, closure_size}] = entry;
   return true;
 }
 
 KernelCall::Entry find_cube_entry(const char* kernel, size_t closure_size) {
   if (HostThread::current == nullptr) return nullptr;
-  const auto& entries = HostThread::current->module.cube_entries;
+  const auto& entries = module_holding(kernel).cube_entries;
   const auto found = entries.find({kernel, closure_size});
   return found != entries.end() ? found->second : nullptr;
 }
@@ -127,6 +127,7 @@ bool load_tiling(const void* tiling, void* copy, size_t bytes) {
 bool is_called_by_kernel() { return on_core(); }
 
 void launch_kernel(const KernelCall& call) {
+  Module* const library = Embedding::of_process != nullptr ? &module_holding(call.name) : nullptr;
   serve_host([&] {
     HostThread& thread = *HostThread::current;
     Device& device = thread.module.host.device;
@@ -134,7 +135,9 @@ void launch_kernel(const KernelCall& call) {
       refuse_launch(fmt::format("the kernel {} is called without <<<>>>", call.name), device.host_site());
     const LaunchConfiguration configuration = thread.configurations.back();
     try {
-      run_on_device(thread, call, configuration);
+      if (library == nullptr) return run_on_device(thread, call, configuration);
+      Embedding::of_process().run_launch(*library,
+                                         [&] { run_on_device(*HostThread::current, call, configuration); });
     } catch (Fault& fault) {
       // A fault in a running kernel has `finding.launch` set, so any other is a refusal to launch. Report
       // that at the line of the <<<>>>. The call stack would give the kernel's definition instead, because

@@ -56,7 +56,7 @@ std::optional<KernelTables::Copy> KernelTables::copy_table_at(uintptr_t pointer)
 
 // Each source calls this function for each of its tables as it is loaded.
 extern "C" void __aicsim_add_table(const void* start, int32_t is_constant) {
-  HostThread::current->module.tables.add(start, is_constant != 0);
+  module_holding(__builtin_return_address(0)).tables.add(start, is_constant != 0);
 }
 
 }  // namespace aicsim

@@ -37,6 +37,15 @@ void Module::load(const fs::path& file, const std::vector<std::string>& user_fil
   }
 }
 
+void Module::attach(const std::string& path, std::string_view unstripped,
+                    const std::vector<std::string>& user_files) {
+  const MemoryFile& copy = copies_.emplace_back();
+  if (!copy.append(unstripped)) throw std::bad_alloc();
+  symbolizer.emplace(fs::path("/proc/self/fd") / std::to_string(copy.descriptor()), user_files);
+  path_ = path;
+  locate();
+}
+
 // Returns false if the path was loaded already: the plugin's constructors then never call locate().
 bool Module::try_open(const fs::path& file) {
   path_ = file;
@@ -154,7 +163,7 @@ void Module::stop() {
 extern "C" {
 
 // The compiler pass makes each source of a plugin call this before any static constructor.
-void __aicsim_init() { HostThread::current->module.locate(); }
+void __aicsim_init() { module_holding(__builtin_return_address(0)).locate(); }
 
 // A plugin is linked to call the next two in place of __cxa_atexit and exit, which act on the whole process.
 int __wrap___cxa_atexit(void (*handler)(void*), void* argument, void* plugin) {

@@ -28,6 +28,11 @@ class Module {
  public:
   explicit Module(HostRuntime& its_host);
 
+  // Makes this the module of a library that the process is loading itself, and that the loader knows by
+  // `path`. `unstripped` is the same library with its debug information.
+  void attach(const std::string& path, std::string_view unstripped,
+              const std::vector<std::string>& user_files);
+
   // The next three run the user's code. Each throws the Fault that ends that code early.
 
   // Loads the plugin and runs its static constructors. `user_files` are the user's sources and headers.

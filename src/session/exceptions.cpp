@@ -2,7 +2,9 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <boost/core/demangle.hpp>
+#include <csignal>
 #include <filesystem>
 #include <new>
 
@@ -22,6 +24,32 @@ Finding internal_error(std::string_view cause) {
 std::string uncaught_exception_text(const char* mangled_type, std::string_view what) {
   return fmt::format("uncaught exception of type {}{}{}", boost::core::demangle(mangled_type),
                      what.empty() ? "" : ": ", what);
+}
+
+// The text gives no address, because addresses vary between runs.
+CrashCause crash_cause(int signal, std::optional<uintptr_t> fault_address, uintptr_t stack_pointer) {
+  constexpr uintptr_t kNullPageBytes = 4096;
+  constexpr uintptr_t kNearStackPointer = uintptr_t{64} << 10;
+  if (signal == SIGSEGV && fault_address) {
+    const auto [low, high] = std::minmax(*fault_address, stack_pointer);
+    if (stack_pointer != 0 && high - low < kNearStackPointer)
+      return {"stack overflow (SIGSEGV)", "look for endless recursion or a large local array"};
+    if (*fault_address < kNullPageBytes) return {"access through a null pointer (SIGSEGV)"};
+  }
+  switch (signal) {
+    case SIGSEGV: return {"invalid memory access (SIGSEGV)"};
+    case SIGBUS: return {"invalid memory access (SIGBUS)"};
+    case SIGFPE: return {"integer division by zero, or overflow in a division (SIGFPE)"};
+    case SIGILL: return {"illegal instruction or trap (SIGILL)"};
+    case SIGTRAP: return {"trap (SIGTRAP)"};
+    default: return {"abort or failed assertion (SIGABRT)"};
+  }
+}
+
+Finding crash_finding(std::string_view culprit, const CrashCause& cause) {
+  return {.kind = FindingKind::Crash,
+          .message = fmt::format("the {} crashed: {}", culprit, cause.text),
+          .fix = cause.fix};
 }
 
 Finding current_finding() {

@@ -1,4 +1,4 @@
-// Turns exceptions into findings, so that whatever goes wrong ends up in a report.
+// Turns exceptions and signals into findings, so that whatever goes wrong ends up in a report.
 #pragma once
 
 #include <string_view>
@@ -12,6 +12,15 @@ Finding out_of_memory();
 Finding internal_error(std::string_view cause);
 // Returns text such as "uncaught exception of type std::runtime_error: no data".
 std::string uncaught_exception_text(const char* mangled_type, std::string_view what);
+
+struct CrashCause {
+  std::string text;
+  std::string fix;
+};
+// Explains a signal such as SIGSEGV. The stack pointer is 0 if it is unknown.
+CrashCause crash_cause(int signal, std::optional<uintptr_t> fault_address, uintptr_t stack_pointer);
+// `culprit` is "kernel" or "program".
+Finding crash_finding(std::string_view culprit, const CrashCause& cause);
 
 // The rest must be called inside a catch block, and describe the exception that was caught.
 

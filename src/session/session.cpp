@@ -113,13 +113,18 @@ Session::~Session() {
   }
 }
 
-Module& Session::load(const BuiltPlugin& plugin) {
+Module& Session::add_module(const BuiltPlugin& plugin) {
   for (const auto& [file, text] : plugin.texts) state_->check_context.source.provide(file, text);
   Module& module = state_->host.modules.emplace_back(state_->host);
   if (!state_->program.empty()) module.own_file = std::filesystem::weakly_canonical(state_->program);
   module.auto_sync = plugin.auto_sync;
   module.vf_fusion = plugin.vf_fusion;
   module.kernel_kind = plugin.kernel_kind;
+  return module;
+}
+
+Module& Session::load(const BuiltPlugin& plugin) {
+  Module& module = add_module(plugin);
   try {
     module.load(plugin.file, plugin.user_files);
   } catch (const Fault&) {

@@ -102,6 +102,8 @@ class Session {
   // These two are for attaching further observers, and for tools that replay a launch.
   [[nodiscard]] Device& device();
   [[nodiscard]] std::span<const std::unique_ptr<Observer>> checkers() const;
+  // Adds a module for the plugin without loading it, for a process that does the loading itself.
+  Module& add_module(const BuiltPlugin& plugin);
   // Returns the modules in the order of their loading, including any whose static constructors still run.
   [[nodiscard]] std::deque<Module>& modules();
 

@@ -12,6 +12,7 @@
 #include "toolchain/host_symbols.h"
 #include "toolchain/source/emitter.h"
 #include "toolchain/steps/compiling.h"
+#include "toolchain/steps/library_sources.h"
 #include "toolchain/steps/linking.h"
 #include "toolchain/steps/preprocessing.h"
 #include "toolchain/steps/reading.h"
@@ -50,6 +51,11 @@ void require_entry_kernel(const Manifest& manifest, const ImageModels& host, con
 std::vector<CompiledSource> compile_program(BuildContext& build, const std::vector<ImageModels>& models) {
   const BuildPlan plan = plan_build(build.manifest, models);
   announce_guesses(build.manifest, models.front(), plan);
+  if (build.library != nullptr) {
+    std::vector<CompiledSource> units = compile_library(build, models, plan);
+    find_host_guards(build, models.front());
+    return units;
+  }
   std::vector<CompiledSource> units;
   for (size_t index = 0; index < plan.images.size(); ++index) {
     const auto& [image, sources] = models[index];
@@ -125,6 +131,11 @@ Builder::Builder(Manifest& manifest, SourceOrigin origin, Compiler compiler)
 
 fs::path Builder::build() {
   return context_.is_host() ? build_operator_host(context_) : build_with_kernels(context_);
+}
+
+fs::path Builder::build_library(const LibraryLink& link) {
+  context_.library = &link;
+  return build_with_kernels(context_);
 }
 
 std::string Builder::dependency_rule(const std::string& target) {

@@ -16,6 +16,8 @@ class Builder {
 
   // Returns the plugin's path. The file is deleted with the builder.
   std::filesystem::path build();
+  // Is like build(), for a shared library that any process can load.
+  std::filesystem::path build_library(const LibraryLink& link);
 
   // Returns a Make rule that lists the headers of the first source, as the compiler's -M does.
   std::string dependency_rule(const std::string& target);

@@ -1,6 +1,6 @@
 // When CMake calls aicsim as its compiler, aicsim compiles nothing yet: it writes the compile commands into
-// the object or library file. The link step reads them back, and compiles all the sources into one shared
-// library, the "plugin" that the simulator loads.
+// the object or static library. The link step reads them back, and compiles all the sources into one shared
+// library: a real one, or the "plugin" that the simulator loads.
 #pragma once
 
 #include <filesystem>
@@ -22,9 +22,17 @@ struct CompileCommand {
 // Parses the command. Throws a BadInput Fault unless it names a source and an object.
 CompileFlags flags_of(const CompileCommand& command);
 
-void write_commands(const std::filesystem::path& file, std::span<const CompileCommand> commands);
+// Returns the contents of an object or a static library.
+std::string commands_text(std::span<const CompileCommand> commands);
 
-// Returns no commands if write_commands did not write the file.
-std::vector<CompileCommand> read_commands(const std::filesystem::path& file);
+// A word of a link command. It has no commands unless it names a file that aicsim made, or an archive of
+// such.
+struct LinkInput {
+  std::vector<CompileCommand> commands;
+  bool has_machine_code = true;  // False if the file is nothing but commands.
+  bool is_shared = false;        // It is a shared library, in which the commands have been compiled.
+};
+
+LinkInput read_link_input(const std::filesystem::path& file);
 
 }  // namespace aicsim

@@ -48,6 +48,7 @@ constexpr std::string_view kNeutralOptions =
     "-ffunction-sections -fdata-sections -fomit-frame-pointer -fstrict-aliasing -fexceptions -frtti -fcommon "
     "-finline* -funroll-loops -flto* -ffat-lto-objects -fplt -fdebug-prefix-map=* -ffp-contract=off "
     "-fconstexpr-cache-depth=* -fconstexpr-backtrace-limit=* -fconstexpr-loop-limit=* "
+    "--gcc-toolchain=* -forward-options-to-host-compiler "
     "-fno-fast-math --sanitizer --run-mode=* --cce-res-usage --cce-auto-sync-log=* "
     "--cce-ignore-always-inline* "
     "--save-temp-files --tiling_key=* --kernel-template-input=* --op_relocatable_kernel_binary*";
@@ -131,6 +132,24 @@ OptionWords with_preprocessor_options(const OptionWords& words) {
   return plain;
 }
 
+bool holds_file(const fs::path& folder, std::string_view file) {
+  std::error_code unreachable;
+  return fs::exists(folder / file, unreachable);
+}
+
+// The headers of PyTorch and Python count as the system's, however a build names their folders. So a plugin
+// does not carry their thousands of files, and no finding points into them.
+bool is_framework_folder(const fs::path& folder) {
+  if (std::error_code missing; fs::equivalent(folder, "/usr/include", missing)) return false;
+  for (const char* header :
+       {"ATen/ATen.h", "torch/all.h", "torch_npu/csrc/core/npu/NPUStream.h", "Python.h"}) {
+    if (holds_file(folder, header)) return true;
+  }
+  // A project may keep a copy of pybind11 among its own headers.
+  return holds_file(folder, "pybind11/pybind11.h") &&
+         std::distance(fs::directory_iterator(folder), fs::directory_iterator()) == 1;
+}
+
 // Reads a command line from left to right, as a compiler does.
 class FlagReader {
  public:
@@ -181,6 +200,12 @@ class FlagReader {
     return fs::exists(folder_ / name, unreachable) ? (folder_ / name).string() : name;
   }
 
+  void add_include_folder(const fs::path& folder, OptionWords& users_folders) {
+    if (holds_file(folder, "aicsim/dialect.h")) return;  // Our own headers are always searched first.
+    if (is_framework_folder(folder)) return flags_.options.switches.push_back("-isystem " + folder.string());
+    users_folders.push_back(folder);
+  }
+
   bool take_preprocessor_option() {
     SourceOptions& options = flags_.options;
     std::string value;
@@ -189,13 +214,13 @@ class FlagReader {
     } else if (take("-U", value)) {
       if (options.defines.erase(value) == 0) options.switches.push_back("-U" + value);
     } else if (take("-I", value)) {
-      options.include_folders.push_back(folder_ / value);
+      add_include_folder(folder_ / value, options.include_folders);
     } else if (take("-iquote", value)) {
       options.switches.push_back("-iquote " + (folder_ / value).string());
     } else if (take("-isystem", value)) {
-      system_folders_.push_back(folder_ / value);
+      add_include_folder(folder_ / value, system_folders_);
     } else if (take("-idirafter", value)) {
-      last_folders_.push_back(folder_ / value);
+      add_include_folder(folder_ / value, last_folders_);
     } else if (take("-include", value)) {
       options.switches.push_back("-include " + header(value));
     } else if (take("-imacros", value)) {
@@ -218,7 +243,7 @@ class FlagReader {
                      .message = "aicsim cannot precompile a project's headers",
                      .fix = "configure with -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON"});
       }
-      if (value == "asc") flags_.auto_sync = flags_.auto_sync.value_or(true);
+      if (value == "asc" || value == "cce") flags_.auto_sync = flags_.auto_sync.value_or(true);
     } else {
       // --cxx names a CMake project's own C++ compiler, for which our clang stands in.
       return take("--cxx", value) || take("-o", flags_.object) || take("-MF", flags_.dependency_file) ||
@@ -304,6 +329,8 @@ SortedSwitches sort_switches(std::span<const std::string> switches) {
       sorted.macro_headers.push_back(value);
     } else if (word.starts_with("-iquote ")) {
       sorted.quote_folders.push_back(value);
+    } else if (word.starts_with("-isystem ")) {
+      sorted.system_folders.push_back(value);
     } else if (word.starts_with("-U")) {
       sorted.undefines.push_back(word);
     } else if (word == "--cce-simd-vf-fusion=true" || word == "--cce-simd-vf-fusion=false") {

@@ -37,6 +37,7 @@ struct SortedSwitches {
   std::vector<std::string> forced_headers;  // the values of -include
   std::vector<std::string> macro_headers;   // the values of -imacros
   std::vector<std::string> quote_folders;   // the values of -iquote
+  std::vector<std::string> system_folders;  // the include folders of frameworks such as PyTorch
   std::vector<std::string> dropped;
   bool vf_fusion = true;  // the last value of --cce-simd-vf-fusion
 };

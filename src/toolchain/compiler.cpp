@@ -100,15 +100,18 @@ constexpr std::array kOwnFileCalls{"readlink",
                                    "_ZNSt10filesystem16weakly_canonicalERKNS_7__cxx114pathE",
                                    "_ZNSt10filesystem16weakly_canonicalERKNS_7__cxx114pathERSt10error_code"};
 
-const Arguments kLink{"-shared",
-                      "-pthread",
+const Arguments kLink{"-shared", "-pthread",
                       "-fno-integrated-as",  // `as` starts in a tenth of the time that a second clang takes
                       "-Wl,-Bsymbolic",      // a program's own names win over ours and the C library's
-                      "-Wl,--wrap=exit,--wrap=__cxa_atexit,--wrap=__cxa_begin_catch,--wrap=clock",
-                      fmt::format("-Wl,--wrap={}", fmt::join(kThreadCalls, ",--wrap=")),
-                      fmt::format("-Wl,--wrap={}", fmt::join(kOwnFileCalls, ",--wrap="))};
+                      "-Wl,--wrap=clock"};
 
-fs::path pass_file() { return resource_folder().parent_path().parent_path() / "lib/aicsim/pass.so"; }
+// These make a plugin behave like a process of its own. A library lives in a real one.
+const Arguments kPluginLink{"-Wl,--wrap=exit,--wrap=__cxa_atexit,--wrap=__cxa_begin_catch",
+                            fmt::format("-Wl,--wrap={}", fmt::join(kThreadCalls, ",--wrap=")),
+                            fmt::format("-Wl,--wrap={}", fmt::join(kOwnFileCalls, ",--wrap="))};
+
+fs::path library_folder() { return resource_folder().parent_path().parent_path() / "lib"; }
+fs::path pass_file() { return library_folder() / "aicsim/pass.so"; }
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -216,7 +219,7 @@ Compiler::Compiler(fs::path program, bool optimises)
 std::string Compiler::program_and_flags() const {
   std::string text = fmt::format("{} {} {} {} {}", fs::canonical(program_).string(), file_stamp(program_),
                                  file_stamp(pass_file()), level_, variable("CCC_OVERRIDE_OPTIONS"));
-  for (const Arguments& flags : {kLanguage, kCode, kLink}) {
+  for (const Arguments& flags : {kLanguage, kCode, kLink, kPluginLink}) {
     text += fmt::format(" {}", fmt::join(flags, " "));
   }
   return text;
@@ -321,9 +324,21 @@ CommandResult Compiler::compile(const fs::path& text, const std::optional<fs::pa
                        {});
 }
 
-CommandResult Compiler::link(const Arguments& inputs, const fs::path& plugin) {
+bool Compiler::has_system_library(const std::string& file) {
+  return run({{"-print-file-name=" + file}}, {}).output.starts_with('/');
+}
+
+CommandResult Compiler::link(const Arguments& inputs, const fs::path& plugin, Linking linking) {
+  // The device remembers a library's kernels, so the library is never unloaded.
+  const Arguments own =
+      linking == Linking::Plugin ? kPluginLink : Arguments{library_folder() / "libaicsim.so",
+                                                           "-Xlinker",
+                                                           "-rpath",
+                                                           "-Xlinker",
+                                                           library_folder(),
+                                                           "-Wl,-z,nodelete"};
   const auto run_linker = [&](const Arguments& files, const fs::path& output) {
-    return run({kLink, files, {"-o", output}}, plugin.parent_path());
+    return run({kLink, files, own, {"-o", output}}, plugin.parent_path());
   };
   CommandResult result = run_linker(inputs, plugin);
   if (result.status == 0) return result;

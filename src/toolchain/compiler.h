@@ -57,7 +57,13 @@ class Compiler {
                         const std::optional<std::filesystem::path>& prelude,
                         const std::filesystem::path& object, const Arguments& language);
 
-  CommandResult link(const Arguments& inputs, const std::filesystem::path& plugin);
+  enum class Linking : bool { Plugin, Library };
+  CommandResult link(const Arguments& inputs, const std::filesystem::path& plugin,
+                     Linking linking = Linking::Plugin);
+  // Tells whether the linker finds a file such as "libm.so" with no -L.
+  bool has_system_library(const std::string& file);
+
+  [[nodiscard]] const std::filesystem::path& program() const { return program_; }
 
   // Returns the options with which clangd can read Ascend C that has not been rewritten.
   Arguments editor_options();

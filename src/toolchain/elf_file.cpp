@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -90,6 +91,26 @@ ElfFile::ElfFile(const fs::path& file) {
     shared_symbols_ = symbols_in(elf.get(), section, about.sh_link, is_shared);
     strong_symbols_ = symbols_in(elf.get(), section, about.sh_link, is_strong);
   }
+}
+
+std::optional<std::string> read_section(const fs::path& file, std::string_view name) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"), std::fclose);
+  if (stream == nullptr) return std::nullopt;
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(fileno(stream.get()), ELF_C_READ, nullptr),
+                                                elf_end);
+  size_t section_names = 0;
+  if (elf_getshdrstrndx(elf.get(), &section_names) != 0) return std::nullopt;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    GElf_Shdr about;
+    if (gelf_getshdr(section, &about) == nullptr) break;
+    const char* its_name = elf_strptr(elf.get(), section_names, about.sh_name);
+    if (its_name == nullptr || its_name != name) continue;
+    const Elf_Data* data = elf_rawdata(section, nullptr);
+    if (data != nullptr && data->d_buf != nullptr)
+      return std::string(static_cast<const char*>(data->d_buf), data->d_size);
+  }
+  return std::nullopt;
 }
 
 void write_launcher(const fs::path& file, std::string_view plugin) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,10 @@ class ElfFile {
   std::vector<std::string> shared_symbols_;
   std::vector<std::string> strong_symbols_;
 };
+
+// Returns nothing unless the file is an ELF binary with that section. Unlike an ElfFile, it reads no other
+// section, so it is quick on a library of any size.
+std::optional<std::string> read_section(const std::filesystem::path& file, std::string_view name);
 
 // The launcher starts this very aicsim, or the one on PATH if this one has been removed.
 void write_launcher(const std::filesystem::path& file, std::string_view plugin);

@@ -8,6 +8,7 @@
 #include "toolchain/builder.h"
 #include "toolchain/compile_options.h"
 #include "toolchain/elf_file.h"
+#include "toolchain/library.h"
 #include "toolchain/source/host_guards.h"
 
 namespace aicsim {
@@ -27,6 +28,9 @@ const std::string& abi_digest() {
   }();
   return abi;
 }
+
+// A library is linked otherwise than a plugin. With a digest of its own, it is rebuilt if it is given as one.
+std::string library_abi_digest() { return digest({abi_digest(), "library"}); }
 
 std::string host_processor() {
   utsname host{};
@@ -181,6 +185,33 @@ BuiltPlugin build_plugin(const BuildRequest& request) {
   const fs::path plugin = cached_plugin(manifest, from_plugin ? SourceOrigin::Manifest : SourceOrigin::Disk,
                                         choose_compiler(request, manifest));
   return describe(plugin, manifest);
+}
+
+void build_library(const BuildRequest& request, const LibraryLink& link, const fs::path& output) {
+  Manifest manifest = manifest_of_sources(request);
+  apply(request, manifest);
+  add_headers(manifest);
+  manifest.abi = library_abi_digest();
+  Builder builder(manifest, SourceOrigin::Disk, choose_compiler(request, manifest));
+  write_file(output, read_binary(builder.build_library(link)));
+  fs::permissions(output, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                  fs::perm_options::add);
+}
+
+BuiltLibrary read_library(const fs::path& file) {
+  std::optional<std::string> unstripped = read_section(file, kUnstrippedSection);
+  if (!unstripped)
+    throw Fault(FindingKind::BadInput, "{}: not a shared library that aicsim built", file.string());
+  const Manifest manifest = read_manifest(file);
+  return {describe(file, manifest), *std::move(unstripped), manifest.architecture, manifest.product,
+          manifest.abi == library_abi_digest()};
+}
+
+bool launches_foreign_kernel(const fs::path& library) {
+  const ElfFile elf(library);
+  return std::ranges::any_of(elf.undefined_symbols(), [](const std::string& symbol) {
+    return symbol.find("aicsim_launch_") != std::string::npos;
+  });
 }
 
 PreprocessedProgram preprocess_program(const BuildRequest& request) {

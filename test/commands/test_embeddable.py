@@ -15,6 +15,9 @@ ALLOWED_VARIABLES = {
     "HostScope::current_",
     "running_core",
     "kStartedThreadKey",
+    # Only libaicsim.so sets these, once, for a process that calls the user's libraries on threads of its own.
+    "Embedding::of_process",
+    "HostScope::adopt_thread",
     # Code in plugins reads or writes these thread-local variables itself.
     "block_idx",
     "block_num",

@@ -26,6 +26,7 @@ class Packages(Workspace):
         for prefix in [self.folder / "deb/usr", self.folder / tarball.name.removesuffix(".tar.gz")]:
             self.assertEqual(self.call(prefix / "bin/aicsim", "--version").stdout, version)
             self.assertTrue((prefix / "lib/aicsim/pass.so").is_file())
+            self.assertTrue((prefix / "lib/libaicsim.so").is_file())
             self.call(prefix / "bin/aicsim", "schema", "launch")
             self.call(prefix / "bin/aicsim", "run", prefix / "share/aicsim/kernels/launch/scale_rows.json")
             self.assertIn(version.strip(), (prefix / "share/man/man1/aicsim.1").read_text())

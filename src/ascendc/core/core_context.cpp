@@ -16,6 +16,7 @@ void refuse_host_call() {
 }
 
 HostContext& HostScope::current() {
+  if (current_ == nullptr && adopt_thread != nullptr) adopt_thread();
   if (current_ == nullptr) throw std::logic_error("this thread runs no program");
   return *current_;
 }

@@ -37,6 +37,9 @@ class HostScope {
   // Returns the context of the thread's innermost scope. Throws std::logic_error if the thread has none.
   static HostContext& current();
 
+  // If this is set, a thread with no scope calls it to get one. Only libaicsim.so sets it.
+  static inline void (*adopt_thread)() = nullptr;
+
  private:
   static inline constinit thread_local HostContext* current_ = nullptr;
   HostContext* outer_;

@@ -37,8 +37,8 @@ std::optional<ScalarProfile> ScalarCounters::profile(const Symbolizer& symbolize
 // Each source that holds a kernel's code calls this function as it is loaded.
 extern "C" void __aicsim_add_counters(int64_t* passes, size_t run_count, const ScalarOpRow* rows,
                                       size_t row_count, const char* const* paths, size_t path_count) {
-  HostThread::current->module.scalar_counters.add(
-      {{passes, run_count}, {rows, row_count}, {paths, path_count}});
+  module_holding(__builtin_return_address(0))
+      .scalar_counters.add({{passes, run_count}, {rows, row_count}, {paths, path_count}});
 }
 
 }  // namespace aicsim

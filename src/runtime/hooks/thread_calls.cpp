@@ -70,7 +70,9 @@ pthread_key_t started_thread_key() {
 // calling thread's module (the user's loaded program), and then runs `body`. `start` returns the thread's id,
 // or nothing if it failed.
 void start_thread(const ThreadBody& body, const std::function<std::optional<pthread_t>(ThreadBody)>& start) {
-  if (HostThread::current == nullptr) return static_cast<void>(start(body));
+  // An Embedding adopts any thread at its first call.
+  if (HostThread::current == nullptr || Embedding::of_process != nullptr)
+    return static_cast<void>(start(body));
   Module& module = HostThread::current->module;
   const auto run = [&module, body, owner = module.host.owner.lock()] {
     auto* started = new StartedThread{HostThread(module, owner)};

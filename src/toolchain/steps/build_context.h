@@ -11,6 +11,8 @@
 
 namespace aicsim {
 
+struct LibraryLink;
+
 enum class SourceOrigin : uint8_t { Disk, Manifest };
 
 // One source, given by its index in the manifest, as compiled for one kind of core.
@@ -34,6 +36,7 @@ struct BuildContext {
   Manifest& manifest;
   SourceOrigin origin;
   Compiler compiler;
+  const LibraryLink* library = nullptr;      // It is null if the build makes a plugin.
   WatchedFiles watched;                      // the files outside the manifest that the build has depended on
   CacheFolder unfinished{"unfinished", 32};  // Work folders of killed runs are trimmed from here.
   TemporaryFolder work{unfinished.folder()};

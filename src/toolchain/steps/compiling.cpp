@@ -93,8 +93,14 @@ fs::path object_despite_clashes(BuildContext& build, const std::string& text,
 // The prelude declares more than a source may have included. If that could be why the source fails, it is
 // compiled again with only its own includes. The second compile's errors are reported, unless they outnumber
 // the first's or a -D is at fault.
-fs::path compile_job(BuildContext& build, CompileJob job, const SourceModel& model, const BuildPlan& plan) {
-  const std::string text = emit(model, plan, job.source, job.image);
+fs::path compile_job(BuildContext& build, CompileJob job, const SourceModel& model, const BuildPlan& plan,
+                     const TextEdit& edit) {
+  const auto text_of = [&](const SourceModel& read) {
+    std::string emitted = emit(read, plan, job.source, job.image);
+    if (edit) edit(emitted);
+    return emitted;
+  };
+  const std::string text = text_of(model);
   if (!model.has_prelude) return object_despite_clashes(build, text, std::nullopt, job.source);
   const fs::path prelude = precompiled_prelude(build, build.language_options(job.source));
   try {
@@ -103,7 +109,7 @@ fs::path compile_job(BuildContext& build, CompileJob job, const SourceModel& mod
     const std::optional<SourceModel> own = try_without_prelude(build, job);
     if (!own || !may_come_from_prelude(errors, model.tokens, own->tokens)) throw;
     try {
-      return object_despite_clashes(build, emit(*own, plan, job.source, job.image), std::nullopt, job.source);
+      return object_despite_clashes(build, text_of(*own), std::nullopt, job.source);
     } catch (const CompileErrors& own_errors) {
       if (!errors.blames_define() && own_errors.findings().size() <= errors.findings().size()) throw;
     }

@@ -9,6 +9,8 @@
 #include "toolchain/elf_file.h"
 #include "toolchain/errors/missing_names.h"
 #include "toolchain/host_symbols.h"
+#include "toolchain/library.h"
+#include "toolchain/link_options.h"
 #include "toolchain/steps/compiling.h"
 
 namespace aicsim {
@@ -25,6 +27,23 @@ aicsim_plugin: .byte 0
 .section .note.GNU-stack,"",%progbits
 )";
 
+// A library may leave symbols for its process to supply, but no process has those of the vendor's toolkit.
+fs::path finish_library(BuildContext& build, const fs::path& linked) {
+  const ElfFile elf(linked);
+  for (const std::string& symbol : elf.undefined_symbols()) {
+    if (dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr) continue;
+    if (const std::optional<std::string> gap = explain_missing_symbol(symbol))
+      throw Fault(FindingKind::Unsupported, "{}", *gap);
+  }
+  write_file(build.work.path() / "commands", build.library->commands);
+  const CommandResult result = run_command(
+      {{"objcopy", "--strip-debug", fmt::format("--add-section={}=commands", kCommandsSection),
+        fmt::format("--add-section={}={}", kUnstrippedSection, linked.string()), linked, "library.so"},
+       build.work.path()});
+  if (result.status != 0) throw Fault(FindingKind::Incomplete, "objcopy failed:\n{}", result.errors);
+  return build.work.path() / "library.so";
+}
+
 }  // namespace
 
 fs::path link_plugin(BuildContext& build, std::vector<CompiledSource> units, const UnbuiltSources& unbuilt) {
@@ -33,10 +52,16 @@ fs::path link_plugin(BuildContext& build, std::vector<CompiledSource> units, con
   Arguments inputs{"glue.s"};
   for (const CompiledSource& unit : units) inputs.push_back(unit.object);
   fs::path plugin = build.work.path() / "plugin.so";
-  if (const CommandResult result = build.compiler.link(inputs, plugin); result.status != 0) {
+  const bool is_library = build.library != nullptr;
+  if (is_library)
+    std::ranges::copy(followed_link_options(build.library->words, build.compiler),
+                      std::back_inserter(inputs));
+  const auto linking = is_library ? Compiler::Linking::Library : Compiler::Linking::Plugin;
+  if (const CommandResult result = build.compiler.link(inputs, plugin, linking); result.status != 0) {
     throw Fault(FindingKind::BadInput, "{}: cannot link:\n{}", fmt::join(build.manifest.sources, ", "),
                 result.errors);
   }
+  if (is_library) return finish_library(build, plugin);
 
   // The linker allows undefined symbols, so check here that this executable supplies each of them.
   const ElfFile linked(plugin);

@@ -5,7 +5,7 @@
 
 namespace aicsim {
 
-// Returns the plugin's path in the build's work folder.
+// Returns the path of the plugin, or of the library that the build asks for, in the build's work folder.
 std::filesystem::path link_plugin(BuildContext& build, std::vector<CompiledSource> units,
                                   const UnbuiltSources& unbuilt = {});
 

@@ -49,6 +49,8 @@ std::string preprocess_source(BuildContext& build, size_t source, const Argument
     arguments.insert(arguments.end(), {"-I", build.tree.locate(folder)});
   for (const std::string& folder : switches.quote_folders)
     arguments.insert(arguments.end(), {"-iquote", build.tree.locate(folder)});
+  for (const std::string& folder : switches.system_folders)
+    arguments.insert(arguments.end(), {"-isystem", folder});
   arguments.insert(arguments.end(), {"-idirafter", build.generated_headers.folder()});
   arguments.insert(arguments.end(), first.begin(), first.end());
   for (const std::string& header : switches.macro_headers)

@@ -1,0 +1,188 @@
+"""Extensions build with their own files, in each of the usual ways."""
+
+import ctypes
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import torch_npu
+from commands import KERNELS, line_of, run
+
+import aicsim
+
+EXAMPLE = Path(__file__).parents[2] / "kernels/pytorch"
+AICSIM = (sys.executable, "-m", "aicsim")
+FILL = KERNELS / "fill.asc"
+
+CALLS_STUB = """
+#include <cstdint>
+extern "C" void fill(uint32_t blocks, void* l2, void* stream, uint8_t* to, int32_t value);
+extern "C" void launch(void* stream, uint8_t* to) { fill(2, nullptr, stream, to, 7); }
+"""
+
+CALLS_BY_NAME = """
+#include "aclrtlaunch_fill.h"
+extern "C" void launch(void* stream, uint8_t* to) { ACLRT_LAUNCH_KERNEL(fill)(2, stream, to, 7); }
+"""
+
+LAUNCHES = f"""
+#include "{FILL}"
+extern "C" void launch(void* stream, uint8_t* to) {{ fill<<<2, nullptr, stream>>>(to, 7); }}
+"""
+
+
+def write(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).write_text(text)
+
+
+def fills_two_blocks(library: Path) -> bool:
+    x = torch.zeros(48, dtype=torch.int32, device="npu")
+    ctypes.CDLL(str(library)).launch(torch.npu.current_stream(), ctypes.c_void_p(x.data_ptr()))
+    return bool(x.tolist() == [7] * 32 + [0] * 16)
+
+
+def test_the_example_passes_until_a_flag_is_removed(tmp_path: Path) -> None:
+    project = shutil.copytree(EXAMPLE, tmp_path / "with space", ignore=shutil.ignore_patterns("build"))
+    run("cmake", "-S", ".", "-B", "build", folder=project)
+    run("cmake", "--build", "build", folder=project)
+    output = run(*AICSIM, "--report", "report.json", "pytest", folder=project)
+    launches = json.loads((project / "report.json").read_text())["launches"]
+    listed = re.findall(r"^ *(\d+)  scale  test_scale", output, re.MULTILINE)
+    assert "not Huawei's" in output
+    assert len(listed) == 3
+    assert [launch["cycles"] for launch in launches] == [int(cycles) for cycles in listed]
+
+    kernel = project / "scale.asc"
+    kernel.write_text(re.sub(r".*Flag<HardEvent::MTE2_V>.*\n", "", kernel.read_text()))
+    run("cmake", "--build", "build", folder=project)
+    output = run("pytest", folder=project, status=1)
+    assert "3 failed" in output
+    assert re.search(line_of(kernel, "Muls(") + r": error: .* \[race\]", output)
+    assert line_of(kernel, "DataCopyPad(tile") in output
+
+
+def test_a_source_with_two_images_registers_its_operator_once(tmp_path: Path) -> None:
+    headers = [f"-I{package.__path__[0]}/include" for package in (torch, torch_npu)]
+    libraries = [f"-L{torch_npu.__path__[0]}/lib", "-ltorch_npu", "-lascendcl", "-lnot_in_any_toolkit"]
+    run("bisheng", "-shared", KERNELS / "two_images.asc", *headers, *libraries, "-o", tmp_path / "lib.so")
+    torch.ops.load_library(tmp_path / "lib.so")
+    marks = torch.zeros(64, dtype=torch.int32, device="npu")
+    torch.ops.two_images.mark(marks)
+    assert marks[::32].tolist() == [1, 33]
+
+
+def test_plain_cxx_calls_a_kernels_host_stub(tmp_path: Path) -> None:
+    write(tmp_path, {"host.cpp": CALLS_STUB})
+    run("bisheng", "-shared", FILL, "host.cpp", "-o", "lib.so", folder=tmp_path)
+    assert fills_two_blocks(tmp_path / "lib.so")
+
+
+def test_an_older_project_launches_by_name_from_another_library(tmp_path: Path) -> None:
+    project = """
+        cmake_minimum_required(VERSION 3.16)
+        project(older CXX)
+        set(SOC_VERSION Ascend910B1)
+        include($ENV{ASCEND_HOME_PATH}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+        ascendc_library(kernels SHARED fill.cpp)
+        add_library(host MODULE host.cpp)
+        target_link_libraries(host PRIVATE kernels ascendcl tiling_api)
+    """
+    write(tmp_path, {"CMakeLists.txt": project, "host.cpp": CALLS_BY_NAME, "fill.cpp": FILL.read_text()})
+    run("cmake", "-G", "Ninja", ".", folder=tmp_path)
+    run("ninja", folder=tmp_path)
+    run("cmake", "--install", ".", "--prefix", "out", folder=tmp_path)
+    assert (tmp_path / "out/lib/libkernels.so").exists()
+    assert fills_two_blocks(tmp_path / "libhost.so")
+
+
+def test_the_compiler_is_called_by_name_for_all_sources(tmp_path: Path) -> None:
+    project = """
+        cmake_minimum_required(VERSION 3.16)
+        set(CMAKE_C_COMPILER bisheng)
+        set(CMAKE_CXX_COMPILER bisheng)
+        project(named C CXX)
+        add_library(kernels STATIC kernel.cpp)
+        target_compile_options(kernels PRIVATE -xasc --npu-arch=dav-2201 -Dlaunch=inner)
+        add_library(host SHARED host.c)
+        target_link_libraries(host PRIVATE kernels)
+    """
+    host = "void inner(void*, void*); void launch(void* stream, void* to) { inner(stream, to); }"
+    write(tmp_path, {"CMakeLists.txt": project, "kernel.cpp": LAUNCHES, "host.c": host})
+    run("cmake", "-G", "Ninja", ".", folder=tmp_path)
+    run("ninja", folder=tmp_path)
+    assert fills_two_blocks(tmp_path / "libhost.so")
+
+
+def test_setuptools_builds_native_code_that_calls_a_library(tmp_path: Path) -> None:
+    setup = """
+from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension
+from torch_npu.utils.cpp_extension import NpuExtension
+
+host = NpuExtension("host", ["host.cpp"], extra_objects=[__import__("os").path.abspath("kernels.so")])
+setup(name="host", ext_modules=[host], cmdclass={"build_ext": BuildExtension})
+"""
+    host = """
+        #include "torch_npu/csrc/core/npu/NPUStream.h"
+        extern "C" void inner(void*, void*);
+        extern "C" void launch(void*, void* to) { inner(c10_npu::getCurrentNPUStream(), to); }
+    """
+    write(tmp_path, {"setup.py": setup, "kernel.asc": LAUNCHES, "host.cpp": host})
+    run("bisheng", "-shared", "-Dlaunch=inner", "kernel.asc", "-o", "kernels.so", folder=tmp_path)
+    run(sys.executable, "setup.py", "build_ext", "--inplace", folder=tmp_path)
+    assert fills_two_blocks(next(tmp_path.glob("host.*.so")))
+
+
+def test_a_library_for_another_architecture_is_refused(tmp_path: Path) -> None:
+    write(tmp_path, {"kernel.asc": LAUNCHES})
+    run("bisheng", "-shared", "--npu-arch=dav-3510", "kernel.asc", "-o", "lib.so", folder=tmp_path)
+    torch.npu.synchronize()  # The device is an A2 from here on.
+    with pytest.raises(aicsim.BadInput, match="--product dav-3510"):
+        fills_two_blocks(tmp_path / "lib.so")
+
+
+def test_a_native_program_exits_with_the_status_of_its_findings(tmp_path: Path) -> None:
+    main = """
+        #include "acl/acl.h"
+        extern "C" void launch(void*, void*);
+        int main(int, char** arguments) {
+          void* to = nullptr;
+          aclrtMalloc(&to, atoi(arguments[1]), ACL_MEM_MALLOC_HUGE_FIRST);
+          launch(nullptr, to);
+        }
+    """
+    write(tmp_path, {"kernel.asc": LAUNCHES, "main.cpp": main})
+    run("bisheng", "-shared", "kernel.asc", "-o", "lib.so", folder=tmp_path)
+    run("bisheng", "main.cpp", tmp_path / "lib.so", "-lascendcl", "-o", "main", folder=tmp_path)
+    assert re.fullmatch(
+        r"aicsim: launch 0, fill: 2 blocks, \d+ cycles, .* us\n", run(tmp_path / "main", "128")
+    )
+    assert "[out_of_bounds]" in run(tmp_path / "main", "4", status=1)
+
+
+def test_the_stand_in_is_not_there_otherwise() -> None:
+    plain = {"PYTHONPATH": str(Path(aicsim.__file__).parents[1])}
+    for environment in (plain, {"PYTHONPATH": os.environ["PYTHONPATH"]}):
+        command = [sys.executable, "-B", "-c", "import aicsim, torch_npu"]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        assert re.search("No module named 'torch_npu'|works only under", result.stderr)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "a command is needed"),
+        (["no-such-command"], "cannot run no-such-command"),
+        (["--timeout", "soon", "true"], "expected a number of seconds"),
+        (["-p", "a22", "true"], "unknown product"),
+    ],
+)
+def test_bad_input_is_named(words: list[str], message: str) -> None:
+    assert message in run(*AICSIM, *words, status=2)
