@@ -17,7 +17,7 @@ constexpr int64_t kKeptWithoutOnePercent = 95;
 
 class LateIssueSearch {
  public:
-  LateIssueSearch(const Recording& recording, Cycles cycles, Cycles floor)
+  LateIssueSearch(const RecordedLaunch& recording, Cycles cycles, Cycles floor)
       : recording_(recording), cycles_(cycles), most_(cycles - floor) {}
 
   std::optional<LateIssue> among(const std::vector<const Movable*>& movables) {
@@ -57,7 +57,7 @@ class LateIssueSearch {
     return {std::move(moved), buffers, std::min(saves, most_)};
   }
 
-  const Recording& recording_;
+  const RecordedLaunch& recording_;
   Cycles cycles_;
   Cycles most_;
   std::optional<Cycles> unmoved_;
@@ -78,7 +78,7 @@ OverlapFloor overlap_floor_of(const LaunchSummary& launch, const GmLoad& gm) {
   return floor;
 }
 
-LaunchAdvice advice_on_overlap(const Recording& recording, const SiteTable& sites,
+LaunchAdvice advice_on_overlap(const RecordedLaunch& recording, const SiteTable& sites,
                                const LibraryCalls& library, Cycles cycles, const OverlapFloor& floor) {
   LaunchAdvice advice{.overlap_floor = floor};
   const std::vector<Movable> movables = movables_in(recording, sites, library);

@@ -18,7 +18,7 @@ struct LateIssue {
 OverlapFloor overlap_floor_of(const LaunchSummary& launch, const GmLoad& gm);
 
 // Returns the advice of kind LateIssue, the movables that went untried, and the floor.
-LaunchAdvice advice_on_overlap(const Recording& recording, const SiteTable& sites,
+LaunchAdvice advice_on_overlap(const RecordedLaunch& recording, const SiteTable& sites,
                                const LibraryCalls& library, Cycles cycles, const OverlapFloor& floor);
 
 }  // namespace aicsim

@@ -7,7 +7,7 @@ namespace {
 
 class MovableFinder {
  public:
-  MovableFinder(const Recording& recording, const SiteTable& sites, const LibraryCalls& library)
+  MovableFinder(const RecordedLaunch& recording, const SiteTable& sites, const LibraryCalls& library)
       : steps_(recording.steps),
         sites_(sites),
         library_(library),
@@ -227,7 +227,7 @@ class MovableFinder {
 
 }  // namespace
 
-std::vector<Movable> movables_in(const Recording& recording, const SiteTable& sites,
+std::vector<Movable> movables_in(const RecordedLaunch& recording, const SiteTable& sites,
                                  const LibraryCalls& library) {
   std::vector<Movable> movables = MovableFinder(recording, sites, library).find();
   std::erase_if(movables,

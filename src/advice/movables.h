@@ -1,5 +1,5 @@
-// Finds in a Recording the loads and requests that a programmer could issue one iteration earlier, and what
-// stands in front of each.
+// Finds in a RecordedLaunch the loads and requests that a programmer could issue one iteration earlier, and
+// what stands in front of each.
 #pragma once
 
 #include <map>
@@ -29,7 +29,7 @@ struct Movable {
 };
 
 // The latest come first.
-std::vector<Movable> movables_in(const Recording& recording, const SiteTable& sites,
+std::vector<Movable> movables_in(const RecordedLaunch& recording, const SiteTable& sites,
                                  const LibraryCalls& library);
 
 }  // namespace aicsim

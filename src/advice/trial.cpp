@@ -206,7 +206,7 @@ std::optional<Baseline> Trials::survey() const {
     CheckContext context{device_.product(), device_.data_path(), device_.sites(), device_.findings()};
     LibraryCalls library(device_.sites());
     Survey survey(context, library);
-    Recorder recorder(device_.product());
+    LaunchRecorder recorder(device_.product());
     EditedRun run(device_, {}, &survey);
     attach_checkers();
     device_.attach(summarizer);

@@ -95,7 +95,7 @@ std::string behind(const std::vector<std::pair<Obstacle, SourceLine>>& obstacles
 }
 
 // Returns the line after which all the loads' buffers are free, if one core's own work frees them.
-std::optional<SourceLine> line_that_frees(const LateIssue& late, const Recording& recording,
+std::optional<SourceLine> line_that_frees(const LateIssue& late, const RecordedLaunch& recording,
                                           const SiteTable& sites) {
   const Step* last = nullptr;
   for (const Movable* load : late.moved) {
@@ -136,7 +136,8 @@ std::string remedy_for_requests(const LateIssue& late, const SiteTable& sites, c
 
 }  // namespace
 
-Advice advice_to_issue_earlier(const LateIssue& late, const Recording& recording, const SiteTable& sites) {
+Advice advice_to_issue_earlier(const LateIssue& late, const RecordedLaunch& recording,
+                               const SiteTable& sites) {
   const Movable& latest = *late.moved.front();
   Advice advice{.kind = AdviceKind::LateIssue, .saves = late.saves, .basis = SavingBasis::Estimate};
   for (const Movable* each : late.moved) {

@@ -11,7 +11,8 @@ Advice advice_to(const Edit& edit, Cycles saves);
 Advice advice_to_shrink_tiles(const Edit& added_buffers);
 // Returns the advice for a launch whose slowest core takes far more cycles than the cores' `mean`.
 Advice advice_to_balance(const LaunchSummary& launch, Cycles mean);
-Advice advice_to_issue_earlier(const LateIssue& late, const Recording& recording, const SiteTable& sites);
+Advice advice_to_issue_earlier(const LateIssue& late, const RecordedLaunch& recording,
+                               const SiteTable& sites);
 UntriedEdit untried(const Edit& edit);
 
 // Explains why some synchronisation is needed. `finding` is what removing that synchronisation led to.

@@ -50,27 +50,27 @@ void drop_queueing_of_stores(std::vector<Step>& steps) {
 
 }  // namespace
 
-Recorder::Recorder(const Product& product, size_t most_steps)
+LaunchRecorder::LaunchRecorder(const Product& product, size_t most_steps)
     : sync_(product.sync), topology_(product.cores), most_steps_(most_steps), cores_(topology_.size()) {
   recording_.cores = cores_.size();
   for (const Pipe pipe : kPipes) recording_.queue_depth[pipe] = product.queue_depth[pipe];
 }
 
 // Once this is false, no step is added. Those that were issued before still get their times.
-bool Recorder::has_room() {
+bool LaunchRecorder::has_room() {
   recording_.is_whole = recording_.is_whole && recording_.steps.size() < most_steps_ &&
                         recording_.dependences.size() < kDependencesPerStep * most_steps_ &&
                         std::cmp_less(last_users_.gm_ranges(), most_steps_);
   return recording_.is_whole;
 }
 
-StepId Recorder::add_step(const Step& step) {
+StepId LaunchRecorder::add_step(const Step& step) {
   cores_[index_of(step.core)].open_access = kNoStep;
   recording_.steps.push_back(step);
   return static_cast<StepId>(recording_.steps.size() - 1);
 }
 
-void Recorder::add_scalar_work(CoreId core, StepKind kind) {
+void LaunchRecorder::add_scalar_work(CoreId core, StepKind kind) {
   CoreState& state = cores_[index_of(core)];
   const Cycles work = std::exchange(state.unrecorded, {});
   if (work.count == 0 && kind != StepKind::Issue) return;
@@ -81,12 +81,12 @@ void Recorder::add_scalar_work(CoreId core, StepKind kind) {
             .kind = kind});
 }
 
-StepId Recorder::step_of(const InstrRef& ref) const {
+StepId LaunchRecorder::step_of(const InstrRef& ref) const {
   const std::vector<StepId>& instructions = cores_[index_of(ref.core)].instructions;
   return ref.sequence - 1 < instructions.size() ? instructions[ref.sequence - 1] : kNoStep;
 }
 
-void Recorder::depend(StepId from, StepId to, DependenceKind kind) {
+void LaunchRecorder::depend(StepId from, StepId to, DependenceKind kind) {
   if (from == kNoStep || from == to) return;
   const Step& earlier = recording_.steps[from];
   const Step& later = recording_.steps[to];
@@ -95,7 +95,7 @@ void Recorder::depend(StepId from, StepId to, DependenceKind kind) {
       {from, to, kind, earlier.core == later.core ? within_core : sync_.cross_core_latency});
 }
 
-void Recorder::on_block_begin(const BlockEvent& block) {
+void LaunchRecorder::on_block_begin(const BlockEvent& block) {
   if (!has_room()) return;
   CoreState& state = cores_[index_of(block.core)];
   state.clock = block.at;
@@ -103,13 +103,13 @@ void Recorder::on_block_begin(const BlockEvent& block) {
   add_step({.start = block.at, .core = block.core, .kind = StepKind::BlockBegin});
 }
 
-void Recorder::on_block_end(const BlockEvent& block) {
+void LaunchRecorder::on_block_end(const BlockEvent& block) {
   if (!has_room()) return;
   add_scalar_work(block.core, StepKind::Issue);
   add_step({.start = block.at, .core = block.core, .kind = StepKind::FullBarrier});
 }
 
-void Recorder::on_scalar_work(const ScalarWork& work) {
+void LaunchRecorder::on_scalar_work(const ScalarWork& work) {
   CoreState& state = cores_[index_of(work.core)];
   state.clock = work.to;
   state.unrecorded += work.to - work.from;
@@ -117,7 +117,7 @@ void Recorder::on_scalar_work(const ScalarWork& work) {
 }
 
 // An instruction's stall follows from its dependences. This records only those of the scalar unit's own code.
-void Recorder::on_stall(const Stall& stall) {
+void LaunchRecorder::on_stall(const Stall& stall) {
   const bool waits_for_result = stall.cause == StallCause::AutoSync || stall.cause == StallCause::Dependency;
   if (stall.waiter.pipe != Pipe::Scalar || !has_room()) return;
   CoreState& state = cores_[index_of(stall.waiter.core)];
@@ -128,7 +128,7 @@ void Recorder::on_stall(const Stall& stall) {
   depend(step_of(*stall.released_by), state.open_access, DependenceKind::Data);
 }
 
-void Recorder::open_access(const InstrRef& ref) {
+void LaunchRecorder::open_access(const InstrRef& ref) {
   CoreState& state = cores_[index_of(ref.core)];
   add_scalar_work(ref.core, StepKind::ScalarWork);
   const StepId step =
@@ -138,7 +138,7 @@ void Recorder::open_access(const InstrRef& ref) {
 }
 
 // A scalar loop stays one step until it needs the result of another instruction.
-void Recorder::on_scalar_access(const ScalarAccess& scalar) {
+void LaunchRecorder::on_scalar_access(const ScalarAccess& scalar) {
   if (!has_room()) return;
   CoreState& state = cores_[index_of(scalar.ref.core)];
   LastUsers::Earliers earliers;
@@ -160,7 +160,7 @@ void Recorder::on_scalar_access(const ScalarAccess& scalar) {
   last_users_.note(state.open_access, scalar.access);
 }
 
-void Recorder::on_issued(const Issued& issued) {
+void LaunchRecorder::on_issued(const Issued& issued) {
   if (!has_room()) return;
   const InstrRef& ref = issued.ref;
   add_scalar_work(ref.core, StepKind::Issue);
@@ -170,7 +170,7 @@ void Recorder::on_issued(const Issued& issued) {
   if (kind == StepKind::Load) note_load(step, issued.instr);
 }
 
-void Recorder::LoadPattern::advance_to(int64_t next) {
+void LaunchRecorder::LoadPattern::advance_to(int64_t next) {
   const std::optional<int64_t> before = std::exchange(address, next);
   if (!before) return;
   if (std::ranges::count(strides, next - *before) > 0) {
@@ -182,7 +182,7 @@ void Recorder::LoadPattern::advance_to(int64_t next) {
   strides.push_back(next - *before);
 }
 
-void Recorder::note_load(StepId load, const Instr& instr) {
+void LaunchRecorder::note_load(StepId load, const Instr& instr) {
   const Step& step = recording_.steps[load];
   LoadPattern& pattern = patterns_[{step.core, step.site}];
   pattern.advance_to(gm_read_in(accesses_of(instr))->start.offset);
@@ -191,7 +191,7 @@ void Recorder::note_load(StepId load, const Instr& instr) {
   }
 }
 
-void Recorder::on_executed(const Executed& executed) {
+void LaunchRecorder::on_executed(const Executed& executed) {
   const StepId id = step_of(executed.ref);
   if (id == kNoStep) return;
   Step& step = recording_.steps[id];
@@ -211,7 +211,7 @@ void Recorder::on_executed(const Executed& executed) {
   }
 }
 
-void Recorder::on_signals_met(const SignalsMet& signals) {
+void LaunchRecorder::on_signals_met(const SignalsMet& signals) {
   const StepId last = step_of(signals.sets.back());
   if (last == kNoStep || signals.sets.size() == 1) return;
   Meeting& meeting = meetings_[last];
@@ -222,14 +222,14 @@ void Recorder::on_signals_met(const SignalsMet& signals) {
     meeting.latency += sync_.per_core_latency * static_cast<int64_t>(signals.waiters);
 }
 
-void Recorder::follow_signal(StepId wait, const InstrRef& set) {
+void LaunchRecorder::follow_signal(StepId wait, const InstrRef& set) {
   const auto meeting = meetings_.find(step_of(set));
   if (meeting == meetings_.end()) return depend(step_of(set), wait, DependenceKind::Sync);
   for (const StepId each : meeting->second.sets)
     recording_.dependences.push_back({each, wait, DependenceKind::Sync, meeting->second.latency});
 }
 
-Recording Recorder::take() {
+RecordedLaunch LaunchRecorder::take() {
   for (const auto& [call, pattern] : patterns_) {
     if (pattern.is_regular()) continue;
     for (const auto& [producer, load] : pattern.on_reads) depend(producer, load, DependenceKind::Data);

@@ -1,4 +1,4 @@
-// Watches a launch and makes its Recording.
+// Watches a launch and makes its RecordedLaunch.
 #pragma once
 
 #include <map>
@@ -8,10 +8,10 @@
 
 namespace aicsim {
 
-class Recorder final : public Observer {
+class LaunchRecorder final : public Observer {
  public:
-  // Recording stops at `most_steps`, which bounds the memory that it takes and the time of a replay.
-  explicit Recorder(const Product& product, size_t most_steps = 1'000'000);
+  // RecordedLaunch stops at `most_steps`, which bounds the memory that it takes and the time of a replay.
+  explicit LaunchRecorder(const Product& product, size_t most_steps = 1'000'000);
 
   Interests interests() const override { return interests_of<ScalarDelivery::InRuns>(this); }
   void on_block_begin(const BlockEvent& block) override;
@@ -25,7 +25,7 @@ class Recorder final : public Observer {
   void on_signals_met(const SignalsMet& signals) override;
 
   // Call this once, after the launch.
-  [[nodiscard]] Recording take();
+  [[nodiscard]] RecordedLaunch take();
 
  private:
   struct CoreState {
@@ -70,7 +70,7 @@ class Recorder final : public Observer {
   const SyncFigures& sync_;
   Topology topology_;
   size_t most_steps_;
-  Recording recording_;
+  RecordedLaunch recording_;
   LastUsers last_users_{topology_, recording_.steps};
   std::vector<CoreState> cores_;
   std::map<std::pair<CoreId, SiteId>, LoadPattern> patterns_;

@@ -8,7 +8,7 @@
 
 namespace aicsim {
 
-using StepId = uint32_t;  // An index into Recording::steps.
+using StepId = uint32_t;  // An index into RecordedLaunch::steps.
 inline constexpr StepId kNoStep = UINT32_MAX;
 
 enum class StepKind : uint8_t {
@@ -58,7 +58,7 @@ struct Dependence {
   Cycles delay;
 };
 
-struct Recording {
+struct RecordedLaunch {
   std::vector<Step> steps;  // Each core's steps are in program order.
   std::vector<Dependence> dependences;
   Cycles cycles;  // when the last step ended

@@ -10,7 +10,7 @@ constexpr uint8_t kStays = 0;  // the strand of the steps that do not move
 
 class Replayer {
  public:
-  Replayer(const Recording& recording, std::span<const Strand* const> moved, Buffers buffers)
+  Replayer(const RecordedLaunch& recording, std::span<const Strand* const> moved, Buffers buffers)
       : recording_(recording), steps_(recording.steps), strands_(moved.size() + 1), nodes_(steps_.size()) {
     edges_.reserve(2 * steps_.size() + recording.dependences.size());
     for (size_t index = 0; index < moved.size(); ++index) {
@@ -147,7 +147,7 @@ class Replayer {
     }
   }
 
-  const Recording& recording_;
+  const RecordedLaunch& recording_;
   const std::vector<Step>& steps_;
   size_t strands_;
   std::vector<Node> nodes_;
@@ -156,7 +156,7 @@ class Replayer {
 
 }  // namespace
 
-std::optional<Cycles> replay(const Recording& recording, std::span<const Strand* const> moved,
+std::optional<Cycles> replay(const RecordedLaunch& recording, std::span<const Strand* const> moved,
                              Buffers buffers) {
   return Replayer(recording, moved, buffers).run();
 }

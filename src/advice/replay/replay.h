@@ -1,4 +1,4 @@
-// Times a Recording again, with some of its steps issued earlier. Every step takes as long as it did.
+// Times a RecordedLaunch again, with some of its steps issued earlier. Every step takes as long as it did.
 //
 // Steps that stay keep their program order and all their waits. Steps that move form strands. A strand keeps
 // its own order and the flags between its own steps, and shares the pipes with the rest, first come first
@@ -28,7 +28,7 @@ using Strand = std::vector<Stint>;
 enum class Buffers : bool { Same, Spare };
 
 // Returns when the last step ends, or nothing if some steps wait for each other.
-std::optional<Cycles> replay(const Recording& recording, std::span<const Strand* const> moved = {},
+std::optional<Cycles> replay(const RecordedLaunch& recording, std::span<const Strand* const> moved = {},
                              Buffers buffers = Buffers::Same);
 
 }  // namespace aicsim
