@@ -41,17 +41,14 @@ using vector_uint64_t = AscendC::Reg::RegTensor<uint64_t>;
 using vector_hifloat8_t = AscendC::Reg::RegTensor<hifloat8_t>;
 using vector_fp8_e4m3fn_t = AscendC::Reg::RegTensor<fp8_e4m3fn_t>;
 using vector_fp8_e5m2_t = AscendC::Reg::RegTensor<fp8_e5m2_t>;
+using vector_fp8_e8m0_t = AscendC::Reg::RegTensor<fp8_e8m0_t>;
+using vector_fp4x2_e2m1_t = AscendC::Reg::RegTensor<fp4x2_e2m1_t>;
+using vector_fp4x2_e1m2_t = AscendC::Reg::RegTensor<fp4x2_e1m2_t>;
 using vector_half = AscendC::Reg::RegTensor<half>;
 using vector_bfloat16_t = AscendC::Reg::RegTensor<bfloat16_t>;
 using vector_float = AscendC::Reg::RegTensor<float>;
 
 // clang-format off
-#define AICSIM_PATTERN(name) inline constexpr AscendC::Reg::MaskPattern PAT_##name = AscendC::Reg::MaskPattern::name;
-AICSIM_PATTERN(ALL) AICSIM_PATTERN(ALLF) AICSIM_PATTERN(H) AICSIM_PATTERN(Q) AICSIM_PATTERN(M3) AICSIM_PATTERN(M4)
-AICSIM_PATTERN(VL1) AICSIM_PATTERN(VL2) AICSIM_PATTERN(VL3) AICSIM_PATTERN(VL4) AICSIM_PATTERN(VL8)
-AICSIM_PATTERN(VL16) AICSIM_PATTERN(VL32) AICSIM_PATTERN(VL64) AICSIM_PATTERN(VL128)
-#undef AICSIM_PATTERN
-
 // A register that a call writes, and one that it reads. The manual takes the latter by value, but a load and a
 // store are ordered if they name the same variable, so the call must see that variable.
 #define AICSIM_OUT(Element) aicsim::api::c_api::Register<Element>&
