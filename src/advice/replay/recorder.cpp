@@ -1,5 +1,7 @@
 #include "advice/replay/recorder.h"
 
+#include "machine/gm/requests.h"
+
 namespace aicsim {
 namespace {
 
@@ -13,9 +15,15 @@ const Access* gm_read_in(const Accesses& accesses) {
   return read == accesses.end() ? nullptr : &*read;
 }
 
+bool is_short_store(const Access& access) {
+  return access.start.space == Space::Gm && access.length.count * access.count < kL2LineBytes;
+}
+
 StepKind step_kind_of(const Instr& instr, Pipe pipe) {
   switch (traits_of(instr).role) {
     case InstrRole::Work: {
+      if (pipe == Pipe::Mte3 && std::ranges::any_of(accesses_of(instr), is_short_store))
+        return StepKind::ShortStore;
       const bool is_copy = pipe == Pipe::Mte2 && !std::holds_alternative<TilingLoad>(instr);
       return is_copy && gm_read_in(accesses_of(instr)) != nullptr ? StepKind::Load : StepKind::Work;
     }
@@ -32,19 +40,25 @@ StepKind step_kind_of(const Instr& instr, Pipe pipe) {
   return set->flag.scope == CrossCoreScope::AllOfKind ? StepKind::Meeting : StepKind::Signal;
 }
 
+// Gives each step at most the time that the quickest quarter of them had.
+void limit_to_quartile(std::vector<Step*> steps, Cycles Step::*time) {
+  const auto quartile = steps.begin() + std::ssize(steps) / 4;
+  std::ranges::nth_element(steps, quartile, {}, time);
+  for (Step* slower : std::span(quartile, steps.end())) slower->*time = (*quartile)->*time;
+}
+
 // A store may queue behind other cores' stores to its line of L2. If nothing waited for it, the cores had no
-// reason to drift apart, as they would once that queue held them up. So each store gets at most the latency
-// that the quickest quarter of its call's stores had.
+// reason to drift apart, as they would once that queue held them up. So the stores of a call get the latency
+// of its quicker ones. A short store uses next to no bandwidth, so its time on the pipe is such queueing too.
 void drop_queueing_of_stores(std::vector<Step>& steps) {
-  std::map<SiteId, std::vector<Step*>> calls;
+  std::map<std::pair<SiteId, StepKind>, std::vector<Step*>> calls;
   for (Step& step : steps) {
     if (step.is_work() && (step.pipe == Pipe::Mte3 || step.pipe == Pipe::Fixpipe))
-      calls[step.site].push_back(&step);
+      calls[{step.site, step.kind}].push_back(&step);
   }
-  for (auto& [site, stores] : calls) {
-    const auto quartile = stores.begin() + std::ssize(stores) / 4;
-    std::ranges::nth_element(stores, quartile, {}, &Step::latency);
-    for (Step* slower : std::span(quartile, stores.end())) slower->latency = (*quartile)->latency;
+  for (const auto& [call, stores] : calls) {
+    limit_to_quartile(stores, &Step::latency);
+    if (call.second == StepKind::ShortStore) limit_to_quartile(stores, &Step::occupancy);
   }
 }
 

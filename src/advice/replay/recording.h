@@ -18,8 +18,9 @@ enum class StepKind : uint8_t {
   Issue,         // The scalar work that ends by issuing the step with the next id.
   ScalarAccess,  // One or more loads and stores by scalar code, with the work between them.
   // These are instructions.
-  Load,  // A copy from GM on MTE2.
-  Work,  // Any other instruction that touches memory.
+  Load,        // A copy from GM on MTE2.
+  ShortStore,  // A copy of less than a line of L2 to GM.
+  Work,        // Any other instruction that touches memory.
   FlagSet,
   FlagWait,
   PipeBarrier,
@@ -41,7 +42,7 @@ struct Step {
 
   [[nodiscard]] Cycles end() const { return start + occupancy + latency; }
   [[nodiscard]] bool is_instruction() const { return kind >= StepKind::Load; }
-  [[nodiscard]] bool is_work() const { return kind == StepKind::Load || kind == StepKind::Work; }
+  [[nodiscard]] bool is_work() const { return is_instruction() && kind <= StepKind::Work; }
 };
 
 enum class DependenceKind : uint8_t {
