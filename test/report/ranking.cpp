@@ -139,7 +139,7 @@ TEST_CASE("one target's values are ranked against each other, with a saved repor
                  {"TILE=1\n", "1 other", "2 saved", "3 k", "TILE=2\n", "1 k", "2 saved"});
 }
 
-TEST_CASE("--best-per ranks within each choice, and lists the winners") {
+TEST_CASE("With --best-per, compare ranks within each choice, and lists the winners") {
   std::vector<BatchPoint> points;
   for (const auto& [cols, tile, cycles] :
        {std::tuple{"7", "1", 1850}, {"7", "2", 5550}, {"9", "1", 9250}, {"9", "2", 3700}})
