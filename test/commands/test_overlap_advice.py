@@ -32,7 +32,7 @@ class OverlapAdvice(Workspace):
         self.assertEqual([each for each in launch["advice"] if each["kind"] == "late_issue"], [])
 
     def assert_pays(self, before: Any, after: Any) -> Any:
-        """The first advice is within a quarter of the real gain, and is not given again. Returns it."""
+        """The first advice is within a quarter of the real gain. Returns it."""
         first = before["advice"][0]
         self.assertEqual((first["kind"], first["basis"]), ("late_issue", "estimate"))
         self.assertEqual(before["output"], after["output"])
@@ -40,11 +40,12 @@ class OverlapAdvice(Workspace):
         self.assertAlmostEqual(first["saves_cycles"], saved, delta=saved / 4)
         self.assertIn(f"saves about {first['saves_cycles']} cycles", before["summary"])
         self.assertLess(before["overlap_floor"]["cycles"], after["cycles"])
-        self.assert_no_late_issue(after)
         return first
 
     def take_advice(self, file: str, *words: str) -> Any:
-        first = self.assert_pays(self.advised(file, *words), self.advised(file, *words, "-DEDITED=1"))
+        after = self.advised(file, *words, "-DEDITED=1")
+        first = self.assert_pays(self.advised(file, *words), after)
+        self.assert_no_late_issue(after)
         self.assertEqual(first["lines"], [self.place(file, "// late")])
         return first
 
@@ -67,6 +68,7 @@ class OverlapAdvice(Workspace):
 
     def test_both_sides_of_a_synchronous_attention_must_run_ahead(self) -> None:
         before = self.advised(*ATTENTION, "-DRUN_AHEAD=0")
+        # The edited kernel may get this advice again, since running two steps ahead gains more.
         advice = self.assert_pays(before, self.advised(*ATTENTION, "--no-check"))
         cube, vector = (f"kernels/flash_attention/{side}_side.h" for side in ["cube", "vector"])
         self.assertEqual(
