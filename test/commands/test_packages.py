@@ -61,6 +61,6 @@ class Packages(Workspace):
         self.assertEqual(self.complete("sweep", "-p", "a2,950"), {"a2,950pr", "a2,950dt"})
         self.assertEqual(self.complete("run", "--cce-auto-sync", "=", "o"), {"on", "off"})
         self.assertEqual(self.complete("run", "--set", "clock"), {"clock_mhz="})
-        self.assertEqual(self.complete("schema", ""), {"launch", "product"})
+        self.assertEqual(self.complete("schema", ""), {"launch", "product", "report"})
         self.assertEqual(self.complete("run", "k"), set())  # left to bash, as a file
         self.assertEqual(self.complete("run", "--", "-"), set())

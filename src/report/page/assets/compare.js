@@ -126,17 +126,19 @@ class ComparePage {
   #side(point, ranking) {
     const { report } = point;
     const launch = slowestLaunch(report.launches);
-    const stall = (each) => [whole(each.cycles), stateLabel(each.cause), each.pipe, placeName(each)];
+    // The card's time leaves out the cold cost, but the verdict is on the launch as it ran.
+    const asItRan = launch.verdict?.bound === "launch_overhead" && launch.cold_us > 0;
+    const stall = (each) => [whole(each.critical_cycles ?? 0), whole(each.cycles), stateLabel(each.cause), each.pipe, placeName(each)];
     return html(
       "section", { class: "card" },
       html("div", { class: "bar-row" }, html("h2", {}, this.#label(point, ranking)), html("b", { class: "push" }, microseconds(this.times.get(point)))),
       pipesPanel(report.launches),
       report.launches.length > 1 && faint(`The slowest of ${report.launches.length} launches, ${launch.kernel}:`),
-      html("p", {}, launch.verdict?.text),
+      html("p", {}, asItRan && `As a first launch it takes ${microseconds(launch.task_us)}. `, launch.verdict?.text),
       html("h3", {}, "Critical path"), pathPanel(launch, placeName, ComparePage.LINES_SHOWN),
       launch.stalls.length > 0 && [
         html("h3", {}, "Costliest stalls"),
-        table(["#cycles", "cause", "pipe", "line"], launch.stalls.slice(0, ComparePage.LINES_SHOWN).map(stall)),
+        table(["#critical", "#cycles", "cause", "pipe", "line"], mostCriticalFirst(launch.stalls).slice(0, ComparePage.LINES_SHOWN).map(stall)),
       ],
       launch.advice && [html("h3", {}, "Advice"), advicePanel(launch, placeName)],
       report.findings.length > 0 && [html("h3", {}, "Findings"), findingsPanel(report.findings, placeName, () => "")],
