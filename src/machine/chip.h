@@ -13,6 +13,7 @@
 #include "machine/sync/mailboxes.h"
 #include "machine/sync/spin_watch.h"
 #include "machine/teams.h"
+#include "machine/timing/registers/library_loop.h"
 
 namespace aicsim {
 
@@ -27,6 +28,7 @@ struct Chip {
   std::vector<Team> teams;
   GmSystem gm;
   DecodeCache decode_cache;
+  KnownLoops& known_loops;
 
   Topology topology{product.cores};
   EventQueue event_queue{topology.size()};

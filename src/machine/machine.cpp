@@ -134,7 +134,8 @@ void Machine::run(const MachineLaunch& launch) {
             .fuses_calls = begin.vf_fusion && product_.banks.through_registers,
             .teams = form_teams(product_.cores, begin.kind, begin.blocks),
             .gm = GmSystem(product_, timing_model, l2_, elapsed_),
-            .decode_cache = DecodeCache(timing_model, product_.memory.gm_granule)};
+            .decode_cache = DecodeCache(timing_model, product_.memory.gm_granule),
+            .known_loops = known_loops_};
   LaunchLoop loop(chip, memory_, launch);
   const auto announce_end = [&](Cycles cycles, bool finished) {
     data_.end_launch();

@@ -16,6 +16,7 @@
 #include "diag/findings.h"
 #include "execution/data_path.h"
 #include "machine/event_bus.h"
+#include "machine/timing/registers/library_loop.h"
 #include "machine/timing/timing_model.h"
 
 namespace aicsim {
@@ -58,6 +59,7 @@ class Machine {
   Findings& findings_;
   EventBus event_bus_;
   TimingModel timing_model_{product_};
+  KnownLoops known_loops_{product_};
   L2Cache l2_{product_};
   Cycles elapsed_;  // L2's clock: all launches so far, and the pauses between them
   // The name and code of each kernel that has already paid the cost of a first launch.

@@ -17,6 +17,7 @@ struct Range {
 constexpr Range kPositive{.least = 1};
 constexpr Range kRate{.least = 1e-3};
 constexpr Range kPace{kRate.least, 1000};
+constexpr Range kShortTime{1, 1000};
 constexpr Range kShare{.most = 1};
 constexpr Range kOnChipSize{.most = 1 << 30};
 constexpr EnumNames<Pipe, kPipes.size()> kPipeKeys{"", "vector", "cube", "mte1", "mte2", "mte3", "fixpipe"};
@@ -165,6 +166,26 @@ void for_each_figure(Product& product, Visit visit) {
   hardware("vector.interlocked", vector.interlocked);
   hardware("vector.saturates_floats", vector.saturates_floats);
 
+  RegisterFigures& registers = product.registers;
+  hardware("registers.vectors", registers.vectors, Range{4, 256});
+  hardware("registers.masks", registers.masks, Range{4, 256});
+  hardware("registers.window", registers.window, Range{1, 255});
+  hardware("registers.dispatch_width", registers.dispatch_width, Range{1, 16});
+  hardware("registers.simple_latency_cycles", registers.simple_latency, kShortTime);
+  hardware("registers.slow_latency_cycles", registers.slow_latency, kShortTime);
+  hardware("registers.reduce_latency_cycles", registers.reduce_latency, kShortTime);
+  hardware("registers.load_latency_cycles", registers.load_latency, kShortTime);
+  hardware("registers.store_latency_cycles", registers.store_latency, kShortTime);
+  hardware("registers.barrier_cycles", registers.barrier, Range{0, kShortTime.most});
+  hardware("registers.loop_start_cycles", registers.loop_start, Range{0, kShortTime.most});
+  hardware("registers.call_cycles", registers.call, kShortTime);
+  hardware("registers.integer_cycles", registers.integer, kShortTime);
+  hardware("registers.convert_cycles", registers.convert, kShortTime);
+  hardware("registers.strided_cycles", registers.strided, kShortTime);
+  hardware("registers.permute_cycles", registers.permute, kShortTime);
+  hardware("registers.histogram_cycles", registers.histogram, kShortTime);
+  software("registers.divide_cycles_per_bit", registers.divide_cycles_per_bit, Range{0.125, 100});
+
   SyncFigures& sync = product.sync;
   hardware("sync.flag_ids", sync.flag_ids, Range{1, 8});
   hardware("sync.flag_latency_cycles", sync.flag_latency, Range{});
@@ -228,6 +249,7 @@ std::vector<std::string> keys_of_missing_parts(const Product& product) {
   }
   if (!product.cores.has_cube) starts.insert(starts.end(), {"cube.", "matmul."});
   if (!product.cores.has_fixpipe) starts.insert(starts.end(), {"cube.bias_", "cube.fixpipe_"});
+  if (!product.banks.through_registers) starts.emplace_back("registers.");
   if (product.banks.groups == 0) starts.emplace_back("banks.");
   if (product.memory.l2_size.count == 0) starts.emplace_back("l2.");
   return starts;

@@ -163,6 +163,30 @@ struct VectorFigures {
   bool saturates_floats = false;  // half and bfloat16 results clamp instead of becoming infinite or NaN.
 };
 
+// The vector unit's registers, and the scoreboard that issues the instructions of a vector function. A
+// latency runs from an instruction's last cycle in its unit until another can use the result.
+struct RegisterFigures {
+  int vectors = 0;         // A function may keep this many vectors in registers,
+  int masks = 0;           // and this many masks.
+  int window = 0;          // This many instructions may wait to issue.
+  int dispatch_width = 0;  // This many enter the window in one cycle.
+  Cycles simple_latency;
+  Cycles slow_latency;  // Exp, Ln, Sqrt and Div
+  Cycles reduce_latency;
+  Cycles load_latency;
+  Cycles store_latency;
+  Cycles barrier;     // LocalMemBar takes this long once the accesses before it are done.
+  Cycles loop_start;  // Two loops start at least this far apart.
+  Cycles call;        // Starting and ending a function.
+  // The cycles for one register of the operations that take several, and have no rate in VectorFigures.
+  Cycles integer;  // An integer addition or multiplication.
+  Cycles convert;  // A cast, other than between float and a 16-bit float.
+  Cycles strided;  // A load or store of blocks that are not adjacent.
+  Cycles permute;  // A gather from a register.
+  Cycles histogram;
+  double divide_cycles_per_bit = 0;  // The vendor's routine that divides a register of integers.
+};
+
 struct SyncFigures {
   int flag_ids = 0;  // Each pair of pipes has this many event ids.
   Cycles flag_latency;
@@ -210,6 +234,7 @@ struct Product {
   CubeFigures cube;
   MatmulFigures matmul;
   VectorFigures vector;
+  RegisterFigures registers;
   SyncFigures sync;
   double launch_us = 0;           // A launch takes this long beyond its cores' time.
   double launch_us_per_core = 0;  // Each core after the first adds this to a launch.

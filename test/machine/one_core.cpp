@@ -76,25 +76,6 @@ TEST_CASE("a pipe may set a flag again while the wait for its first set is still
   CHECK(bench.of(5).start == bench.of(3).busy_until);
 }
 
-TEST_CASE("a high-level call is one loop with no waits where the vector unit has registers") {
-  const bool has_registers = GENERATE(false, true);
-  Bench bench({fmt::format("banks.through_registers={}", has_registers), "scalar.library_call_cycles=9"});
-  const VectorOperand tile{ub(0), DType::Float};
-  const Lanewise negate{.lanes = Lanes::counted(40 * 64, 64),
-                        .dst = tile,
-                        .src = {tile, tile},
-                        .kinds = {SourceKind::Vector},
-                        .op = LaneOp::Neg};
-  bench.run([&] {
-    port().begin_high_level_call();
-    issue({negate, Barrier{Pipe::Vector}, negate});
-  });
-  CHECK(bench.of(1).start == Cycles{9} + kIssue);
-  CHECK(bench.occupancy(1) == Cycles{40});
-  CHECK(bench.of(3).start == (has_registers ? bench.of(1).busy_until : bench.of(1).end) + Cycles{1});
-  CHECK(bench.occupancy(3) == Cycles{has_registers ? 20 : 40});
-}
-
 TEST_CASE("a full queue stalls the scalar unit until an instruction leaves it") {
   Bench bench;
   bench.run([] {

@@ -37,6 +37,7 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
   step = {std::exchange(own_code_, {}) + call, true, {decoded, ref}};
   order_after_scalar_code(step.instruction);
   if (chip_.fuses_calls) step.instruction.is_fused = call_fusion_.joins(decoded->instr, site);
+  step.instruction.loop_cycles = static_cast<int32_t>(library_loop_.add(decoded->instr, site).count);
   submit_step();
 
   if (ref.pipe == Pipe::Scalar) {
@@ -67,11 +68,6 @@ void Core::order_after_scalar_code(QueuedInstr& instruction) {
     pipes_.follow_scalar(instruction.ref.pipe, latest_ub_access_);
     ub_accesses_.reset();
   }
-  if (register_loop_ && register_loop_->site != instruction.ref.site) register_loop_.reset();
-  if (register_loop_ && instruction.ref.pipe == Pipe::Vector) {
-    instruction.continues_register_loop = register_loop_->has_begun;
-    register_loop_->has_begun |= instruction.decoded->touches_memory();
-  }
 }
 
 void Core::charge_call(Cycles cycles, SiteId site) { charge(time_of_call(cycles, site), site); }
@@ -85,7 +81,7 @@ void Core::charge(Cycles cycles, SiteId site) {
 
 void Core::begin_high_level_call(SiteId site) {
   charge_call(chip_.product.scalar.library_call, site);
-  if (chip_.product.banks.through_registers) register_loop_ = {site};
+  if (chip_.product.banks.through_registers) library_loop_.begin_call(site);
 }
 
 void Core::expect(const ExpectedValues& values, SiteId site) {

@@ -55,8 +55,7 @@ class Core {
   void load_arguments(Bytes size);
   void load_tiling(const Access& access, SiteId site);
   // Charges a call of the high-level API. If the vector unit has registers, the call's vector instructions
-  // are timed as one loop that keeps its values in registers. So after the first of them, barriers do not
-  // wait and accesses to UB take no time.
+  // are timed as a LibraryLoop.
   void begin_high_level_call(SiteId site);
   void expect(const ExpectedValues& values, SiteId site);
   void begin_poll_pass(const PollPass& pass) { chip_.spin_watch.on_pass(id(), pass); }
@@ -117,11 +116,6 @@ class Core {
     InstrRef instruction;  // the one that must end
   };
 
-  struct RegisterLoop {
-    SiteId site = SiteId::Unknown;
-    bool has_begun = false;
-  };
-
   // core.cpp: issuing and waiting.
   void issue_decoded(DecodeCache::Handle decoded, SiteId site);
   [[noreturn]] void refuse(const Instr& instr) const;
@@ -162,7 +156,6 @@ class Core {
   Cycles own_code_;        // the time of the kernel's own code, which the next step takes
   Cycles setup_;           // what the next call costs beyond its usual time
   bool has_arguments_ = false;
-  std::optional<RegisterLoop> register_loop_;
 
   // The elements that `tensor(i)` has handed out references to since the latest instruction.
   boost::circular_buffer<Address> references_{8};
@@ -175,6 +168,7 @@ class Core {
   IssueBuffer issue_buffer_;
   ScalarRuns scalar_runs_;  // batches the accesses of a loop that touches only UB while no pipe has work
   CallFusion call_fusion_;
+  LibraryLoop library_loop_{chip_.known_loops};
   CodeCache code_cache_;
   DataCache data_cache_;
   Pipes pipes_;

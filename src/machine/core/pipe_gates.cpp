@@ -36,7 +36,6 @@ Pipes::Gate Pipes::gate_of(const Queue& queue) const {
       return flag != nullptr ? Gate{flag->visible, cause, &flag->signal.set} : Gate{kNever, cause};
     }
     case InstrRole::Barrier: {
-      if (head.continues_register_loop) return {};
       const bool waits_for_all = !std::get<Barrier>(head.decoded->instr).only;
       if (waits_for_all && unfinished_ > 1) return {kNever, StallCause::PipeBarrier};
       const Queue& awaited = waits_for_all ? last_to_drain() : queue;
@@ -52,7 +51,6 @@ Pipes::Gate Pipes::gate_of(const Queue& queue) const {
 Pipes::Gate Pipes::gate_of_work(const Queue& queue) const {
   const QueuedInstr& head = queue.waiting.front();
   const Cycles flag_latency = chip_.product.sync.flag_latency;
-  if (head.continues_register_loop) return {};
   if (head.decoded->unit_flag != UnitFlag::Off) {
     const auto [is_ready, leader] = unit_flags_.readiness(queue.pipe, head.decoded->accesses);
     if (!is_ready) return {kNever, StallCause::UnitFlag};

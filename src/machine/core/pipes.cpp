@@ -154,9 +154,10 @@ inline int Pipes::start_transfer(const StartedInstr& instruction, Timing& timing
 }
 
 [[gnu::noinline, gnu::flatten]] void Pipes::start_head(Queue& queue, StartedInstr& instruction) {
-  Timing timing = chip_.decode_cache.timing_of(
-      instruction.decoded,
-      {shares_l1(instruction), instruction.continues_register_loop, instruction.is_fused});
+  Timing timing =
+      instruction.loop_cycles > 0
+          ? Timing{.occupancy = {instruction.loop_cycles}}
+          : chip_.decode_cache.timing_of(instruction.decoded, {shares_l1(instruction), instruction.is_fused});
   if (instruction.follows_scalar) scalar_accesses_[queue.pipe].pop_front();
   if (timing.gm_traffic.count > 0) queue.links_left = start_transfer(instruction, timing);
   instruction.busy_until = instruction.start + timing.occupancy;

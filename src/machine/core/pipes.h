@@ -33,8 +33,7 @@ struct QueuedInstr {
   DecodeCache::Handle decoded;
   InstrRef ref;
   Cycles issued;
-  // It continues a high-level call that keeps its values in registers, so it skips barriers and UB's banks.
-  bool continues_register_loop = false;
+  int32_t loop_cycles = 0;      // for a step of a high-level call in registers, all its time; see LibraryLoop
   bool follows_scalar = false;  // the vendor's compiler (auto-sync) orders it after an access by scalar code
   bool is_fused = false;        // it gets a source from the instruction before it, in a register
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "diag/finding.h"
+#include "machine/timing/registers/function_timer.h"
 
 namespace aicsim {
 namespace {
@@ -35,40 +36,18 @@ Timing timing(const VectorWork& work, const Product& product) {
 }
 
 Timing timing(const VectorInstruction auto& instr, const Accesses& /*accesses*/, const Surroundings& around) {
-  VectorWork work = instr.work();
-  // Simple operations on registers issue several at once.
-  if (around.in_registers && work.cost == VectorCost::Simple)
-    work.repeats = divide_up(work.repeats, around.product.vector.register_issue_width);
+  const VectorWork work = instr.work();
   Timing result = timing(work, around.product);
   // UB can serve a fused call's store and its one other source in the same cycle.
-  if (around.in_registers || around.is_fused) return result;
+  if (around.is_fused) return result;
   const auto pace = static_cast<int32_t>(cycles_per_repeat(work, around.product));
   result.occupancy = std::max(result.occupancy, around.banks.cycles_of(instr, pace));
   return result;
 }
 
-// A vector function takes as long as its busiest unit: the arithmetic, UB's two read ports or its write port.
+// A vector function has finished all its work when it frees the pipe, so it has no latency.
 Timing timing(const VectorFunction& function, const Accesses& /*accesses*/, const Surroundings& around) {
-  const Tape& tape = *function.tape;
-  const VectorFigures& vector = around.product.vector;
-  double arithmetic = 0;
-  double loads = 0;
-  double stores = 0;
-  for (size_t i = 0; i < tape.ops.size(); ++i) {
-    const RegOp& op = tape.ops[i];
-    const double steps = op.is_glue ? 0 : static_cast<double>(tape.op_facts[i].steps);
-    if (op.use() != UbUse::None) {
-      (is_store(op.use()) ? stores : loads) += steps;
-    } else if (const VectorCost cost = facts_of(op.lane_op).cost;
-               cost == VectorCost::Transcendental || cost == VectorCost::Divide) {
-      arithmetic += steps * cycles_per_repeat({cost, op.type, 1, kNoStreams}, around.product);
-    } else {
-      arithmetic += steps / vector.register_issue_width;
-    }
-  }
-  return {
-      .occupancy = std::max(vector.least, whole_cycles(std::max({arithmetic, (loads + stores) / 2, stores}))),
-      .latency = vector.latency};
+  return {.occupancy = time_of_function(*function.tape, around.product).cycles};
 }
 
 // The size of a copy, in the terms that decide its time.

@@ -21,9 +21,8 @@ struct Timing {
 struct Surroundings {
   const Product& product;
   Banks& banks;
-  bool shares_l1 = false;     // MTE1 is reading L1 while MTE2 is writing it.
-  bool in_registers = false;  // The vector operands are in registers, so nothing is loaded or stored.
-  bool is_fused = false;      // A vector source comes from the instruction before, in a register.
+  bool shares_l1 = false;  // MTE1 is reading L1 while MTE2 is writing it.
+  bool is_fused = false;   // A vector source comes from the instruction before, in a register.
 };
 
 // The cube's multiply-accumulates per cycle for the instruction's operand type.
