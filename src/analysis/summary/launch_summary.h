@@ -10,6 +10,7 @@
 #include "isa/core_role.h"
 #include "isa/scalar_ops.h"
 #include "machine/events.h"
+#include "machine/timing/registers/bound_cycles.h"
 
 namespace aicsim {
 
@@ -104,6 +105,14 @@ struct PathCall {
   Cycles cycles;
 
   bool operator==(const PathCall&) const = default;
+};
+
+// The cycles that one line gives to the launch's vector functions, summed over all calls and cores.
+struct FunctionLine {
+  SourceLine where;
+  BoundCycles cycles;
+
+  bool operator==(const FunctionLine&) const = default;
 };
 
 // Cycles of the critical path that no measurement of a chip supports.
@@ -245,10 +254,11 @@ struct LaunchSummary {
   std::vector<PathCall> path_calls;                     // the costliest first
   std::optional<std::vector<Unvalidated>> unvalidated;  // the costliest first; early reports lack it
   std::optional<Traffic> traffic;
-  std::optional<Copies> copies;             // early reports lack it
-  std::optional<Verdict> verdict;           // empty if the launch was cut short
-  std::optional<LaunchAdvice> advice;       // empty without --advise
-  std::optional<ScalarProfile> scalar_ops;  // empty if the launch was cut short
+  std::optional<Copies> copies;              // early reports lack it
+  std::optional<Verdict> verdict;            // empty if the launch was cut short
+  std::optional<LaunchAdvice> advice;        // empty without --advise
+  std::optional<ScalarProfile> scalar_ops;   // empty if the launch was cut short
+  std::vector<FunctionLine> function_lines;  // the costliest first
 
   bool operator==(const LaunchSummary&) const = default;
 };

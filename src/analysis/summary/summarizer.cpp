@@ -46,6 +46,8 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
     copies_.add(scheduled);
     unvalidated_.add(scheduled);
   }
+  if (const auto* function = std::get_if<VectorFunction>(&scheduled.instr))
+    functions_.add(*function, scheduled.ref.site);
   path_.on_scheduled(scheduled);
 }
 
@@ -99,6 +101,7 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
                         .path_calls = path_calls(segments),
                         .unvalidated = unvalidated_.total(segments, launch)};
   summary.copies = copies_.total();
+  summary.function_lines = functions_.take_lines(sites_);
   summary.traffic = traffic_.total(summary.cores, launch.gm, product_);
   if (launch.finished)
     summary.verdict = verdict_of(std::array<const LaunchSummary*, 1>{&summary}, product_.clock_mhz);

@@ -7,6 +7,7 @@
 
 #include "analysis/summary/copy_counter.h"
 #include "analysis/summary/critical_path.h"
+#include "analysis/summary/function_counter.h"
 #include "analysis/summary/traffic_counter.h"
 #include "analysis/summary/unvalidated.h"
 
@@ -69,6 +70,7 @@ class Summarizer final : public Observer {
   CriticalPath path_;
   TrafficCounter traffic_;
   CopyCounter copies_;
+  FunctionCounter functions_{product_};
   UnvalidatedFinder unvalidated_{product_, sites_};
 };
 

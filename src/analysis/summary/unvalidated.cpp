@@ -32,6 +32,8 @@ void UnvalidatedFinder::learn(size_t index, const Scheduled& scheduled) {
           return {fmt::format("vector.{}.b{}_cycles", kVectorCostNames[work.cost],
                               bits_of(work.type) <= 16 ? 16 : 32),
                   "vector.latency_cycles"};
+        } else if constexpr (std::is_same_v<T, VectorFunction>) {
+          return {"registers.simple_latency_cycles"};
         } else if constexpr (std::is_same_v<T, CubeMultiply>) {
           return {fmt::format("cube.b{}_macs_per_cycle", bits_of(instr.a_type)), "cube.latency_cycles"};
         } else if constexpr (std::is_same_v<T, UncachedAccess>) {

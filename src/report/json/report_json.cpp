@@ -137,6 +137,15 @@ void json_fields(Io& io, FieldsOf<Io, PathCall> call) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, FunctionLine> line) {
+  json_fields(io, line.where);
+  if constexpr (!Io::kReads) io.required("bound", line.cycles.largest(), kFunctionBoundNames);
+  Io cycles = io.nested("cycles");
+  for (const FunctionBound bound : kFunctionBounds)
+    cycles.required(kFunctionBoundNames[bound], line.cycles[bound]);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, Traffic> traffic) {
   io.required("gm_read_bytes", traffic.gm_read);
   io.required("gm_written_bytes", traffic.gm_written);
@@ -247,6 +256,7 @@ void json_fields(Io& io, FieldsOf<Io, LaunchSummary> launch) {
   io.unless_empty("critical_path", launch.critical_path);
   io.unless_empty("critical_pipes", launch.path_pipes);
   io.unless_empty("critical_calls", launch.path_calls);
+  io.unless_empty("vector_functions", launch.function_lines);
   if constexpr (!Io::kReads) {
     if (launch.unvalidated)
       io.required("unvalidated_share", share(sum_of(*launch.unvalidated), launch.cycles));

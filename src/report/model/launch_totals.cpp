@@ -13,6 +13,7 @@ void LaunchTotals::add(const LaunchSummary& launch) {
   for (const StallTotal& stall : launch.stalls) stalls.add(stall);
   for (const PathTotal& part : launch.critical_path) critical_path.add(part);
   for (const PathCall& call : launch.path_calls) path_calls.add(call);
+  for (const FunctionLine& line : launch.function_lines) function_lines.add(line);
   for (const Unvalidated& part : launch.unvalidated.value_or(std::vector<Unvalidated>())) {
     auto total = std::ranges::find(unvalidated, part.cause, &Unvalidated::cause);
     if (total == unvalidated.end()) total = unvalidated.insert(total, {part.cause});

@@ -1,6 +1,7 @@
 // The figures of several launches, summed over the launches and over their cores.
 #pragma once
 
+#include "analysis/summary/function_counter.h"
 #include "analysis/summary/pipe_totals.h"
 #include "analysis/summary/stall_totals.h"
 #include "report/model/report.h"
@@ -16,6 +17,7 @@ struct LaunchTotals {
   StallTotals stalls;
   PathTotals critical_path;
   CallTotals path_calls;
+  FunctionTotals function_lines;
   std::vector<Unvalidated> unvalidated;  // the costliest first
 
   void add(const LaunchSummary& launch);

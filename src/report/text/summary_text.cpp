@@ -20,6 +20,7 @@ constexpr size_t kKernelsListed = 10;
 constexpr size_t kKernelsInDetail = 3;
 constexpr size_t kPathLinesListed = 5;
 constexpr size_t kCallsListed = 5;
+constexpr size_t kFunctionLinesListed = 5;
 constexpr size_t kStallsListed = 5;
 constexpr size_t kCausesListed = 2;
 constexpr size_t kTilingDataShown = 400;
@@ -153,6 +154,30 @@ std::string path_calls_text(const LaunchTotals& totals) {
   return fmt::format("  The same path by calling line{}:\n{}\n", part, table.text(2));
 }
 
+std::string function_lines_text(const LaunchTotals& totals) {
+  std::vector<FunctionLine> lines = totals.function_lines.costliest_first();
+  if (lines.empty()) return "";
+  BoundCycles all;
+  for (const FunctionLine& line : lines) all += line.cycles;
+  const std::string part = keep_top_lines(lines, kFunctionLinesListed);
+  Table table({{"issue", Align::Right},
+               {"dependence", Align::Right},
+               {"UB", Align::Right},
+               {"overhead", Align::Right},
+               {"line"},
+               {}});
+  const auto add = [&](const BoundCycles& cycles, const std::string& line, const std::string& text) {
+    using enum FunctionBound;
+    const auto of_all = [&](FunctionBound bound) { return percent(share(cycles[bound], all.total())); };
+    table.add_row({of_all(Issue), of_all(Dependence), of_all(Ub), of_all(Overhead), line, text});
+  };
+  SourceLines source;
+  for (const auto& [where, cycles] : lines) add(cycles, to_string(where), quoted_line(source, where));
+  add(all, "all lines", "");
+  return fmt::format("  What bounds the vector functions, in shares of their time{}:\n{}\n", part,
+                     table.text(2));
+}
+
 std::string top_stalls_text(const LaunchTotals& totals) {
   std::vector<StallTotal> stalls = most_critical_first(totals.stalls.costliest_first());
   if (stalls.empty()) return "  No stalls.\n";
@@ -201,13 +226,13 @@ std::string verdict_text(const KernelTotals& kernel, double clock_mhz) {
 std::string kernel_text(const KernelTotals& kernel, double clock_mhz) {
   const LaunchTotals& totals = kernel.totals;
   const std::string launches = totals.launches > 1 ? counted(totals.launches, "launch") + ", in all " : "";
-  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}{}{}", printable(kernel.name), launches,
+  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}{}{}{}", printable(kernel.name), launches,
                      counted(totals.cycles.count, "cycle"), microseconds_text(totals.task_us),
                      counted(kernel.blocks, "block"), counted(kernel.cores, "core"),
                      kernel.finished ? "" : " (cut short)", verdict_text(kernel, clock_mhz),
                      cold_text(totals), unvalidated_text(totals), pipes_text(kernel),
                      links_text(kernel, clock_mhz), critical_path_text(totals), path_calls_text(totals),
-                     top_stalls_text(totals));
+                     function_lines_text(totals), top_stalls_text(totals));
 }
 
 std::string overview_text(const std::vector<KernelTotals>& kernels, const LaunchTotals& all) {

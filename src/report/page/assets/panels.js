@@ -61,6 +61,24 @@ function callsPanel(launch, link, textAt, most) {
   ];
 }
 
+const FUNCTION_BOUNDS = ["issue", "dependence", "ub", "overhead"];
+
+// A register call has no slice of its own, so its link leads only to its line.
+function functionsPanel({ vector_functions: lines }, link, textAt, most) {
+  if (!lines) return null;
+  const sumBy = (bound) => sumOf(lines, (line) => line.cycles[bound]);
+  const all = sumOf(FUNCTION_BOUNDS, sumBy);
+  const row = (line) => [
+    ...FUNCTION_BOUNDS.map((bound) => html(bound === line.bound ? "b" : "span", {}, percent(line.cycles[bound], all))),
+    [link(line, {}), " ", html("code", {}, textAt(line))],
+  ];
+  const totals = [...FUNCTION_BOUNDS.map((bound) => percent(sumBy(bound), all)), "all lines"];
+  return [
+    html("h3", {}, "What bounds the vector functions"),
+    table(["#issue", "#dependence", "#UB", "#overhead", "line"], [...lines.slice(0, most).map(row), totals]),
+  ];
+}
+
 function stallsPanel(stalls, link) {
   if (stalls.length === 0) return faint("No stalls.");
   const critical = (stall) => {
