@@ -31,6 +31,13 @@ TEST_CASE("every calibration workload is right, and has no finding") {
       {"bank", "a2", "CALLS=3 X_AT=0 Y_AT=0x10100 Z_AT=0x10100 X_BLOCK_STRIDE=0 X_REPEAT_STRIDE=1"},
       {"nd2nz", "a2", "ROWS=80 COLS=512 CORES_DOWN=2 CORES_ACROSS=2 TILE_ROWS=32 NZ_PITCH=33"},
       {"gelu", "950pr", "ROWS=12 COLS=256 SHARE_ROWS=6 SHARE_COLS=128 TILE_ROWS=2"},
+      {"gelu", "950pr",
+       "ROWS=4 COLS=128 SHARE_ROWS=2 SHARE_COLS=128 TILE_ROWS=2 IN_REGISTERS WITH_BELL TWO_LOOPS"},
+      {"nd2nz", "950pr",
+       "ROWS=80 COLS=256 CORES_DOWN=2 CORES_ACROSS=1 TILE_ROWS=32 NZ_PITCH=33 IN_REGISTERS"},
+      {"rms_quant", "950pr", "ROWS=7 COLS=256 BLOCKS=2 IN_REGISTERS SLOTS=2 TILE_ROWS=3 AS_TREE"},
+      {"short_softmax", "950pr", "ROWS=4 COLS=128 COUNTS_LANES IN_PAIRS"},
+      {"long_divide", "950pr", "SIZE=96"},
       {"half_gelu", "310p", "SIZE=1808 TILE=256 BLOCKS=2"},
       {"rms_quant", "950pr", "ROWS=7 COLS=256 BLOCKS=3 RELOAD_GAIN"},
       {"concat", "a2", "ROWS=5 INPUTS=7 EVEN_BYTES=30 ODD_BYTES=34 SLICES=2 STRIP_BYTES=96"},
@@ -62,7 +69,7 @@ TEST_CASE("every calibration workload is right, and has no finding") {
        "TILE_DEPTH=32 A_STEP=3 B_STEP=2"},
       {"matmul_gelu", "950pr",
        "ROWS=256 COLS=64 DEPTH=192 BLOCKS=2 SHARE_ROWS=128 SHARE_COLS=64 TILE_ROWS=64 TILE_COLS=64 "
-       "TILE_DEPTH=32 A_STEP=3 B_STEP=2 VIA_UB"},
+       "TILE_DEPTH=32 A_STEP=3 B_STEP=2 VIA_UB IN_REGISTERS"},
       {"matmul", "a2",
        "ROWS=128 COLS=100 DEPTH=128 BLOCKS=2 SHARE_ROWS=64 SHARE_COLS=51 TILE_ROWS=32 TILE_COLS=32 "
        "TILE_DEPTH=32 A_STEP=1 B_STEP=1 ROUNDS=2 CONFIG=CFG_NORM L1_BUFFERS=1"},

@@ -60,7 +60,7 @@ class Row:
     @property
     def headline(self) -> str:
         """The column by which the row is judged."""
-        return "ticks" if "ticks" in self.measured else "task_us"
+        return next(column for column in ("ticks", "task_us", "aiv_vec_us") if column in self.measured)
 
 
 def _parse_define(word: str) -> tuple[str, str]:
