@@ -70,6 +70,10 @@ TEST_CASE("DataCopyPad stores exactly, even with more blocks than cores") {
               {"a2", "a3", "950pr"});
 }
 
+TEST_CASE("unaligned register loads and stores take rows that have no padding") {
+  check_exact("registers_abs", {{128, 18}, {211, 47, 3, 1}, {5, 1}, {40, 128}, {11, 4099, 2}}, {"950pr"});
+}
+
 TEST_CASE("the strategies are ranked side by side, and those that cannot serve say why") {
   const Workspace workspace;
   const Comparison comparison = workspace.compare({program("abs_data_copy_pad"), program("abs_gather_mask"),
