@@ -77,6 +77,8 @@ class HazardSearch {
     if (op.opcode == RegOpcode::Barrier) return pass_barrier(i, op);
     Clock clock = of_slot_[tape_.slots[step.mask]];
     for (const RegValue source : step.sources) merge(clock, of_slot_[tape_.slots[source]]);
+    // The tape does not say where a scalar operand came from, so it may be what any scalar load read.
+    if (op.has_scalar) merge(clock, issued_.at(static_cast<size_t>(UbUse::ScalarLoad)));
     if (op.use() != UbUse::None) {
       const auto use = static_cast<size_t>(op.use());
       merge(clock, awaited_.at(use));

@@ -226,6 +226,14 @@ TEST_CASE("accesses to the same bytes need a LocalMemBar, unless a register or a
     TWINS("no LocalMemBar", store_and_reload([&] {
             faulty ? LocalMemBar<VEC_LOAD, VEC_STORE>() : LocalMemBar<VEC_STORE, VEC_LOAD>();
           });),
+        TWINS(
+            "after scalar code reading", float* x = buffer(0, 64, 64); __VEC_SCOPE__ {
+              RegTensor<float> value = loaded(x);
+              const float scalar = in_ub<float>(0, 64).GetValue(7);
+              faulty ? Neg(value, value, CreateMask<float>())
+                     : Adds(value, value, scalar, CreateMask<float>());
+              StoreAlign(x, value, CreateMask<float>());
+            }),
         // A store of what was computed from a load cannot overtake that load.
         TWINS(
             "Reg::StoreAlign writes 32 bytes at UB+0x0, and no LocalMemBar orders that after Reg::LoadAlign "

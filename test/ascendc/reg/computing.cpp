@@ -130,6 +130,9 @@ TEST_CASE(
   check_integers<LaneCalls<int64_t, RegTraitNumTwo>>();
   using Lanes = LaneCalls<float>;
   LANES(ExpSub(d, a, b, m), std::exp(a - b), mixed, 0x1p-23);
+  LANES(FusedExpSub(d, a, b, m), std::exp(a - b), mixed, 0x1p-23);
+  LANES(FusedAbsSub(d, a, b, m), std::abs(a - b), mixed);
+  LANES(Mula(d, a, b, m), a * b + d, mixed);
 }
 
 TEST_CASE("subnormals are flushed unless the mode keeps them, and only NE holds for a NaN") {
@@ -241,9 +244,11 @@ TEST_CASE("a Cast takes or fills the slot of each lane that its layout names") {
       RegTensor<half> result;
       MulsCast<half, float, float, ZERO>(result, loaded(in), 3, CreateMask<float>());
       store_all(out, result);
+      FusedMulsCast<half, float, float, ZERO>(result, loaded(in), 3, CreateMask<float>());
+      store_all(out + 128, result);
     };
     // 683 * 3 lies halfway between two halves, and rounds away from zero.
-    check_function<float, half>([](int) { return 683; }, narrowing, 128,
+    check_function<float, half>([](int) { return 683; }, narrowing, 256,
                                 [](int i) { return i % 2 == 0 ? 2050 : 0; });
   }
 }
@@ -296,6 +301,9 @@ TEST_CASE("a reduction fills its first lanes, with an extreme's first index besi
   check_reduction<float>(REDUCTION(ReduceMax), 14, {13, 13 * 0x1p-149}, index_itself);
   check_reduction<float>(REDUCTION(ReduceMax), 0, {-HUGE_VAL});
   check_reduction<int16_t>(REDUCTION(ReduceMin), 0, {32767});
+  check_reduction<float>(REDUCTION(ReduceSumWithDataBlock), 10, {sum(0, 8), sum(8, 10)});
+  check_reduction<int32_t>(REDUCTION(ReduceMinWithDataBlock), 64, {0, 8, 16, 24, 32, 40, 48, 56},
+                           index_itself);
   check_reduction<float>(REDUCTION(ReduceDataBlock<ReduceType::SUM>), 20,
                          {sum(0, 8), sum(8, 16), sum(16, 20)});
   check_reduction<int32_t>(REDUCTION(ReduceMaxWithDataBlock), 64, {7, 15, 23, 31, 39, 47, 55, 63},

@@ -144,7 +144,7 @@ TEST_CASE("unaligned loads and stores move any run of elements") {
       LoadUnAlign(value, head, in, count);
       DataCopyUnAlign(out, value, tail, count);
     }
-    StoreUnAlignPost(out, tail, 0);
+    DataCopyUnAlignPost(out, tail, 0);
   });
   check_copy<float>(3, 5, 60, [](float* in, float* out) {
     RegTensor<float> value;
@@ -189,7 +189,11 @@ template <class T, class Index, class Lane = T, const RegTrait& kTrait = RegTrai
 void check_indexed(int count) {
   const auto gathering = [&](T* in, Lane* out) {
     RegTensor<Lane, kTrait> value;
-    Gather(value, in, indices<Index>(), first<Lane, kTrait>(count));
+    if constexpr (std::is_same_v<T, half>) {
+      DataCopyGather(value, in, indices<Index>(), first<Lane, kTrait>(count));
+    } else {
+      Gather(value, in, indices<Index>(), first<Lane, kTrait>(count));
+    }
     store_all(out, value);
   };
   check_function<T, Lane>(small_index, gathering, count + 2,
@@ -384,6 +388,7 @@ void check_mask_call(const std::function<void(MaskReg&, MaskReg, MaskReg, MaskRe
 
 TEST_CASE("masks are combined, rearranged, loaded and stored bit by bit") {
   MASKS(And(d, a, b, m), bit(i) && bit(256 + i) && bit(512 + i));
+  MASKS(MaskAnd(d, a, b, m), bit(i) && bit(256 + i) && bit(512 + i));
   MASKS(MaskOr(d, a, b, m), (bit(i) || bit(256 + i)) && bit(512 + i));
   MASKS(Xor(d, a, b, m), bit(i) != bit(256 + i) && bit(512 + i));
   MASKS(Not(d, a, m), !bit(i) && bit(512 + i));

@@ -21,6 +21,7 @@ std::vector<uint8_t> run_function(const void* input, const std::function<void(vo
     AscendC::WaitFlag<AscendC::HardEvent::V_MTE3>(0);
     AscendC::DataCopy(in_gm<uint8_t>(out), result, kTileBytes);
     AscendC::InitSocState();
+    AscendC::ResetCtrlSpr<60, 60>();
   });
   const std::vector<uint8_t> output = rig.download(out, kTileBytes);
   CHECK(rig.errors() == "");
