@@ -235,5 +235,12 @@ TEST_CASE("the platform describes the simulated product") {
   CHECK(fault_of([&] { chip.GetCoreMemBw(CoreMemType::L1, ub); }).kind == FindingKind::InvalidArgument);
 }
 
+TEST_CASE("a tiling on the 950 is offered the UB that its kernel may use") {
+  const KernelRig rig("950pr");
+  uint64_t ub = 0;
+  PlatformAscendC(nullptr).GetCoreMemSize(CoreMemType::UB, ub);
+  CHECK(ub == 248 * 1024);
+}
+
 }  // namespace
 }  // namespace aicsim::test

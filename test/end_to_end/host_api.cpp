@@ -65,6 +65,8 @@ void CheckChip(gert::TilingContext* context) {
   fe::PlatformInfo info;
   fe::OptionalInfo optional;
   EXPECT(fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(info, optional) == 0);
+  EXPECT(GetCacheLineSize(context) == 256 && GetSectorCacheLineSize(context) == 128 && GetNddmaDcacheSize(context) == 8192);
+  EXPECT(GetSimtMaxThreadNum(context) == 2048 && GetSimtMaxDCacheSize(context) == 131072 && GetWorkspaceSize(context) == 16 << 20);
   EXPECT(info.soc_info.vector_core_cnt == GetAivCoreNum(context) && info.ai_core_spec.ub_size == GetUbSize(context));
   uint64_t ub = 0, l1 = 0;
   const platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());

@@ -33,8 +33,11 @@ Space space_of(CoreMemType type) {
   throw Fault(FindingKind::InvalidArgument, "memType of GetCoreMemSize names no memory");
 }
 
-uint64_t whole_size_of(CoreMemType type) {
+// A chip with vector registers lists UB without its reserved bytes, where the compiler spills registers.
+uint64_t listed_size_of(CoreMemType type) {
   const aicsim::MemoryFigures& memory = current_product().memory;
+  if (type == CoreMemType::UB && current_product().features.vector_registers)
+    return (memory.size[space_of(type)] - memory.ub_reserved).count;
   return (type == CoreMemType::L2 ? memory.l2_size : memory.size[space_of(type)]).count;
 }
 
@@ -73,7 +76,7 @@ uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreN
 }
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
-  size = whole_size_of(memType);
+  size = listed_size_of(memType);
   size -= std::min(size, message_bytes_in(memType) + (memType == CoreMemType::UB ? reserved_ub_ : 0));
 }
 
@@ -110,5 +113,5 @@ PlatformAscendC* PlatformAscendCManager::GetInstance() {
 }  // namespace platform_ascendc
 
 void fe::PlatFormInfos::GetLocalMemSize(const LocalMemType& type, uint64_t& size) const {
-  size = platform_ascendc::whole_size_of(type);
+  size = platform_ascendc::listed_size_of(type);
 }

@@ -40,6 +40,8 @@ std::string instruction_types(const ApiTypeSet& row, bool in_pairs) {
 std::map<std::string, std::string> platform_entries(const Product& product) {
   const auto size_of = [&](Space space) { return std::to_string(product.memory.size[space].count); };
   const auto types_if = [](bool is_present, const char* types) { return is_present ? types : ""; };
+  uint64_t ub_size = 0;
+  fe::PlatFormInfos().GetLocalMemSize(fe::LocalMemType::UB, ub_size);
   const CoreCounts& cores = product.cores;
   const std::string instruction = "AICoreintrinsicDtypeMap.Intrinsic_";
   return {
@@ -57,7 +59,7 @@ std::map<std::string, std::string> platform_entries(const Product& product) {
       {"AICoreSpec.l0_b_size", size_of(Space::L0b)},
       {"AICoreSpec.l0_c_size", size_of(Space::L0c)},
       {"AICoreSpec.l1_size", size_of(Space::L1)},
-      {"AICoreSpec.ub_size", size_of(Space::Ub)},
+      {"AICoreSpec.ub_size", std::to_string(ub_size)},
       {"AICoreSpec.bt_size", size_of(Space::BiasTable)},
       {instruction + "mmad", instruction_types(product.apis["Mmad.fm and filter"], true)},
       {instruction + "data_move_l12bt",

@@ -16,7 +16,7 @@ class PlatFormInfos {
   [[nodiscard]] uint32_t GetCoreNumByType(const std::string& type) const {
     return type == "VectorCore" ? chip_.GetCoreNumAiv() : chip_.GetCoreNumAic();
   }
-  // Gives the whole memory, where GetCoreMemSize leaves out what Ascend C keeps for itself.
+  // Unlike GetCoreMemSize, this includes the bytes that Ascend C keeps for its messages.
   void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const;
   void GetLocalMemBw(const LocalMemType& type, uint64_t& rate) const { chip_.GetCoreMemBw(type, rate); }
 

@@ -30,26 +30,24 @@ bool IsFloatEqual(T a, T b) {
   return a == b || std::fabs(a - b) <= std::numeric_limits<T>::epsilon();
 }
 
+// The base library's manual gives each of these as one number, whatever the chip.
+#define AICSIM_PLATFORM_CONSTANT(name, value) \
+  template <class Context>                    \
+  uint32_t name(Context* /*context*/) {       \
+    return value;                             \
+  }
+AICSIM_PLATFORM_CONSTANT(GetUbBlockSize, 32)
+AICSIM_PLATFORM_CONSTANT(GetVRegSize, 256)
+AICSIM_PLATFORM_CONSTANT(GetCacheLineSize, 256)
+AICSIM_PLATFORM_CONSTANT(GetSectorCacheLineSize, 128)
+AICSIM_PLATFORM_CONSTANT(GetNddmaDcacheSize, 8192)
+AICSIM_PLATFORM_CONSTANT(GetSimtMaxThreadNum, 2048)
+AICSIM_PLATFORM_CONSTANT(GetSimtMaxDCacheSize, 128 * 1024)
+#undef AICSIM_PLATFORM_CONSTANT
+
 template <class Context>
-uint32_t GetUbBlockSize(Context* /*context*/) {
-  return 32;
-}
-template <class Context>
-uint32_t GetVRegSize(Context* /*context*/) {
-  return 256;
-}
-// Only tilings for the 950's register-level and SIMT kernels ask for these three.
-template <class Context>
-uint32_t GetNddmaDcacheSize(Context* /*context*/) {
-  aicsim::api::lacks_host_call("Ops::Base::GetNddmaDcacheSize");
-}
-template <class Context>
-uint32_t GetCacheLineSize(Context* /*context*/) {
-  aicsim::api::lacks_host_call("Ops::Base::GetCacheLineSize");
-}
-template <class Context>
-uint32_t GetSimtMaxThreadNum(Context* /*context*/) {
-  aicsim::api::lacks_host_call("Ops::Base::GetSimtMaxThreadNum");
+uint32_t GetWorkspaceSize(Context* context) {
+  return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize();
 }
 template <class Context>
 uint32_t GetAivCoreNum(Context* context) {
