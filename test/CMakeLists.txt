@@ -35,7 +35,7 @@ set_source_files_properties(launch/signature.cpp PROPERTIES COMPILE_DEFINITIONS
   "AICSIM_CLANG=\"${AICSIM_CLANG}\"")
 # These run kernels, on the runtime's fibers and under the checkers.
 foreach(folder execution machine analysis analysis/checks threads ascendc ascendc/matmul ascendc/highlevel
-               ascendc/c_api ascendc/reg)
+               ascendc/c_api ascendc/reg ascendc/mx)
   aicsim_test(${folder} aicsim_runtime aicsim_analysis)
 endforeach()
 # These load plugins into their own process.

@@ -63,8 +63,8 @@ template <class BitsAt>
 Initializer generate(const TensorType& type, BitsAt bits_at) {
   return
       [dtype = type.dtype, count = type.elements(), bits_at = std::move(bits_at)](std::span<std::byte> out) {
-        if (!out.empty())
-          out.back() = std::byte{0};  // An odd count of 4-bit elements fills half of the last byte.
+        // An odd count of 4-bit elements fills only half of the last byte.
+        if (!out.empty()) out.back() = std::byte{0};
         for (int64_t index = 0; index < count; ++index) write_bits(dtype, out.data(), index, bits_at(index));
       };
 }
@@ -84,10 +84,10 @@ struct Bounds {
 };
 
 Bounds default_bounds(DType dtype) {
+  if (dtype == DType::Float8E8M0) return {from_double(dtype, 0.25), from_double(dtype, 4)};
   const double reach = is_floating(dtype) ? 1 : 100;
-  return {
-      from_double(dtype, dtype == DType::Bool || dtype == DType::Float8E8M0 ? 0 : -reach, Overflow::Saturate),
-      from_double(dtype, reach, Overflow::Saturate)};
+  return {from_double(dtype, dtype == DType::Bool ? 0 : -reach, Overflow::Saturate),
+          from_double(dtype, reach, Overflow::Saturate)};
 }
 
 Bounds parse_bounds(const JsonNode& node, DType dtype) {
@@ -103,6 +103,7 @@ Bounds parse_bounds(const JsonNode& node, DType dtype) {
 
 Initializer uniform(const TensorType& type, Bounds bounds, uint64_t seed) {
   const DType dtype = type.dtype;
+  if (dtype == DType::Float8E8M0) return uniform({DType::UInt8, type.shape}, bounds, seed);  // of exponents
   if (is_floating(dtype)) {
     const double low = to_double(dtype, bounds.low);
     const double high = to_double(dtype, bounds.high);

@@ -27,7 +27,7 @@ constexpr std::array<std::array<std::string_view, 4>, kDTypeCount> kSpellings{{
     {"bfloat16_t", "bfloat16", "bf16"},
     {"float", "float32", "fp32"},
     {"double", "float64", "fp64"},
-    {"fp4x2_e2m1_t", "float4_e2m1", "fp4_e2m1", "float4_e2m1fn"},
+    {"fp4x2_e2m1_t", "float4_e2m1", "fp4_e2m1"},
     {"fp4x2_e1m2_t", "float4_e1m2", "fp4_e1m2"},
     {"fp8_e8m0_t", "float8_e8m0", "fp8_e8m0", "float8_e8m0fnu"},
 }};

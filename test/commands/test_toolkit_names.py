@@ -160,11 +160,11 @@ __host_aicore__ constexpr int CeilDiv(short, short) { return -1; }
 using namespace mine;
 static_assert(CeilDiv(9u, 2l) == -1, "a kernel's own function wins, however poor its match");
 struct Sizes { int n; };
-__global__ __vector__ void k(GM_ADDR x, int uses_scales) {
+__global__ __vector__ void k(GM_ADDR x, int uses_lacked) {
   REGISTER_TILING_DEFAULT(Sizes);
-  GlobalTensor<fp8_e8m0_t> scales;
-  scales.SetGlobalBuffer((__gm__ fp8_e8m0_t*)x);
-  if (uses_scales) DataCopy(LocalTensor<fp8_e8m0_t>(), scales, 32);
+  GlobalTensor<int2b_t> weights;
+  weights.SetGlobalBuffer((__gm__ int2b_t*)x);
+  if (uses_lacked) DataCopy(LocalTensor<int2b_t>(), weights, 128);
 }
 int main(int count, char**) { k<<<1>>>(nullptr, count > 1); }
 """
@@ -218,8 +218,8 @@ class ToolkitNames(Workspace):
         ]
         self.write("k.asc", TYPES)
         self.aicsim("run", "k.asc", *sizes)
-        result = self.aicsim("run", "k.asc", *sizes, "--", "scales", status=3)
-        self.assertIn("does not model the type fp8_e8m0_t", result.stdout + result.stderr)
+        result = self.aicsim("run", "k.asc", *sizes, "--", "lacked", status=3)
+        self.assertIn("does not model the type int2b_t", result.stdout + result.stderr)
 
     def test_a_users_name_wins_over_ours(self) -> None:
         self.write("k.asc", CLASHES)

@@ -57,6 +57,10 @@ TEST_CASE("a number is taken up to the ends of its dtype's range, and no further
            {DType::Half, "65519", 0x7bff, "65520"},
            {DType::Half, R"("-inf")", 0xfc00, R"("2")"},
            {DType::Float8E4M3, "448", 0x7e, R"("inf")"},
+           {DType::Float4E2M1, "-6", 0xf, "6.5"},
+           {DType::Float4E1M2, "1.75", 0x7, R"("nan")"},
+           {DType::Float8E8M0, "0.25", 125, "0"},
+           {DType::Float8E8M0, R"("nan")", 255, "-2"},
            {DType::Float, "2.5", 0x40200000, "1e39"},
        }) {
     CAPTURE(row.inside, row.outside);
@@ -73,6 +77,7 @@ TEST_CASE("init takes zeros, a number, or values flat or nested") {
   CHECK(initialized("[[1, 2], [3, 4]]", type) == raw_bytes<int16_t>({1, 2, 3, 4}));
   CHECK(initialized("[7]", {DType::Int16, {}}) == raw_bytes<int16_t>({7}));
   CHECK(initialized("[1, -1, 2]", {DType::Int4, {3}}) == "\xf1\x02");
+  CHECK(initialized("[1, -6, 3]", {DType::Float4E2M1, {3}}) == "\xf2\x05");
 }
 
 TEST_CASE("random data is the published SplitMix64 sequence") {
@@ -96,6 +101,8 @@ TEST_CASE("random data fills its range and stays within it") {
                         {DType::UInt8, R"("random")", 0, 100, 0},
                         {DType::Int64, R"("random")", -100, 100, 0},
                         {DType::Int8, R"({"random": [-128, 127]})", -128, 127, 0},
+                        {DType::Float4E1M2, R"("random")", -1, 1, 0},
+                        {DType::Float8E8M0, R"("random")", 0.25, 4, 0},
                         {DType::Half, R"("random")", -1, 1, 0.01},
                         {DType::Double, R"({"random": [-1e308, 1e308]})", -1e308, 1e308, 1e306}}) {
     CAPTURE(name_of(row.dtype));

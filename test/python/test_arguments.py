@@ -88,6 +88,17 @@ def test_packed_elements_are_passed_as_their_bytes() -> None:
         probe("join")[1]([aicsim.Reinterpreted(packed, "int4", [16])], joined, 4)
 
 
+def test_mx_scales_pass_as_they_are_and_4_bit_floats_only_packed() -> None:
+    ml_dtypes = optional_module("ml_dtypes")
+    joined = aicsim.empty(4, "float8_e8m0fnu")
+    probe("join")[1]([np.array([0.25, 1, 2, 64], ml_dtypes.float8_e8m0fnu)], joined, 4)
+    assert joined.view(np.uint8).tolist() == [125, 127, 128, 133]
+    probe("join")[1]([aicsim.Reinterpreted(np.arange(4, dtype=np.uint8), "float4_e2m1", [8])], joined, 4)
+    assert joined.view(np.uint8).tolist() == [0, 1, 2, 3]
+    with pytest.raises(aicsim.BadInput, match="a kernel wants two in a byte"):
+        probe("join")[1]([np.zeros(8, ml_dtypes.float4_e2m1fn)], joined, 4)
+
+
 class Inner(NamedTuple):
     sizes: Any
     flag: Any

@@ -15,7 +15,6 @@ TEST_CASE("a name of the toolkit that aicsim lacks is unsupported, and a misspel
            {"using namespace AscendC; struct S { Hccl<> h; };", "Hccl: aicsim does not model HCCL"},
            {"void f(AscendC::HcclDataType);", "AscendC::HcclDataType: aicsim does not model HCCL"},
            {"using namespace AscendC::Te;", "AscendC::Te: aicsim does not model the tensor API"},
-           {"void f() { AscendC::MmadMx(); }", "AscendC::MmadMx: aicsim does not model MX formats"},
            {"int f() { return threadIdx.x; }", "threadIdx: aicsim does not model SIMT"},
            {"template <class T> void f(T t) { MakeTensor(t); } void g(Tensor t) { f(t); }",
             "MakeTensor: aicsim does not model the tensor API"},

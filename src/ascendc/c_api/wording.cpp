@@ -49,6 +49,7 @@ constexpr Term kTerms[]{
     {"validBit", "valid_bit"}, {"ifExhaustedSuspension", "if_exhausted_suspension"}, {"eventID", "id"},
     {"flagId", "flag_id"}, {"leftPadding", "left_padding_num"}, {"rightPadding", "right_padding_num"},
     {"ndNum", "nd_num"}, {"nValue", "n_value"}, {"dValue", "d_value"}, {"mStep", "m_step"}, {"kStep", "k_step"},
+    {"yStep", "y_step"}, {"srcMx", "src"}, {"disableGemv", "disable_gemv"},
     {"dstGap", "dst_gap"}, {"dstFracGap", "dst_frac_gap"}, {"fm", "a_matrix"}, {"unitFlag", "unit_flag"},
     {"nSize", "n_size"}, {"mSize", "m_size"}, {"dstStride", "dst_stride"}, {"srcStride", "src_stride"},
     {"quantPre", "quant_pre"}, {"dualDstCtl", "dual_dst_ctl"}};

@@ -97,7 +97,16 @@ void check_mx(const Gemm& gemm) {
     const ScaleFactors factors = scale_factors(gemm, name);
     return factors.outer == 1 || step_k * factors.k >= gemm.k_steps();
   };
+  const auto is_nd_in_ub = [](const MatrixType& matrix, const Input& scales) {
+    return !scales.is_whole && matrix.mx->format == CubeFormat::ND;
+  };
+  const MatmulConfig& config = gemm.config();
   check_each({
+      {!config.enableRelu && !config.enableKdimReorderLoad && !config.isA2B2Shared,
+       "an MX Matmul does not take enableRelu, enableKdimReorderLoad or isA2B2Shared", "turn them off"},
+      {gemm.scratch ||
+           !(is_nd_in_ub(gemm.spec->a, *gemm.a_mx_scales) || is_nd_in_ub(gemm.spec->b, *gemm.b_mx_scales)),
+       "an MX Matmul needs UB in which to rearrange ND scales that come from UB", "call SetLocalWorkspace"},
       {gemm.spec->policy == Policy::WithScale, "a Matmul with MX scales must have MatmulWithScalePolicy",
        "pass it as the last template argument"},
       {groups % 2 == 0 || (gemm.a->is_whole && gemm.b->is_whole),

@@ -55,10 +55,8 @@ void check_types(const Call& call) {
   require_api(facts.row);
   if (aicsim::facts_of(facts.op).is_bitwise) return;
   if (call.src.type == DType::None || call.dst.type == DType::None) {
-    const bool is_complex =
-        std::max(call.src.bytes, call.dst.bytes) >= sizeof(complex32) && call.fn != Fn::Cast;
-    fail(FindingKind::Unsupported, "{}: aicsim does not model arithmetic on {} in registers", facts.row,
-         is_complex ? "complex numbers" : "4-bit floats and fp8_e8m0_t");
+    fail(FindingKind::Unsupported, "{}: aicsim does not model arithmetic on complex numbers in registers",
+         facts.row);
   }
   const ApiTypes types = facts.converts ? ApiTypes{call.src.type, call.dst.type} : ApiTypes{call.src.type};
   const ApiTypeSet& listed = core().product.apis[facts.row];

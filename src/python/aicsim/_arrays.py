@@ -34,6 +34,7 @@ _USUAL_NAMES = {
     "double": "float64",
     "fp8_e4m3fn_t": "float8_e4m3fn",
     "fp8_e5m2_t": "float8_e5m2",
+    "fp8_e8m0_t": "float8_e8m0fnu",
 }
 
 
@@ -117,6 +118,11 @@ def locate(value: Any, label: str) -> Array:
         raise BadInput(f"{label} is read-only, but a kernel may write to any array; pass a copy of it")
     if not value.dtype.isnative or value.dtype.hasobject:
         raise BadInput(f"{label} has the dtype {value.dtype}, which no kernel can read")
+    if value.dtype.name in ("int4", "float4_e2m1fn"):
+        raise BadInput(
+            f"{label} has a byte for each {value.dtype.name}, but a kernel wants two in a byte; pack them, "
+            "the first in the low half, and pass aicsim.Reinterpreted(bytes, dtype, shape)"
+        )
     if value.dtype.names is not None:  # Records, such as tiling data, go as their bytes.
         return Array(value, value.ctypes.data, value.nbytes, "uint8", [value.nbytes])
     return Array(value, value.ctypes.data, value.nbytes, value.dtype.name, list(value.shape))

@@ -59,6 +59,8 @@ std::vector<NamedCast> named_casts() {
   TWO_SAT(asc_int322uint16, int32_t, uint16_t) FOUR_SAT(asc_int322uint8, int32_t, uint8_t)
   TWO_SAT(asc_uint322int16, uint32_t, int16_t) TWO_SAT(asc_uint322uint16, uint32_t, uint16_t)
   FOUR_SAT(asc_uint322uint8, uint32_t, uint8_t) TWO_SAT(asc_int642int32, int64_t, int32_t)
+  ROUNDED(FOUR, asc_bfloat162e2m1x2, bfloat16_t, fp4x2_e2m1_t) FOUR(asc_e2m1x22bfloat16, fp4x2_e2m1_t, bfloat16_t)
+  ROUNDED(FOUR, asc_bfloat162e1m2x2, bfloat16_t, fp4x2_e1m2_t) FOUR(asc_e1m2x22bfloat16, fp4x2_e1m2_t, bfloat16_t)
   return casts;
 }
 // clang-format on
@@ -84,7 +86,7 @@ std::optional<double> converted(const NamedCast& cast, double value) {
   double below = std::floor(value);
   double above = std::ceil(value);
   bool is_below_even = std::fmod(below, 2) == 0;
-  const bool saturates = has_suffix(cast, "sat");
+  const bool saturates = has_suffix(cast, "sat") || is_float4(cast.to);
   if (cast.to == DType::Float) {
     const auto near = static_cast<float>(value);
     below = near <= value ? near : std::nextafter(near, -INFINITY);

@@ -332,18 +332,6 @@ TEST_CASE("inputs may lie in UB with padded rows, or in L1") {
   CHECK(from_l1.findings() == kNoTrouble);
 }
 
-TEST_CASE("MX matrices are unsupported by name") {
-  using namespace AscendC;
-  using Scaled = MatmulTypeWithScale<kGm, kGm, CubeFormat::ND, fp8_e5m2_t>;
-  MatmulBench bench({});
-  const Finding finding = fault_of([&] {
-    bench.launch(KernelKind::Cube,
-                 [&] { Matmul<Nd<kGm, half>, Scaled, Nd<kGm, float>>().Init(&bench.tiling); });
-  });
-  CHECK(finding.kind == FindingKind::Unsupported);
-  CHECK_THAT(finding.message, contains("MX"));
-}
-
 TEST_CASE("a sparse B multiplies the two elements of every four of A that its indices name") {
   constexpr int kM = 40;
   constexpr int kN = 80;

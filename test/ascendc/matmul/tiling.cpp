@@ -253,8 +253,6 @@ TEST_CASE("an impossible request returns -1, for a stated reason") {
     CHECK(tiler.GetTiling(t) == -1);
     CHECK_THAT(tiler.refusal(), contains(each.second));
   }
-  CHECK(fault_of([] { mt::MatmulApiTiling().SetMadType(mt::MatrixMadType::MXMODE); }).kind ==
-        FindingKind::Unsupported);
 }
 
 TEST_CASE("a tiling carries the layouts of a batch") {

@@ -263,6 +263,11 @@ void check_quant_config(const ScalingCall& call, const AscendC::AscendQuantConfi
 void scale_by_policy(const ScalingCall& call, const ScalingPolicy& policy) {
   constexpr int64_t kGroupUnit = 32;
   const std::string_view api = api_of_row(call.row);
+  if (is_float4(call.src.type) || is_float4(call.dst.type)) {
+    require_api(ApiRow::named(call.row));
+    fail_with_fix(FindingKind::Unsupported, fmt::format("aicsim does not model {} with 4-bit floats", api),
+                  "scale with Mul, and convert with Cast");
+  }
   require_api(ApiRow::named(call.row), {call.src.type, call.dst.type});
   demand_that(call.scaling != Scaling::Dequantize || call.offset.kind == LaneSource::Kind::None,
               "hasOffset of {} is reserved, and must be false", api);

@@ -60,7 +60,8 @@ struct InputShare {
     const double loads = real(block_bytes()) * real(part.depth());
     const auto held = [&](bool is_whole) { return std::max(loads, is_whole ? share_bytes() : 0); };
     const double scales =
-        input.is_mx ? held(input.has_scales_in_l1) * 8 / real(input.bits * kElementsPerScale) : 0;
+        input.is_mx ? held(input.scales == ScaleLayout::InTscm) * 8 / real(input.bits * kElementsPerScale)
+                    : 0;
     return static_cast<int64_t>(std::min(held(input.in_l1) + scales, real(INT32_MAX)));
   }
 };

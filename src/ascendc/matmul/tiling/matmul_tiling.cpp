@@ -144,14 +144,14 @@ int32_t MatmulApiTilingBase::SetBatchInfoForNormal(int32_t batchA, int32_t batch
   return SetCLayout(request_.batch, m, 1, 1, n);
 }
 
-int32_t MatmulApiTilingBase::SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+int32_t MatmulApiTilingBase::SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans) {
   if (!cube_tiling::takes_scales(scalePos, scaleType)) return -1;
-  return set(request_.has_a_scales_in_l1, scalePos == TPosition::TSCM);
+  return set(request_.a_scales, cube_tiling::scale_layout(scalePos, scaleType, isScaleTrans));
 }
 
-int32_t MatmulApiTilingBase::SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+int32_t MatmulApiTilingBase::SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans) {
   if (!cube_tiling::takes_scales(scalePos, scaleType)) return -1;
-  return set(request_.has_b_scales_in_l1, scalePos == TPosition::TSCM);
+  return set(request_.b_scales, cube_tiling::scale_layout(scalePos, scaleType, !isScaleTrans));
 }
 
 int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling) {

@@ -223,7 +223,19 @@ int rate_for(DType type, bool hf32, const CubeFigures::Rates& rates) {
   }
 }
 
+void add_scales(Input& input, ScaleLayout given, ScaleLayout of_matrix) {
+  input.is_mx = true;
+  input.scales = given == ScaleLayout::AsMatrix ? of_matrix : given;
+}
+
 }  // namespace
+
+ScaleLayout scale_layout(matmul_tiling::TPosition position, matmul_tiling::CubeFormat format,
+                         bool k_runs_down) {
+  if (position == matmul_tiling::TPosition::TSCM) return ScaleLayout::InTscm;
+  return format == matmul_tiling::CubeFormat::ND && k_runs_down ? ScaleLayout::Interleaved
+                                                                : ScaleLayout::Other;
+}
 
 Problem state_problem(const TilingRequest& request, const Product& product) {
   const DType a = type_of("A", request.a.type);
@@ -248,9 +260,12 @@ Problem state_problem(const TilingRequest& request, const Product& product) {
       .macs_per_cycle =
           rate_for(a, request.mad == matmul_tiling::MatrixMadType::HF32, product.cube.macs_per_cycle),
       .room = room_of(request, product.memory)};
-  problem.a.is_mx = problem.b.is_mx = is_mx;
-  problem.a.has_scales_in_l1 = is_mx && request.has_a_scales_in_l1;
-  problem.b.has_scales_in_l1 = is_mx && request.has_b_scales_in_l1;
+  if (is_mx) {
+    add_scales(problem.a, request.a_scales,
+               scale_layout(request.a.position, request.a.format, request.a.transposed));
+    add_scales(problem.b, request.b_scales,
+               scale_layout(request.b.position, request.b.format, !request.b.transposed));
+  }
   state_shape(request, problem);
   check_batch(request);
   reject_if(request.is_sparse && (b != DType::Int8 || !request.b.transposed),

@@ -46,7 +46,7 @@ struct Input {
   int64_t side_unit = 0;  // The length of its fractals along M or N.
   bool in_l1 = false;     // The kernel puts the whole input in L1 (TSCM) itself.
   bool is_mx = false;
-  bool has_scales_in_l1 = false;  // The kernel does the same with the input's MX scales.
+  ScaleLayout scales = ScaleLayout::Other;
 
   [[nodiscard]] int64_t bytes(int64_t side, int64_t k) const {
     return round_up(side, side_unit) * k * bits / 8;
@@ -80,5 +80,8 @@ struct Problem {
 
 // Throws a TilingError if the request contradicts itself or the vendor's manual.
 Problem state_problem(const TilingRequest& request, const Product& product);
+
+ScaleLayout scale_layout(matmul_tiling::TPosition position, matmul_tiling::CubeFormat format,
+                         bool k_runs_down);
 
 }  // namespace aicsim::api::cube_tiling

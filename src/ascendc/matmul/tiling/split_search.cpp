@@ -12,7 +12,9 @@ namespace {
 constexpr double kRaggedFactor = 1.03;
 constexpr double kRaggedFactorForTiles = 1.3;
 // A split with a shorter last share must also save this many cycles. A smaller gain is lost in the cost of a
-// launch, and kernels written for one small shape often cannot handle a shorter share either.
+// launch, and kernels written for one small shape often cannot handle a shorter share either. The same goes
+// for a cut through interleaved MX scales, where such kernels forget that a share starts at twice its row or
+// column.
 constexpr double kRaggedCycles = 1000;
 // Cutting K makes the kernel clear C first, and turns each store into a read and a write.
 constexpr double kSplitKFactor = 1.2;
@@ -61,7 +63,11 @@ void prefer(std::vector<Choice>& choices, Predicate is_wanted) {
 double weighted_cycles(const Problem& problem, const Choice& choice) {
   const Sides& shape = problem.shape;
   const Sides& share = choice.split.share;
-  const double cycles = choice.tiling.cycles * (choice.split.parts.k > 1 ? kSplitKFactor : 1);
+  const Sides& parts = choice.split.parts;
+  const bool cuts_scales = (parts.m > 1 && problem.a.scales == ScaleLayout::Interleaved) ||
+                           (parts.n > 1 && problem.b.scales == ScaleLayout::Interleaved);
+  const double cycles =
+      choice.tiling.cycles * (parts.k > 1 ? kSplitKFactor : 1) + (cuts_scales ? kRaggedCycles : 0);
   const bool ragged_k = shape.k % share.k != 0;
   if (!ragged_k && shape.m % share.m == 0 && shape.n % share.n == 0) return cycles;
   return cycles * (ragged_k || problem.c_in_ub ? kRaggedFactorForTiles : kRaggedFactor) + kRaggedCycles;

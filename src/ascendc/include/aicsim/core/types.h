@@ -14,6 +14,14 @@ using fp4x2_e2m1_t = aicsim::Float4E2M1;
 using fp4x2_e1m2_t = aicsim::Float4E1M2;
 using int4b_t = aicsim::Int4;
 
+// Libraries such as CATLASS give these types to 8-bit floats in L0A and L0B, to make Mmad apply MX scales.
+struct mx_fp8_e4m3_t : fp8_e4m3fn_t {};
+struct mx_fp8_e5m2_t : fp8_e5m2_t {};
+template <>
+inline constexpr aicsim::DType aicsim::kDTypeOf<mx_fp8_e4m3_t> = aicsim::DType::Float8E4M3;
+template <>
+inline constexpr aicsim::DType aicsim::kDTypeOf<mx_fp8_e5m2_t> = aicsim::DType::Float8E5M2;
+
 // A type that aicsim lacks. Templates that serve several products compare their types with it, so it has a
 // name and a size. Converting a value of it, or using a tensor of it, ends the run as unsupported.
 #define AICSIM_LACKED_TYPE(Name, width)                                                           \
@@ -27,8 +35,6 @@ using int4b_t = aicsim::Int4;
   inline constexpr const char* aicsim::api::kLackedType<Name> = "the type " #Name;                \
   template <>                                                                                     \
   inline constexpr int64_t aicsim::api::kElementBits<Name> = width;
-AICSIM_LACKED_TYPE(mx_fp8_e4m3_t, 8)
-AICSIM_LACKED_TYPE(mx_fp8_e5m2_t, 8)
 AICSIM_LACKED_TYPE(int4x2_t, 4)
 AICSIM_LACKED_TYPE(int2b_t, 2)
 AICSIM_LACKED_TYPE(uint1b_t, 1)

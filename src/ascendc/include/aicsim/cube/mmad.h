@@ -1,6 +1,7 @@
 // The cube's matrix multiplication, from L0A and L0B into L0C.
 #pragma once
 
+#include "aicsim/core/types.h"
 #include "aicsim/memory/local_tensor.h"
 
 namespace AscendC {
@@ -71,6 +72,14 @@ void mmad_mx(const LocalView& dst, const LocalView& a, const LocalView& b, const
 void mmad_sparse(const LocalView& dst, const LocalView& a, const LocalView& b,
                  const AscendC::MmadParams& params);
 
+// The manual omits it, but shipped kernels rely on Mmad being MmadMx for the types that only MX has.
+template <class T>
+inline constexpr bool kIsOnlyForMx =
+    is_float4(kDTypeOf<T>) || std::is_same_v<AscendC::PrimT<T>, mx_fp8_e4m3_t> ||
+    std::is_same_v<AscendC::PrimT<T>, mx_fp8_e5m2_t>;
+template <class T>
+inline constexpr auto kMmadOf = kIsOnlyForMx<T> ? mmad_mx : mmad;
+
 }  // namespace aicsim::api
 
 namespace AscendC {
@@ -78,13 +87,13 @@ namespace AscendC {
 template <class T, class U, class S>
 AICSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const MmadParams& mmadParams) {
-  aicsim::api::mmad(dst.view(), fm.view(), filter.view(), nullptr, mmadParams);
+  aicsim::api::kMmadOf<U>(dst.view(), fm.view(), filter.view(), nullptr, mmadParams);
 }
 
 template <class T, class U, class S, class V>
 AICSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const LocalTensor<V>& bias, const MmadParams& mmadParams) {
-  aicsim::api::mmad(dst.view(), fm.view(), filter.view(), &bias.view(), mmadParams);
+  aicsim::api::kMmadOf<U>(dst.view(), fm.view(), filter.view(), &bias.view(), mmadParams);
 }
 
 template <class T, class U, class S>

@@ -99,6 +99,9 @@ struct SysTilingTempBufSize {
 namespace aicsim::api {
 
 // The setters store their values unchecked, and GetTiling checks them. A value of -1 lets the library choose.
+// How the scales of an MX matrix are given. Interleaved ones are [K / 64, M, 2] or [K / 64, N, 2].
+enum class ScaleLayout : uint8_t { AsMatrix, InTscm, Interleaved, Other };
+
 struct TilingRequest {
   struct Matrix {
     matmul_tiling::TPosition position = matmul_tiling::TPosition::GM;
@@ -138,8 +141,8 @@ struct TilingRequest {
   Matrix c;
   Matrix bias;
   bool has_bias = false;
-  bool has_a_scales_in_l1 = false;  // The kernel puts the MX scales in TSCM itself.
-  bool has_b_scales_in_l1 = false;
+  ScaleLayout a_scales = ScaleLayout::AsMatrix;
+  ScaleLayout b_scales = ScaleLayout::AsMatrix;
   Sides shape;
   Sides original;  // The whole matrices, from SetOrgShape. `k` is Ka.
   int32_t original_kb = -1;
