@@ -89,13 +89,14 @@ class Host {
     return upload(small_values<T>(size, unit));
   }
 
-  // Bytes that are 0 or 1.
-  Array<uint8_t> flags(size_t size) {
+  // Bytes that each have one of `choices` values, from `first` on.
+  Array<uint8_t> codes(size_t size, uint32_t first, uint32_t choices) {
     if (!kChecks) return output<uint8_t>(size);
     std::vector<uint8_t> values(size);
-    for (uint8_t& value : values) value = random() % 2;
+    for (uint8_t& value : values) value = first + random() % choices;
     return upload(values);
   }
+  Array<uint8_t> flags(size_t size) { return codes(size, 0, 2); }
 
   // Element i must be `reference(i)`, within `tolerance` times one more than its size.
   template <class T, class Reference>
