@@ -256,6 +256,20 @@ void OperatorNode::choose_dtypes(const std::filesystem::path& binary_configs) {
       tensor->format_ = {type.format};
     }
   }
+  choose_binary(binary_configs);
+}
+
+// Of the binaries that take the given tensors, the one that lacks the most absent inputs is run.
+void OperatorNode::choose_binary(const std::filesystem::path& binary_configs) {
+  const std::vector<ge::DataType> dtypes = known_dtypes();
+  if (std::ranges::count(dtypes, ge::DT_UNDEFINED) == 0) return;
+  for (const TypeCombination& binary : matching_binaries(binary_configs, dtypes)) {
+    std::set<size_t> lacked;
+    for (size_t i = 0; i < input_count(); ++i) {
+      if (binary.types[i].dtype == ge::DT_UNDEFINED) lacked.insert(i);
+    }
+    if (lacked.size() > compiled_out_.size()) compiled_out_ = std::move(lacked);
+  }
 }
 
 void OperatorNode::choose_formats(std::vector<TypeCombination> matches) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "launch/arguments.h"
 #include "operator/op_def.h"
@@ -23,6 +24,8 @@ class OperatorNode {
   [[nodiscard]] gert::ComputeNodeInfo& info() { return info_; }
   [[nodiscard]] const OperatorParameterList& parameters() const { return parameters_; }
   [[nodiscard]] const std::vector<ParameterType>& types() const { return combination_.types; }
+  // Whether the parameter is an absent input that the project's list of binaries compiles the kernel without.
+  [[nodiscard]] bool is_compiled_out(size_t parameter) const { return compiled_out_.contains(parameter); }
 
   // Returns the launch file's "inputs" and "outputs", with a name, dtype and shape filled in for each tensor.
   // If `initialises` is true, each output starts with the InitValue that the operator declares for it.
@@ -39,6 +42,7 @@ class OperatorNode {
   void add_inputs(LaunchCaller* caller);
   void add_output(size_t parameter, const JsonNode& entry);
   void choose_dtypes(const std::filesystem::path& binary_configs);
+  void choose_binary(const std::filesystem::path& binary_configs);
   void choose_formats(std::vector<TypeCombination> matches);
   void choose_shapes();
   void apply_layouts();
@@ -55,6 +59,7 @@ class OperatorNode {
   std::vector<Output> outputs_;                                // one for each output tensor
   std::vector<std::vector<std::byte>> values_;
   TypeCombination combination_;
+  std::set<size_t> compiled_out_;
   gert::ComputeNodeInfo info_;
 };
 

@@ -242,6 +242,9 @@ class Planner {
       const ops::OpParamDef& parameter = node.parameters()[i];
       const bool is_in_place = std::ranges::count(plan_.parameters, parameter.name_) != 0;
       const std::string name = boost::to_upper_copy(parameter.name_) + (is_in_place ? "_REF" : "");
+      plan_.parameters.push_back(parameter.name_);
+      plan_.computed_shapes += parameter.shape_is_computed_ ? 1 : 0;
+      if (node.is_compiled_out(i)) continue;
       const auto [type, format] = node.types()[i];
       if (const std::optional<ElementType> dtype = from_ge_type(type)) {
         plan_.defines.push_back(fmt::format("DTYPE_{}={}", name, name_of(*dtype)));
@@ -250,8 +253,6 @@ class Planner {
           fmt::format("ORIG_DTYPE_{}={}", name, ge::TypeUtils::DataTypeToSerialString(type)));
       plan_.defines.push_back(
           fmt::format("FORMAT_{}=FORMAT_{}", name, ge::TypeUtils::FormatToSerialString(format)));
-      plan_.parameters.push_back(parameter.name_);
-      plan_.computed_shapes += parameter.shape_is_computed_ ? 1 : 0;
     }
   }
 

@@ -378,6 +378,36 @@ OP_ADD(Pick);
   CHECK(pick("int16").error().message.find("does not take the dtypes") != std::string::npos);
 }
 
+TEST_CASE("an absent input has no type macros if the project lists a binary without it") {
+  Workspace workspace;
+  workspace.write("Spare/op_kernel/spare.cpp", R"(
+#include "kernel_operator.h"
+__global__ __aicore__ void spare(GM_ADDR a, GM_ADDR b, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+#if defined(ORIG_DTYPE_A) && !defined(ORIG_DTYPE_B) && !defined(DTYPE_B)
+  *reinterpret_cast<__gm__ DTYPE_Y*>(y) = sizeof(DTYPE_A);
+#endif
+})");
+  workspace.write("Spare/op_host/spare.cpp", R"(
+#include "register/op_def_registry.h"
+struct Spare : ops::OpDef {
+  explicit Spare(const char* name) : OpDef(name) {
+    for (const char* input : {"a", "b"}) Input(input).ParamType(ops::OPTIONAL).DataType({ge::DT_INT32});
+    Output("y").DataType({ge::DT_INT64});
+    AICore().SetTiling([](gert::TilingContext* context) { return context->SetBlockDim(1); }).AddConfig("ascend910b");
+  }
+};
+OP_ADD(Spare);
+)");
+  workspace.write("Spare/op_host/config/ascend910b/spare_binary.json", R"({"op_list": [
+      {"inputs": [{"dtype": "int32"}, {"dtype": "int32"}], "outputs": [{"dtype": "int64"}]},
+      {"inputs": [{"dtype": "int32"}, null], "outputs": [{"dtype": "int64"}]}]})");
+  workspace.write("spare.json", R"({"project": "Spare", "outputs": [{"shape": [], "save": "y.bin"}]})");
+  const Outcome outcome = workspace.run({"spare.json"});
+  INFO(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  CHECK(workspace.read("y.bin") == raw_bytes(Integers{4}));
+}
+
 TEST_CASE("the ScaleRows project scales rows, with and without a bias") {
   constexpr int kRows = 100;
   constexpr int kColumns = 11;
