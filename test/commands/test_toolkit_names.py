@@ -51,7 +51,8 @@ __global__ __vector__ void arithmetic(__gm__ float* x) {
   DataCopyPadGm2UBImpl(UB(b), x + 3, {1, 8, 0, 0, 0}, {true, 1, 0, 9}), SYNC;
   assert(b(0) == 9 && b(1) == 3 && b(2) == 4);
   DataCopyUB2GMImpl(x + 256, UB(a) + 8, {1, 1, 0, 0}), SYNC;
-  assert(x[256] == 8 && clz(8) == 60);
+  assert(x[256] == 8 && clz(8) == 60 && bcnt1(0x1C) == 3 && bcnt0(0x1C) == 61);
+  ASSERT_MSG(false, "this vanishes from a device build");
 }
 
 __global__ __vector__ void selections(__gm__ float* x) {

@@ -25,6 +25,9 @@ using namespace matmul_tiling;
 using namespace Ops::Base;
 static_assert(TPosition::GM != TPosition::TSCM && BLOCK_CUBE == 16 && sizeof(half) == 2);
 
+static_assert(1 + FLT_EPSILON > 1 && 1 + FLT_EPSILON / 2 == 1);
+namespace optiling { constexpr float FLT_EPSILON = 1e-6f; }
+
 struct OPBASE_API Exported { int field; };
 namespace tuningtiling {
 class TuningTilingDef;

@@ -118,6 +118,9 @@ using ::aicsim_printf, ::aicsim_printf_on_host;
 #ifndef ASSERT
 #define ASSERT(...)
 #endif
+#ifndef ASSERT_MSG
+#define ASSERT_MSG(...) ASSERT(__VA_ARGS__)
+#endif
 
 namespace AscendC {
 

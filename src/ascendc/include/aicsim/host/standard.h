@@ -21,6 +21,10 @@
 
 #include "securec.h"
 
+// Some operators declare their own FLT_EPSILON in their namespace, which a macro would break.
+#undef FLT_EPSILON
+inline constexpr float FLT_EPSILON = __FLT_EPSILON__;
+
 using std::map;     // NOLINT(misc-unused-using-decls)
 using std::string;  // NOLINT(misc-unused-using-decls)
 using std::vector;  // NOLINT(misc-unused-using-decls)

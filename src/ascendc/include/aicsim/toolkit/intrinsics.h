@@ -33,6 +33,8 @@ AICSIM_API inline int64_t GetAccVal() { return aicsim::api::accumulated_bits(); 
 namespace aicsim_intrinsics {
 
 AICSIM_API inline int64_t clz(uint64_t bits) { return AscendC::CountLeadingZero(bits); }
+AICSIM_API inline int64_t bcnt0(uint64_t bits) { return AscendC::GetBitCount<0>(bits); }
+AICSIM_API inline int64_t bcnt1(uint64_t bits) { return AscendC::GetBitCount<1>(bits); }
 AICSIM_API inline void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
 AICSIM_API inline void PRELOAD(int64_t length) { AscendC::ICachePreLoad(length); }
 AICSIM_API inline void trap() { AscendC::Trap(); }
