@@ -48,7 +48,7 @@ LocalView retyped(LocalView view, DType type) {
 
 LocalView bias_table_at(uint64_t offset, DType type) {
   require_range(running_call(), "dst", static_cast<int64_t>(offset), 0, UINT32_MAX);
-  const auto* pointer = reinterpret_cast<const void*>(offset);  // NOLINT(performance-no-int-to-ptr)
+  const auto* pointer = reinterpret_cast<const void*>(offset);
   return retyped(on_chip(AscendC::TPosition::C2, operand("dst", pointer)), type);
 }
 
@@ -184,8 +184,7 @@ void multiply_mx(const LocalView& c_matrix, const LocalView& a_matrix, const Loc
 
 LocalView scaled_operand(AscendC::TPosition position, uint64_t address) {
   const uintptr_t pointer = address * kOperandBytesPerScale;
-  return on_chip(
-      position, operand("dst", reinterpret_cast<const void*>(pointer)));  // NOLINT(performance-no-int-to-ptr)
+  return on_chip(position, operand("dst", reinterpret_cast<const void*>(pointer)));
 }
 
 void set_hif8_mode(bool is_on) { set_cube_register(cube_registers().reads_hif8, is_on); }
@@ -198,7 +197,7 @@ void set_store_config(const StoreConfig& config) {
   set_cube_register(cube_registers().store, config);
   if (config.enable_unit_flag) clear_unit_flags();
   const uintptr_t offset = static_cast<uint32_t>(config.quant_pre * alignment_of(Space::FixpipeBuffer).count);
-  const auto* scales = reinterpret_cast<const void*>(offset);  // NOLINT(performance-no-int-to-ptr)
+  const auto* scales = reinterpret_cast<const void*>(offset);
   registers().fixpipe.parameters =
       address_in({Space::FixpipeBuffer}, running_call(), "quant_pre",
                  on_chip(AscendC::TPosition::C2PIPE2GM, operand("quant_pre", scales)));

@@ -122,9 +122,7 @@ TEST_CASE("Mmad applies scales to the types that only MX has") {
 TEST_CASE("the C API loads any rectangle of scales to a sixteenth of its operand's address") {
   ScaledProduct product;
   const std::string trouble = product.run([&] {
-    const auto at = []<class T>(T /*type*/, uintptr_t offset) {
-      return reinterpret_cast<T*>(offset);  // NOLINT(performance-no-int-to-ptr)
-    };
+    const auto at = []<class T>(T /*type*/, uintptr_t offset) { return reinterpret_cast<T*>(offset); };
     auto* a = at(fp8_e4m3fn_t(), 1024);
     auto* b = at(fp8_e5m2_t(), 2048);
     const auto* a_scales = at(fp8_e8m0_t(), uintptr_t{2} * kL1Part);
@@ -136,6 +134,24 @@ TEST_CASE("the C API loads any rectangle of scales to a sixteenth of its operand
     asc_copy_l12l0b_mx_sync(2048 / 16, at(fp8_e8m0_t(), uintptr_t{3} * kL1Part), 0, 0, 3, kPairs, kPairs,
                             kPairs);
     asc_mmad_mx(at(float(), 0), a, b, kM, kK, kN, 0, true, false, true);
+  });
+  check_product(product, trouble);
+}
+
+TEST_CASE("the compiler's intrinsics load scales too") {
+  ScaledProduct product;
+  const std::string trouble = product.run([&] {
+    const auto scales = [](uint32_t part) {
+      return reinterpret_cast<void*>(decltype(product)::in_l1<fp8_e8m0_t>(part).GetPhyAddr());
+    };
+    LoadData(product.l0a(), decltype(product)::in_l1<fp8_e4m3fn_t>(0),
+             LoadData2DParamsV2(0, 0, 2, 6, 2, 2, false, 0));
+    LoadData(product.l0b(), decltype(product)::in_l1<fp8_e5m2_t>(1),
+             LoadData2DParamsV2(0, 0, 3, 6, 3, 3, false, 0));
+    load_cbuf_to_ca_mx(product.l0a().GetPhyAddr() / 16, scales(2), 0, 0, 2, kPairs, kPairs, kPairs);
+    load_cbuf_to_cb_mx(product.l0b().GetPhyAddr() / 16, scales(3), 0, 0, 3, kPairs, kPairs, kPairs);
+    PipeBarrier<PIPE_ALL>();
+    product.multiply();
   });
   check_product(product, trouble);
 }

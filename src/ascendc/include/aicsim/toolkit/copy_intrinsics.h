@@ -1,6 +1,7 @@
 // The intrinsics that copy. intrinsics.h says what all intrinsics have in common.
 #pragma once
 
+#include "aicsim/cube/load_data.h"
 #include "aicsim/toolkit/pointer_calls.h"
 
 namespace aicsim::api {
@@ -46,5 +47,20 @@ AICSIM_ALIGNING_COPIES(b8, uint8_t)
 AICSIM_ALIGNING_COPIES(b16, uint16_t)
 AICSIM_ALIGNING_COPIES(b32, uint32_t)
 #undef AICSIM_ALIGNING_COPIES
+
+// These load MX scales. `dst` is a sixteenth of a pointer to their operand, and the rest is
+// LoadData2DMxParams.
+#define AICSIM_SCALE_LOAD(name, position)                                                                \
+  AICSIM_API inline void name(uint64_t dst, const void* src, uint16_t xStartPosition,                    \
+                              uint16_t yStartPosition, uint8_t xStep, uint8_t yStep, uint16_t srcStride, \
+                              uint16_t dstStride) {                                                      \
+    using namespace aicsim::api;                                                                         \
+    load_scales(view_at(AscendC::TPosition::position, reinterpret_cast<const void*>(dst * 16)),          \
+                view_at(AscendC::TPosition::A1, src),                                                    \
+                {xStartPosition, yStartPosition, xStep, yStep, srcStride, dstStride});                   \
+  }
+AICSIM_SCALE_LOAD(load_cbuf_to_ca_mx, A2)
+AICSIM_SCALE_LOAD(load_cbuf_to_cb_mx, B2)
+#undef AICSIM_SCALE_LOAD
 
 }  // namespace aicsim_intrinsics
