@@ -102,9 +102,15 @@ uint64_t shift_distance(const Recorder& recorder, const Call& call, uint64_t sca
                              halves.joined(addend, call.dst)};
     ValuePair results = halves.joined_mask(mask);
     for (size_t i = 0; i < results.size(); ++i) {
-      results.at(i) = recorder.add(op, {.sources = {sources[0].at(i), sources[1].at(i), sources[2].at(i)},
-                                        .mask = results.at(i),
-                                        .scalar = scalar});
+      // The vendor's routine for Div takes both registers in one go, so the second operation is glue.
+      const auto half = [&] {
+        RegOp own = op();
+        own.is_glue = i > 0 && lane_op == LaneOp::Div;
+        return own;
+      };
+      results.at(i) = recorder.add(half, {.sources = {sources[0].at(i), sources[1].at(i), sources[2].at(i)},
+                                          .mask = results.at(i),
+                                          .scalar = scalar});
     }
     halves.split(result.data(), call.dst, results);
   }

@@ -41,6 +41,17 @@ TEST_CASE(
         Access{AccessKind::Write, {.space = Space::Ub, .offset = 4096}, {400}, 3, {416}});
 }
 
+TEST_CASE("a Div of two registers is one routine of the chip") {
+  const auto tape = tape_of([](float* x) {
+    RegTensor<int64_t, RegTraitNumTwo> value;
+    MaskReg mask = CreateMask<int64_t, MaskPattern::ALL, RegTraitNumTwo>();
+    LoadAlign(value, reinterpret_cast<int64_t*>(x));
+    Div(value, value, value, mask);
+  });
+  const auto divides = [](const RegOp& op) { return op.lane_op == LaneOp::Div && !op.is_glue; };
+  CHECK(std::ranges::count_if(tape->ops, divides) == 1);
+}
+
 // A random program on four vector and two mask registers, which ends with two stores under masks.
 class RandomFunction {
  public:
