@@ -111,6 +111,16 @@ class PageTest(BrowserTest):
         self.find("#source .picked .code").click()
         self.assertIn(f"wait_flag at {GATHER_MASK.name}:{line}", self.find("#selection").text)
 
+    def test_a_vector_function_is_broken_down_by_line(self) -> None:
+        self.open("run", KERNELS / "unaligned/registers_abs.asc", "-p", "950pr", "--", "ROWS=64", "BLOCKS=1")
+        lines = self.read("report.json")["launches"][0]["vector_functions"]
+        all_cycles = sum(sum(line["cycles"].values()) for line in lines)
+        costliest = lines[0]
+        largest = f"{100 * costliest['cycles'][costliest['bound']] / all_cycles:.1f}%"
+        self.assertEqual(self.texts("#functions b")[0], largest)
+        self.script("document.querySelector('#functions .link').click()")
+        self.assertEqual(self.texts("#source .picked .code")[0].strip(), self.texts("#functions code")[0])
+
     def test_the_timeline_has_the_slices_of_the_trace(self) -> None:
         self.open(
             "run",

@@ -6,8 +6,8 @@
 // idle.
 //
 // For example, take a load, two Adds that follow from it and a store, with a latency of 6 for loads, 4 for
-// arithmetic and 9 for stores. One pass takes 6 + 4 + 4 + 9 = 23 cycles. Each further pass adds 1.5, since it
-// writes three registers and two can be written in a cycle.
+// arithmetic and 9 for stores. One pass takes 6 + 4 + 4 + 9 = 23 cycles. Each further pass adds about 1.5,
+// since it writes three registers and two can be written in a cycle.
 //
 // The rates and the rules of dual issue are the manual's. The window and the latencies are fitted.
 // Not modelled: a limit on physical registers, and bank conflicts between two instructions.
