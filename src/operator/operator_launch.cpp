@@ -16,7 +16,7 @@
 #include "operator/host_sources.h"
 #include "operator/kernel_entry.h"
 #include "operator/project_files.h"
-#include "operator/project_options.h"
+#include "operator/project_options_cache.h"
 #include "operator/template_selection.h"
 #include "operator/tiling_plan.h"
 #include "product/catalog.h"
@@ -128,7 +128,7 @@ struct OperatorLaunch::State {
   bool is_warm = false;
   LaunchCaller* caller = nullptr;
   Paths host_sources;
-  std::optional<ProjectOptions> from_cmake;
+  std::shared_ptr<ProjectOptions> from_cmake;
   std::unique_ptr<ProjectFiles> files;
   MemoryFile channel;
   std::optional<TilingPlan> plan;
@@ -203,10 +203,13 @@ std::optional<std::string> OperatorLaunch::own_product() const {
   return first;
 }
 
-BuildRequest OperatorLaunch::host_build(const Product& product) {
+BuildRequest OperatorLaunch::host_build(const Product& product, ProjectOptionsCache* cache) {
   State& state = *state_;
   const std::string soc = soc_for_product(state.socs(), product).value_or(boost::to_lower_copy(product.soc));
-  state.from_cmake.emplace(state.project, product, soc, parse_cmake_variables(state.document));
+  const CMakeVariables variables = parse_cmake_variables(state.document);
+  state.from_cmake = cache != nullptr
+                         ? cache->find_or_evaluate(state.project, product, soc, variables)
+                         : std::make_shared<ProjectOptions>(state.project, product, soc, variables);
   state.files =
       std::make_unique<ProjectFiles>(state.project, product.architecture, state.from_cmake->layout());
   BuildRequest request{.part = ProgramPart::OperatorHost,

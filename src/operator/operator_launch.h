@@ -13,6 +13,8 @@
 
 namespace aicsim {
 
+class ProjectOptionsCache;
+
 // Call the steps in the order of their declarations. Each may throw a BadInput Fault.
 class OperatorLaunch {
  public:
@@ -25,8 +27,9 @@ class OperatorLaunch {
   // Returns the product that the launch file, or else the operator's AddConfig, asks for.
   [[nodiscard]] std::optional<std::string> own_product() const;
 
-  // Evaluates the project's CMake files, and returns the request that builds the host code.
-  BuildRequest host_build(const Product& product);
+  // Evaluates the project's CMake files, unless `cache` has their options, and returns the request that
+  // builds the host code.
+  BuildRequest host_build(const Product& product, ProjectOptionsCache* cache);
   // Returns each source that may hold the kernel, with its headers and the macros from its options.
   [[nodiscard]] std::vector<SourceFiles> kernel_files(
       const std::vector<std::filesystem::path>& include_folders) const;

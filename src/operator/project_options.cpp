@@ -252,7 +252,8 @@ std::vector<std::string> ProjectOptions::deciding_unknowns(const std::string& ty
 
 std::vector<Finding> ProjectOptions::findings(const std::string& type, bool is_auto_sync_given) {
   std::vector<Finding> findings;
-  if (const CMakeWords names = deciding_unknowns(type); !names.empty()) {
+  if (!deciding_.contains(type)) deciding_.emplace(type, deciding_unknowns(type));
+  if (const CMakeWords& names = deciding_.at(type); !names.empty()) {
     findings.push_back(
         {.severity = Severity::Warning,
          .kind = FindingKind::Unsupported,

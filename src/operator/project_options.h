@@ -30,6 +30,7 @@ class ProjectOptions {
                  const CMakeVariables& variables);
 
   [[nodiscard]] const CMakeLayout& layout() const { return layout_; }
+  [[nodiscard]] const std::vector<CMakeCall>& calls() const { return run_.calls; }
   // Returns the host code's options, without those that aicsim does not follow.
   [[nodiscard]] SourceOptions host() const;
   // Throws for an option that is malformed, or without which the kernel cannot run.
@@ -51,6 +52,7 @@ class ProjectOptions {
   CMakeLayout layout_;
   CMakeVariables variables_;
   CMakeRun run_;
+  std::map<std::string, CMakeWords> deciding_;  // what deciding_unknowns has found, by the operator's type
 };
 
 }  // namespace aicsim

@@ -18,6 +18,8 @@
 
 namespace aicsim {
 
+class ProjectOptionsCache;
+
 // What to compile, and for which product.
 struct ProgramRequest {
   std::vector<std::filesystem::path> inputs;  // Sources, one compiled plugin, or one JSON launch file.
@@ -36,6 +38,7 @@ struct ProgramRequest {
   // A launch file that is in memory, with the owner of its arrays. The one input then only lends its name.
   std::optional<JsonNode> document;
   LaunchCaller* caller = nullptr;
+  ProjectOptionsCache* project_options = nullptr;  // If it is set, an operator's options are kept there.
 };
 
 struct TraceRequest {

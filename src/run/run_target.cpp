@@ -74,7 +74,7 @@ RunTarget::RunTarget(const ProgramRequest& request, const fs::path& run_folder)
   if (!name) name = operator_ ? operator_->own_product() : own_product(build);
   product_name_ = name.value_or(request.npu_arch.value_or(std::string(kDefaultProduct)));
   product_ = load_product(product_name_, request.overrides);
-  set_build(operator_ ? operator_->host_build(product_) : build);
+  set_build(operator_ ? operator_->host_build(product_, request.project_options) : build);
 }
 
 ProductSummary RunTarget::product_summary() const {

@@ -1,6 +1,7 @@
 """Operator projects, called with arrays."""
 
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,31 @@ def test_refusals_are_named() -> None:
         scale(X, facter=2)
     with pytest.raises(aicsim.BadInput, match="absent is not a folder"):
         aicsim.operator(PROJECT / "absent")
+
+
+def test_cmake_is_run_again_only_after_an_edit(tmp_path: Path) -> None:
+    project = shutil.copytree(PROJECT, tmp_path / "ScaleRows")
+    (lists,) = project.glob("*/CMakeLists.txt")
+    setting = lists.with_name("setting.txt")
+    setting.write_text("off")
+    lists.write_text(
+        "file(READ setting.txt SETTING)\n"
+        "add_ops_compile_options(ScaleRows OPTIONS --cce-auto-sync=${SETTING})\n"
+        'string(TIMESTAMP NOW "%s%f")\n'
+        "undefined_command(-DNOW=${NOW})\n"
+    )
+    time.sleep(0.05)  # A file that is younger than a tick of the clock counts as being edited.
+
+    def evaluated_at() -> str:
+        """The warning of the undefined command quotes the time."""
+        with pytest.warns(aicsim.KernelWarning, match=r"-DNOW=\d+") as caught:
+            aicsim.operator(project)(X, X[1])
+        return str(caught[0].message)
+
+    assert evaluated_at() == evaluated_at()
+    setting.write_text("bad")
+    with pytest.raises(aicsim.BadInput, match="bad"):
+        aicsim.operator(project)(X, X[1])
 
 
 def test_host_code_reads_values_and_may_crash(tmp_path: Path) -> None:
