@@ -62,7 +62,7 @@ void ResidentChild::run(const IsolatedSession& setup, std::unique_ptr<SessionJob
   options.listener = this;
   job->prepare(session_.emplace(setup.product, options));
   begin_job(setup, report);
-  run_user_code(setup, *job);
+  report.program_exit = run_user_code(setup, *job);
   if (progress_->stop.cause != StopCause::None) leave_job_to_parent();
 
   Findings& findings = session_->device().findings();
@@ -91,7 +91,7 @@ void ResidentChild::begin_job(const IsolatedSession& setup, const Report& report
   });
 }
 
-void ResidentChild::run_user_code(const IsolatedSession& setup, SessionJob& job) {
+std::optional<int> ResidentChild::run_user_code(const IsolatedSession& setup, SessionJob& job) {
   std::optional<SignalTimer> stopping;
   std::optional<SignalTimer> killing;
   try {
@@ -104,8 +104,9 @@ void ResidentChild::run_user_code(const IsolatedSession& setup, SessionJob& job)
     }
     Module& module = session_->load(setup.plugin);
     const HostThread thread(module);
-    job.run(module);
+    const int status = job.run(module);
     run_host_code([&] { return module.run_exit_handlers(), 0; });
+    return status;
   } catch (const Fault& fault) {
     // The parent describes a crash from the record, which holds the signal and the stack, unlike this Fault.
     const bool is_recorded =
@@ -114,6 +115,7 @@ void ResidentChild::run_user_code(const IsolatedSession& setup, SessionJob& job)
   } catch (...) {
     std::terminate();  // Its handler records the exception as a crash.
   }
+  return std::nullopt;
 }
 
 // The heap may be ruined, so the process cannot serve another job.

@@ -31,7 +31,8 @@ class ResidentChild final : SessionListener {
   };
 
   void begin_job(const IsolatedSession& setup, const Report& report);
-  void run_user_code(const IsolatedSession& setup, SessionJob& job);
+  // Returns the job's exit status, or nothing after a fault.
+  std::optional<int> run_user_code(const IsolatedSession& setup, SessionJob& job);
   [[noreturn]] void leave_job_to_parent();
   [[nodiscard]] Report report_of_last_job(ChildEnd end) const;
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "diag/spelling.h"
 #include "launch/packing.h"
@@ -26,7 +27,7 @@ struct KindHints {
 constexpr KindHints kForFile{"so it takes a tensor, a workspace or null, not a 'value'",
                              "a struct, so it takes 'fields'", "so it takes a 'value'",
                              "so 'fields' needs a 'type' that names the struct"};
-constexpr KindHints kForCaller{"so it takes an array or None, not a number", "a struct, so it takes a dict",
+constexpr KindHints kForCaller{"so it takes an array or None", "a struct, so it takes a dict",
                                "so it takes a number",
                                "so a dict must name its struct, as in aicsim.Struct(\"Tiling\", fields)"};
 
@@ -47,11 +48,15 @@ std::vector<std::byte> bytes_of_pointer(const std::byte* pointer) {
       fmt::format("the parameter '{}' is {}, {}", parameter.name, parameter.type->name, cause));
 }
 
-// GM_ADDR and void* may point to anything, and an integer pointer to any elements of the same width. A
-// caller's array has a dtype by accident more often than a file has, so there those must be integers too.
+// GM_ADDR and void* may point to anything.
+bool states_dtype(const CType& pointee) {
+  return pointee.kind == Kind::Number && pointee.dtype != DType::UInt8;
+}
+
+// An integer pointer may point to any elements of the same width. A caller's array has a dtype by accident
+// more often than a file has, so there those must be integers too.
 bool can_point_to(const CType& pointee, ElementType element, bool is_callers) {
-  if (pointee.kind != Kind::Number || pointee.dtype == element.dtype || pointee.dtype == DType::UInt8)
-    return true;
+  if (!states_dtype(pointee) || pointee.dtype == element.dtype) return true;
   if (is_callers && is_floating(element.dtype)) return false;
   return !is_floating(pointee.dtype) && bytes_of(pointee.dtype) == element.bytes();
 }
@@ -160,8 +165,10 @@ void BoundArguments::collect_results() const {
 void BoundArguments::write_back() const {
   if (status_of(device_.findings().all()) != Status::Ok) return;
   for (const Region& region : regions_) {
-    if (region.buffer != nullptr)
-      caller_->write(*region.buffer, device_.host_view(region.start, region.size, AccessKind::Read, kCaller));
+    if (region.buffer == nullptr) continue;
+    // Asking for the view has the checkers warn of undefined bytes.
+    if (!region.is_scratch) device_.host_view(region.start, region.size, AccessKind::Read, kCaller);
+    caller_->write(*region.buffer, {region.start, static_cast<size_t>(region.size.count)});
   }
 }
 
@@ -196,9 +203,9 @@ std::vector<std::byte> BoundArguments::bind(const Argument& argument, const Para
   }
   if (std::holds_alternative<Argument::Fields>(form)) return bind_fields(argument, parameter);
   if (std::holds_alternative<TensorArgument>(form))
-    return bytes_of_pointer(place_tensor(argument, parameter.name));
+    return bytes_of_pointer(place_tensor(argument, parameter, parameter.name));
   if (std::holds_alternative<Argument::TensorList>(form)) {
-    return bytes_of_pointer(place_list(argument, parameter.name));
+    return bytes_of_pointer(place_list(argument, parameter));
   }
   if (const auto* workspace = std::get_if<Argument::Workspace>(&form)) {
     return bytes_of_pointer(
@@ -212,8 +219,11 @@ std::vector<std::byte> BoundArguments::bind_fields(const Argument& argument, con
   const bool by_value = parameter.type->kind == Kind::Struct;
   const CType& declared = by_value ? *parameter.type : *parameter.type->element;
   const CType& type = type_name ? find_struct(*type_name, debug_info_) : declared;
-  if (type.kind != Kind::Struct)
-    refuse(argument, parameter, (caller_ != nullptr ? kForCaller : kForFile).untyped_pointer);
+  if (type.kind != Kind::Struct) {
+    const KindHints& hints = caller_ != nullptr ? kForCaller : kForFile;
+    refuse(argument, parameter,
+           caller_ != nullptr && fields.is_list() ? hints.pointer : hints.untyped_pointer);
+  }
   if (by_value && (type.name != declared.name || type.size != declared.size)) {
     refuse(argument, parameter, "not " + type.name);
   }
@@ -232,9 +242,10 @@ std::vector<std::byte> BoundArguments::bind_fields(const Argument& argument, con
   return bytes_of_pointer(place_bytes(argument, parameter.name, std::move(packed.bytes)));
 }
 
-std::byte* BoundArguments::place_tensor(const Argument& argument, const std::string& default_name) {
+std::byte* BoundArguments::place_tensor(const Argument& argument, const Parameter& parameter,
+                                        const std::string& default_name) {
   const auto& tensor = std::get<TensorArgument>(argument.form);
-  if (tensor.array) return place_array(argument, name_or(argument, default_name));
+  if (tensor.array) return place_array(argument, parameter, name_or(argument, default_name));
   return place(argument, {.name = name_or(argument, default_name),
                           .size = tensor.type.size(),
                           .padding = tensor.padding,
@@ -243,14 +254,21 @@ std::byte* BoundArguments::place_tensor(const Argument& argument, const std::str
 }
 
 // The first array in a buffer gives the allocation its name.
-std::byte* BoundArguments::place_array(const Argument& argument, const std::string& name) {
+std::byte* BoundArguments::place_array(const Argument& argument, const Parameter& parameter,
+                                       const std::string& name) {
   const auto& tensor = std::get<TensorArgument>(argument.form);
   const auto [buffer, offset] = tensor.array.value();
   const auto placed = std::ranges::find(regions_, buffer, &Region::buffer);
-  std::byte* start = placed != regions_.end()
-                         ? placed->start
-                         : place(argument, {.name = name, .size = buffer->size, .buffer = buffer});
+  std::byte* start = placed != regions_.end() ? placed->start
+                                              : place(argument, {.name = name,
+                                                                 .size = buffer->size,
+                                                                 .buffer = buffer,
+                                                                 .is_scratch = is_workspace(parameter)});
   start += offset.count;
+  const bool takes_any = is_workspace(parameter) || states_dtype(*parameter.type->element);
+  typed_arrays_.push_back({name,
+                           {start, static_cast<size_t>(tensor.type.size().count)},
+                           takes_any ? DType::None : tensor.type.dtype});
   if (!argument.name.empty()) named_[argument.name] = start;
   if (tensor.initializer)  // An operator may declare what an output starts with.
     regions_.push_back({.start = start, .size = tensor.type.size(), .initializer = tensor.initializer});
@@ -259,7 +277,8 @@ std::byte* BoundArguments::place_array(const Argument& argument, const std::stri
 
 // Lays out a tensor list as Ascend C's ListTensorDesc reads it: the offset of the pointers, then each
 // tensor's rank and index (32 bits each) and its shape, then the pointers.
-std::byte* BoundArguments::place_list(const Argument& argument, const std::string& name) {
+std::byte* BoundArguments::place_list(const Argument& argument, const Parameter& parameter) {
+  const std::string& name = parameter.name;
   std::vector<std::byte> descriptions;
   std::vector<std::byte> pointers;
   uint32_t index = 0;
@@ -269,7 +288,8 @@ std::byte* BoundArguments::place_list(const Argument& argument, const std::strin
     append(descriptions, static_cast<uint32_t>(shape.size()));
     append(descriptions, index);
     for (const int64_t length : shape) append(descriptions, length);
-    append(pointers, reinterpret_cast<uintptr_t>(place_tensor(item, fmt::format("{}[{}]", name, index++))));
+    const std::byte* start = place_tensor(item, parameter, fmt::format("{}[{}]", name, index++));
+    append(pointers, reinterpret_cast<uintptr_t>(start));
   }
   std::vector<std::byte> list;
   append(list, uint64_t{sizeof(uint64_t) + descriptions.size()});
@@ -323,6 +343,8 @@ void BoundArguments::fill() const {
     std::ranges::fill(bytes.last(region.padding.count), std::byte{0});
   }
 }
+
+bool is_workspace(const Parameter& parameter) { return boost::icontains(parameter.name, "workspace"); }
 
 std::string signature_text(std::string_view kernel, const std::vector<Parameter>& parameters) {
   std::vector<std::string> declarations;

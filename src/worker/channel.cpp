@@ -54,8 +54,7 @@ void Channel::send(const Json& json, std::span<const std::byte> payload) const {
   send_all(payload);
 }
 
-void Channel::order(const Json& json) const {
-  send(json);
+void Channel::await_answer() const {
   if (!receive()) lose_connection();
 }
 

@@ -31,8 +31,8 @@ class Channel {
   // Returns nothing once the other end is closed.
   [[nodiscard]] std::optional<Message> receive_request() const;
   void send(const Json& json, std::span<const std::byte> payload = {}) const;
-  // Tells Python to fill or to empty the window, and waits for the empty message which says that it has.
-  void order(const Json& json) const;
+  // Python answers each order to fill or to empty part of the window with an empty message, once it has.
+  void await_answer() const;
 
  private:
   [[nodiscard]] std::optional<Message> receive() const;

@@ -5,7 +5,6 @@
 #include "diag/spelling.h"
 #include "launch/binding.h"
 #include "session/session.h"
-#include "toolchain/watched_files.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -13,13 +12,6 @@ namespace {
 
 // Each holds a file open.
 constexpr size_t kKeptKernels = 64;
-
-// Returns a text that changes when a file is written, or a folder gains or loses an entry.
-std::string stamp_of_path(const std::string& path) {
-  if (std::string stamp = file_stamp(path); !stamp.empty()) return stamp;
-  std::error_code absent;
-  return std::to_string(fs::last_write_time(path, absent).time_since_epoch().count());
-}
 
 std::vector<fs::path> paths_to_watch(const JsonNode& document, const BuiltPlugin& built) {
   std::vector<fs::path> paths;
@@ -41,22 +33,27 @@ CompiledKernel::CompiledKernel(const ProgramRequest& request)
                .findings = build_warnings(built_),
                .defines = target_.defines()},
       debug_info_(built_.file) {
-  for (const fs::path& path : paths_to_watch(request.document.value(), built_))
-    stamps_.emplace(path, stamp_of_path(path));
+  for (const fs::path& path : paths_to_watch(request.document.value(), built_)) stamps_.add(path);
 }
 
-bool CompiledKernel::is_current() const {
-  const auto is_unchanged = [](const auto& entry) { return stamp_of_path(entry.first) == entry.second; };
-  return fs::exists(built_.file) && std::ranges::all_of(stamps_, is_unchanged);
-}
+bool CompiledKernel::is_current() const { return fs::exists(built_.file) && stamps_.are_unchanged(); }
 
 void CompiledKernel::launch(Module& module, const JsonNode& call, LaunchCaller& caller) {
   if (parameters_.empty()) parameters_ = debug_info_.parameters_of(module.entry_offset());
   const int64_t blocks = call.at("blocks").integer(1, kMostBlocks);
   const std::vector<Argument> arguments = parse_arguments(arguments_in_order(call), built_.file, {}, &caller);
   const BoundArguments bound(arguments, parameters_, debug_info_, module.host.device, &caller);
+  const api::TypedArrays typed(bound.typed_arrays());
   bound.launch(module, blocks, parse_warm(call));
   bound.collect_results();
+}
+
+std::map<std::string, size_t> CompiledKernel::workspaces() const {
+  std::map<std::string, size_t> positions;
+  for (size_t i = 0; i < parameters_.size(); ++i) {
+    if (is_workspace(parameters_[i])) positions[parameters_[i].name] = i;
+  }
+  return positions;
 }
 
 std::vector<JsonNode> CompiledKernel::arguments_in_order(const JsonNode& call) const {

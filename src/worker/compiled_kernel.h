@@ -7,6 +7,7 @@
 
 #include "launch/signature.h"
 #include "run/run_target.h"
+#include "toolchain/path_stamps.h"
 
 namespace aicsim {
 
@@ -26,15 +27,17 @@ class CompiledKernel {
   // Launches the kernel of `module`, which is built() as loaded. `call` has "blocks", "warm", the arguments
   // by position in "args", and those by name in "keywords".
   void launch(Module& module, const JsonNode& call, LaunchCaller& caller);
+  // Returns the position of each parameter for scratch space, by its name. Call it after launch().
+  [[nodiscard]] std::map<std::string, size_t> workspaces() const;
 
  private:
   [[nodiscard]] std::vector<JsonNode> arguments_in_order(const JsonNode& call) const;
 
   std::string name_;
+  PathStamps stamps_;  // It must be made before the build.
   RunTarget target_;
   BuiltPlugin built_;
   Report opening_;
-  std::map<std::string, std::string> stamps_;  // by the path of a file or folder
   DebugInfo debug_info_;
   std::vector<Parameter> parameters_;  // They are known once the plugin has been loaded.
 };

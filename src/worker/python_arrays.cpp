@@ -6,6 +6,26 @@
 #include "launch/arguments.h"
 
 namespace aicsim {
+namespace {
+
+// Pieces take turns in the parts of the window, so that Python copies one while this process copies another.
+constexpr size_t kWindowParts = 2;
+
+struct Piece {
+  size_t offset = 0;  // in the bytes that are moved
+  size_t size = 0;
+  size_t at = 0;  // in the window
+};
+
+std::vector<Piece> pieces_of(size_t bytes, size_t window) {
+  const size_t part = window / kWindowParts;
+  std::vector<Piece> pieces;
+  for (size_t offset = 0; offset < bytes; offset += part)
+    pieces.push_back({offset, std::min(part, bytes - offset), pieces.size() % kWindowParts * part});
+  return pieces;
+}
+
+}  // namespace
 
 PythonArrays::PythonArrays(const JsonNode& buffers, const Channel& channel) : channel_(channel) {
   for (const JsonNode& node : buffers.list()) {
@@ -39,23 +59,36 @@ void PythonArrays::supply_outputs(std::span<const Argument> inputs, std::span<Ar
 }
 
 void PythonArrays::read(const CallerArray& from, std::span<std::byte> bytes) {
-  const std::span<const std::byte> window = channel_.window();
-  for (size_t done = 0; done < bytes.size(); done += window.size()) {
-    const size_t size = std::min(window.size(), bytes.size() - done);
-    channel_.order({{"read", from.buffer->index}, {"offset", from.offset.count + done}, {"bytes", size}});
-    std::memcpy(&bytes[done], window.data(), size);
+  const std::vector<Piece> pieces = pieces_of(bytes.size(), channel_.window().size());
+  size_t ordered = 0;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    for (; ordered < std::min(i + kWindowParts, pieces.size()); ++ordered) {
+      const auto [offset, size, at] = pieces[ordered];
+      channel_.send({{"read", from.buffer->index},
+                     {"offset", from.offset.count + offset},
+                     {"bytes", size},
+                     {"at", at}});
+    }
+    channel_.await_answer();
+    std::memcpy(&bytes[pieces[i].offset], &channel_.window()[pieces[i].at], pieces[i].size);
   }
 }
 
 void PythonArrays::write(const CallerBuffer& to, std::span<const std::byte> bytes) {
   // The kernel has ended in time, and a timeout now would leave the arrays half written.
   std::signal(kTimeoutSignal, SIG_IGN);
-  const std::span<std::byte> window = channel_.window();
-  for (size_t done = 0; done < bytes.size(); done += window.size()) {
-    const size_t size = std::min(window.size(), bytes.size() - done);
-    std::memcpy(window.data(), &bytes[done], size);
-    channel_.order({{"write", to.index}, {"offset", done}, {"bytes", size}, {"of", bytes.size()}});
+  size_t unanswered = 0;
+  for (const auto [offset, size, at] : pieces_of(bytes.size(), channel_.window().size())) {
+    if (unanswered == kWindowParts) {
+      channel_.await_answer();
+      --unanswered;
+    }
+    std::memcpy(&channel_.window()[at], &bytes[offset], size);
+    channel_.send(
+        {{"write", to.index}, {"offset", offset}, {"bytes", size}, {"at", at}, {"of", bytes.size()}});
+    ++unanswered;
   }
+  for (; unanswered > 0; --unanswered) channel_.await_answer();
 }
 
 }  // namespace aicsim

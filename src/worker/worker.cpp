@@ -9,6 +9,7 @@
 
 #include "io/log.h"
 #include "isolation/resident_child.h"
+#include "operator/project_options_cache.h"
 #include "product/catalog.h"
 #include "report/json/report_json.h"
 #include "report/model/quoted_source.h"
@@ -107,7 +108,7 @@ class Worker {
     const std::string action = request.at("do").string();
     if (action == "launch") return launch_kernel(request);
     if (action == "operate") return run_operator(request);
-    if (action == "compile") return reply_of(kernels_.find_or_compile(program_of(request)).opening());
+    if (action == "compile") return reply_of(kernels_.find_or_compile(run_of(request).program).opening());
     if (action == "page")
       return {Json::object(), run_page(parse_report(request.at("report")), message.payload)};
     if (action == "platform") return {{{"value", platform_facts(product_of(request))}}};
@@ -146,13 +147,16 @@ class Worker {
     SourceLines source;
     for (const auto& [file, text] : kernel.built().texts) source.provide(file, text);
     report.source = quote_source(report.launches, source);
-    return reply_of(std::move(report));
+    Reply reply = reply_of(std::move(report));
+    reply.json["workspaces"] = kernel.workspaces();
+    return reply;
   }
 
-  [[nodiscard]] Reply run_operator(const JsonNode& request) const {
+  Reply run_operator(const JsonNode& request) {
     RunRequest run = run_of(request);
     PythonArrays arrays(request.at("buffers"), python_);
     run.program.caller = &arrays;
+    run.program.project_options = &project_options_;
     Reply reply = reply_of(simulate(run));
     reply.json["outputs"] = arrays.outputs();
     return reply;
@@ -177,6 +181,7 @@ class Worker {
   ResidentChild resident_;
   MemoryFile recording_;
   KernelCache kernels_;
+  ProjectOptionsCache project_options_;
 };
 
 }  // namespace

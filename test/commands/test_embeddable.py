@@ -13,6 +13,7 @@ ALLOWED_VARIABLES = {
     # Functions that plugins call take no handle, so each thread has a pointer to what it is running.
     "HostThread::current",
     "HostScope::current_",
+    "TypedArrays::current_",
     "running_core",
     "kStartedThreadKey",
     # Only libaicsim.so sets these, once, for a process that calls the user's libraries on threads of its own.

@@ -31,6 +31,7 @@ class Packages(Workspace):
             self.call(prefix / "bin/aicsim", "run", prefix / "share/aicsim/kernels/launch/scale_rows.json")
             self.assertIn(version.strip(), (prefix / "share/man/man1/aicsim.1").read_text())
             self.call("bash", prefix / "share/bash-completion/completions/aicsim")
+        self.assertTrue((self.folder / "deb/usr/lib/python3/dist-packages/aicsim/_kernel.py").is_file())
 
     def options_by_command(self) -> dict[str, set[str]]:
         options = {}

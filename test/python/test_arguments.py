@@ -2,11 +2,12 @@
 
 import dataclasses
 import math
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
-from support import counting, optional_module, probe
+from support import assert_a_call_works, counting, optional_module, probe
 
 import aicsim
 
@@ -35,6 +36,26 @@ def test_views_of_one_array_keep_their_places(source: int, target: int) -> None:
     expected[target : target + 16] = whole[source : source + 16] + 1
     probe("step")[1](whole[source : source + 16], whole[target : target + 16], 16)
     assert whole.tolist() == expected.tolist()
+
+
+def test_an_array_of_several_windows_arrives_and_returns_whole() -> None:
+    x = counting(5_000_003)
+    expected = x.copy()
+    for start in [1_048_570, 3_000_000, 4_999_990]:
+        # The views overlap the workspace, and so share its buffer.
+        probe("stage")[1](x[start:], x[:8], x, 8)
+        expected[8:16], expected[:8] = expected[start : start + 8] + 1, expected[start : start + 8] + 2
+        assert np.array_equal(x, expected)
+
+
+@pytest.mark.filterwarnings("ignore:The given NumPy array is not writ")
+def test_a_tensor_in_read_only_memory_is_refused(tmp_path: Path) -> None:
+    torch = optional_module("torch")
+    counting().tofile(tmp_path / "x")
+    x = torch.from_numpy(np.memmap(tmp_path / "x", np.int32, "r"))
+    with pytest.raises(aicsim.BadInput, match="read-only memory"):
+        probe("step")[1](x, x, 8)
+    assert_a_call_works()
 
 
 def test_an_access_past_a_view_is_out_of_bounds() -> None:
@@ -134,6 +155,7 @@ def read_only() -> Any:
         ((counting(), counting().astype(">i4"), 8), r"args\[1\] has the dtype >i4"),
         ((counting(), counting().astype(object), 8), r"args\[1\] has the dtype object"),
         ((counting(), 0, 8), "'to' is .*, so it takes an array or None"),
+        ((counting(), [1, 2], 8), "'to' is .*, so it takes an array or None"),
         ((counting(), b"bytes", 8), r"args\[1\] is a bytes"),
         ((counting(), counting(), counting()), "'count' is .*, so it takes a number"),
         ((counting(), counting(), -1), "from 0 to 4294967295, found -1"),
@@ -161,6 +183,35 @@ def test_a_wrong_argument_is_named(arguments: tuple[Any, ...], message: str) -> 
 def test_a_wrong_field_or_keyword_is_named(changes: dict[str, Any], message: str) -> None:
     with pytest.raises(aicsim.BadInput, match=message):
         probe("echo")[1](**{"by_value": OUTER, "in_gm": IN_GM, "number": 1, "optional": None, **changes})
+
+
+@pytest.mark.parametrize(
+    ("dtype", "name"), [("float32", "float"), ("float64", "double"), ("int64", "int64_t")]
+)
+def test_a_gm_addr_is_checked_against_its_use(dtype: str, name: str) -> None:
+    floats = np.zeros(16, np.float32)
+    message = (
+        rf"(?s)DataCopy takes the argument 'untyped' as half, but that array holds {name} .*DataCopy\(tile"
+    )
+    with pytest.raises(aicsim.BadInput, match=message):
+        probe("read_halves")[1](np.zeros(16, dtype), floats, floats)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "uint16", "uint8"])
+def test_bits_a_typed_pointer_and_a_workspace_may_be_used_as_any_float(dtype: str) -> None:
+    arrays = [np.zeros(32, each) for each in [dtype, "float32", "float64"]]
+    assert probe("read_halves")[1](*arrays).findings == []
+
+
+def test_a_workspace_may_stay_undefined_and_is_no_output() -> None:
+    x, y, workspace = counting(), aicsim.empty(8, np.int32), aicsim.empty(64, np.int32)
+    for run in [
+        probe("stage")[1](x, y, workspace, 8),
+        probe("stage")[1](x, y, skip=8, userWorkspace=workspace),
+    ]:
+        assert run.findings == []
+        assert [id(each) for each in run.outputs] == [id(x), id(y)]
+    assert (workspace[8:16].tolist(), y.tolist()) == ([*range(1, 9)], [*range(2, 10)])
 
 
 def test_wrong_blocks_are_refused() -> None:

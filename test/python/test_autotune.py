@@ -21,13 +21,29 @@ def test_the_fastest_point_without_a_fault_wins() -> None:
     first, second, *rest = best.points
     assert (first.cycles, second.values) == (best.run.cycles, {"how": Misdeed.BARRIERS})
     assert [point.skipped.split()[-1] for point in rest] == ["[race]", "[crash]", "[uninitialized]"]
-    assert str(best).count("skipped") == 3
+    assert str(best).count("skipped") == best._repr_html_().count("skipped") == 3
 
 
 def test_points_that_work_in_place_start_alike() -> None:
     x = counting()
     tune(x, x, Misdeed.BARRIERS, Misdeed.TRAP, Misdeed.NONE, Misdeed.BARRIERS)
     assert x.tolist() == [*range(1, 9)]
+
+
+def test_points_may_share_an_array_through_different_views() -> None:
+    x = counting(24)
+
+    def launch(length: int) -> aicsim.Run:
+        return probe("step")[1](x[:length], x[:length], 8)
+
+    aicsim.autotune(launch, {"length": [16, 8, 24]}, outputs=lambda _: [x])
+    assert x.tolist() == [*range(1, 9), *range(8, 24)]
+
+
+def test_workspaces_may_differ() -> None:
+    x, y, workspace = counting(), counting(), aicsim.empty(16, np.int32)
+    best = aicsim.autotune(lambda skip: probe("stage")[1](x, y, workspace, skip), {"skip": [0, 8]})
+    assert [point.skipped for point in best.points] == ["", ""]
 
 
 @pytest.mark.parametrize("wrong", [Misdeed.TWICE, Misdeed.IDLE])

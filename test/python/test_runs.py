@@ -76,6 +76,12 @@ def test_printf_reaches_sys_stdout(capsys: pytest.CaptureFixture[str]) -> None:
     assert capsys.readouterr().out == "block 0 says ça va\n"
 
 
+def test_no_static_variable_carries_over(capsys: pytest.CaptureFixture[str]) -> None:
+    for _ in range(2):
+        probe("count_calls")[1]()
+    assert capsys.readouterr().out == "1\n1\n"
+
+
 def test_an_edit_is_seen_by_the_next_call(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     folder = tmp_path / "内核 sources"
     (folder / "include").mkdir(parents=True)
@@ -108,6 +114,7 @@ def test_an_edit_is_seen_by_the_next_call(tmp_path: Path, monkeypatch: pytest.Mo
         (PROBES.with_name("absent.asc"), {}, "absent.asc: cannot read"),
         (PROBES, {"product": "a9"}, "a9"),
         (PROBES, {"timeuot": 1}, "there is no option 'timeuot'"),
+        (PROBES, {"timeout": -1}, "timeout: must be above 0"),
         (PROBES, {"flags": ["-O3"]}, "-O3"),
         (PROBES, {"defines": {"STEP": [1]}}, "defines.STEP"),
     ],

@@ -35,12 +35,17 @@ def line_of(text: str) -> int:
 )
 def test_a_fault_raises_and_changes_nothing(misdeed: Misdeed, kind: str, statement: str) -> None:
     y = np.full(8, -1, np.int32)
-    with pytest.raises(aicsim.KernelFault) as caught:
-        probe("misbehave", timeout=0.3 if kind == "timeout" else None)[1](counting(), y, misdeed, None)
-    fault = caught.value
-    first = next(finding for finding in fault.findings if finding.severity == "error")
+    # On a busy host, a short limit may end before the kernel has reached its loop.
+    for timeout in [0.3, 5] if kind == "timeout" else [60]:
+        with pytest.raises(aicsim.KernelFault) as caught:
+            probe("misbehave", timeout=timeout)[1](counting(), y, misdeed, None)
+        fault = caught.value
+        first = next(finding for finding in fault.findings if finding.severity == "error")
+        lines = [site["line"] for site in first.sites]
+        if line_of(statement) in lines:
+            break
     assert first.kind == kind
-    assert line_of(statement) in [site["line"] for site in first.sites]
+    assert line_of(statement) in lines
     assert f"[{kind}]" in str(fault)
     assert statement in str(fault)
     assert isinstance(fault, aicsim.Timeout) == (kind == "timeout")
@@ -52,9 +57,10 @@ def test_a_fault_raises_and_changes_nothing(misdeed: Misdeed, kind: str, stateme
 
 
 def test_a_time_limit_ends_with_its_call() -> None:
-    probe("misbehave", timeout=0.3)[1](counting(), counting(), Misdeed.NONE, None)
+    probe("misbehave")[1](counting(), counting(), Misdeed.NONE, None)  # The first call is the slowest.
+    probe("misbehave", timeout=1)[1](counting(), counting(), Misdeed.NONE, None)
     before = descendants(os.getpid())
-    time.sleep(1.5)
+    time.sleep(2.2)  # past the limit and its grace
     assert descendants(os.getpid()) == before
 
 

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
@@ -139,9 +140,10 @@ class FromPython:
     def prepare(self, aicsim: Path, folder: Path) -> Sampler:
         package = aicsim.resolve().parents[1] / "share/aicsim/python"
         script = PROGRAMS / "python_calls.py"
+        python = sys.executable if find_spec("numpy") else "/usr/bin/python3"  # tools/test installs its NumPy
 
         def sample() -> Sample:
-            output, _ = run(["env", f"PYTHONPATH={package}", sys.executable, "-B", script, self.measurement])
+            output, _ = run(["env", f"PYTHONPATH={package}", python, "-B", script, self.measurement])
             return Sample(printed("seconds", output), printed("bytes", output))
 
         return sample

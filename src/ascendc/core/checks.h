@@ -10,6 +10,7 @@
 
 #include "aicsim/memory/tensor_view.h"
 #include "ascendc/core/core_context.h"
+#include "ascendc/core/typed_arrays.h"
 
 namespace aicsim::api {
 
@@ -156,6 +157,7 @@ inline void require_bound(std::string_view api, std::string_view operand, const 
 }
 inline Address gm_address(std::string_view api, std::string_view operand, const GlobalView& tensor) {
   require_bound(api, operand, tensor);
+  TypedArrays::check_use(api, tensor);
   Address address = core().port.address_of(tensor.pointer);
   address.bypasses_l2 = tensor.bypasses_l2;
   return address;

@@ -68,6 +68,9 @@ class Array:
     def bytes(self) -> memoryview:
         return memory_at(self.address, self.size)
 
+    def overlaps(self, other: "Array") -> bool:
+        return max(self.address, other.address) < min(self.address + self.size, other.address + other.size)
+
 
 def memory_at(address: int, size: int) -> memoryview:
     return (

@@ -8,7 +8,7 @@ from typing import Any
 from . import _worker
 from ._arrays import Array, locate
 from ._errors import BadInput, Disagreement, Error, KernelFault
-from ._run import Run, warn_of, watcher
+from ._run import Run, preformatted, warn_of, watcher
 
 # Cores that race through their data caches are reported as cache_coherence.
 _RACES = ("race", "cache_coherence")
@@ -45,6 +45,10 @@ class Best(dict[str, Any]):
     def __str__(self) -> str:
         return _ranking(self.points)
 
+    def _repr_html_(self) -> str:
+        """A notebook shows this."""
+        return preformatted(str(self))
+
 
 def _ranking(points: Sequence[Point]) -> str:
     width = max(len(str(point)) for point in points)
@@ -74,6 +78,18 @@ class _Snapshot:
 _Snapshots = dict[tuple[int, int], _Snapshot]  # by address and size
 
 
+def _undo(snapshots: _Snapshots, arrays: Sequence[Array]) -> None:
+    """Takes back, and forgets, what was written to memory that these arrays share.
+
+    An array that the user's function has refilled since is left as it is.
+    """
+    met = [
+        snapshots.pop(place) for place, each in [*snapshots.items()] if any(map(each.array.overlaps, arrays))
+    ]
+    for snapshot in reversed([each for each in met if each.array.bytes().tobytes() == each.after]):
+        snapshot.array.bytes()[:] = snapshot.before or b""
+
+
 class _Trial:
     """Runs one point.
 
@@ -86,15 +102,15 @@ class _Trial:
         self.runs: list[Run] = []
         self.outputs: list[_Snapshot] = []
         self.snapshots: _Snapshots = {}
-        self.left_behind: _Snapshots = {} if last is None else last.left_behind | last.snapshots
+        self.left_behind: _Snapshots = {} if last is None else last.leftovers()
+
+    def leftovers(self) -> _Snapshots:
+        return self.left_behind | self.snapshots
 
     def before_call(self, arrays: Sequence[Array]) -> None:
         new = {(array.address, array.size): array for array in arrays}
         new = {place: array for place, array in new.items() if place not in self.snapshots}
-        # An array that the function has refilled since is left as it is.
-        stale = [self.left_behind.pop(place) for place in new if place in self.left_behind]
-        for snapshot in [each for each in stale if each.array.bytes().tobytes() == each.after]:
-            snapshot.array.bytes()[:] = snapshot.before or b""
+        _undo(self.left_behind, list(new.values()))
         self.snapshots |= {place: _Snapshot(array, array.bytes().tobytes()) for place, array in new.items()}
 
     def after_call(self, run: Run) -> None:
@@ -235,10 +251,12 @@ def autotune(
             raise KernelFault(text)
         raise type(first_error)(text, first_error.report) from first_error
     if field.disagreement:
-        raise Disagreement(field.disagreement)
+        raise Disagreement(f"{field.disagreement}; if that is as meant, give autotune rtol, atol or outputs")
     for point in field.points:
         point.skipped = ""
     best, run = field.fastest
+    assert trial is not None
+    _undo(trial.leftovers(), [each.array for each in best.snapshots.values()])
     for snapshot in best.snapshots.values():
         snapshot.array.bytes()[:] = snapshot.after
     warn_of(run, stacklevel=2)

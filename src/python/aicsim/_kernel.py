@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from . import _worker
 from ._arguments import Arguments, plain
+from ._arrays import Buffers
 from ._errors import BadInput
 from ._options import Options, PathLike, Paths, absolute_paths
 from ._run import Run, perform
@@ -53,10 +54,15 @@ class Kernel:
                 key: arguments.for_kernel(each, f"{self.name}: {key}") for key, each in keywords.items()
             },
         }
-        request = {**self._request, "do": "launch", "call": call}
-        return perform(
-            request, arguments, lambda _reply, _buffers: [each.source for each in arguments.arrays]
-        )
+
+        def outputs_of(reply: Mapping[str, Any], _buffers: Buffers) -> list[Any]:
+            scratch = {
+                id(keywords[name] if name in keywords else positional[position])
+                for name, position in reply["workspaces"].items()
+            }
+            return [each.source for each in arguments.arrays if id(each.source) not in scratch]
+
+        return perform({**self._request, "do": "launch", "call": call}, arguments, outputs_of)
 
 
 def kernel(

@@ -60,8 +60,9 @@ class Options:
 
     def request(self, name: str, **keys: Any) -> dict[str, Any]:
         """The part of a request that every call shares. `keys` are further keys of a launch file."""
-        if others := [flag for flag in self.flags if not flag.startswith(("-f", "-std="))]:
-            raise BadInput(f"flags takes a list of -f and -std= options, not '{others[0]}'")
+        flags = self.flags.split() if isinstance(self.flags, str) else list(self.flags)
+        if others := [flag for flag in flags if not flag.startswith(("-f", "-std="))]:
+            raise BadInput(f"flags takes only -f and -std= options, not '{others[0]}'")
         keys |= {
             "defines": self.defines,
             "product": None if self.product is None else product_name(self.product),
@@ -70,10 +71,10 @@ class Options:
             "kind": self.kind,
             "warm": self.warm,
         }
-        for_worker = ["flags", "timeout", "check", "advise", "threads", "page_limit"]
+        for_worker = ["timeout", "check", "advise", "threads", "page_limit"]
         options = {key: plain(getattr(self, key), key) for key in for_worker}
         return {
             "name": name,
             "target": {key: plain(value, key) for key, value in keys.items() if value is not None},
-            "options": {**options, "overrides": assignments(self.overrides)},
+            "options": {**options, "flags": flags, "overrides": assignments(self.overrides)},
         }

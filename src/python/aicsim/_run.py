@@ -15,6 +15,11 @@ from ._errors import Finding, KernelWarning, findings_of, raise_any_error
 from ._options import PathLike
 
 
+def preformatted(text: str) -> str:
+    """Wrapping would break up a table, so long lines scroll."""
+    return f'<pre style="white-space: pre; overflow-x: auto">{html.escape(text)}</pre>'
+
+
 class Run:
     """The result of one call of a kernel or an operator. `print(run)` shows the command's summary.
 
@@ -22,7 +27,7 @@ class Run:
         cycles: From the first core's start to the last core's end.
         task_us: The predicted time in microseconds, with the launch overhead.
         findings: The warnings and notes.
-        outputs: An operator's outputs. For a kernel, the arrays that it was given, in order.
+        outputs: An operator's outputs. For a kernel, its arrays in order, without any workspace.
         report: All that `aicsim run --report` would write.
     """
 
@@ -62,7 +67,7 @@ class Run:
         """A notebook shows this."""
         return (
             f"<details open><summary><b>{html.escape(self._headline())}</b></summary>"
-            f'<pre style="white-space: pre; overflow-x: auto">{html.escape(str(self))}</pre></details>'
+            f"{preformatted(str(self))}</details>"
         )
 
 

@@ -75,10 +75,11 @@ class _Worker:
             while True:
                 message, payload = self._next_message()
                 if "read" in message:
-                    self._channel.fill_window(_piece(buffers.bytes_of(message["read"]), message))
+                    whole = buffers.bytes_of(message["read"])
+                    self._channel.fill_window(message["at"], _piece(whole, message))
                 elif "write" in message:
                     whole = buffers.bytes_to_write(message["write"], message["of"])
-                    self._channel.empty_window(_piece(whole, message))
+                    self._channel.empty_window(message["at"], _piece(whole, message))
                 else:
                     break
                 self._channel.send(None)
