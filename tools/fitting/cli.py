@@ -6,6 +6,7 @@ them. The exit status is 2 if a workload or a file is at fault.
 
 import argparse
 import os
+import re
 import sys
 import time
 import tomllib
@@ -20,7 +21,7 @@ from calibration.simulator import Simulator
 from calibration.text import table
 
 from .figures import Figure, load_figures
-from .model import LinearModel
+from .model import LinearModel, saved_slopes
 from .search import Search
 
 
@@ -29,6 +30,12 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--write", action="store_true", help="store the figures, instead of only printing them")
     add("--rounds", type=int, default=1, metavar="N", help="by default 1; with 0, read the last fit's model")
+    add(
+        "--changed",
+        metavar="PATTERN",
+        help="measure slopes only for rows whose id holds this regular expression, and for new rows; "
+        "the others keep those of the last fit's model",
+    )
     add("--from-priors", action="store_true", help="start from the priors instead of the products' figures")
     add("--jobs", type=int, default=os.cpu_count(), metavar="N", help="runs at once; by default one a core")
     add("--aicsim", type=Path, default=Simulator.aicsim, metavar="PATH", help="by default build/bin/aicsim")
@@ -58,13 +65,16 @@ def _starting_values(figures: Sequence[Figure], files: ProductFiles, from_priors
 def _fit(options: argparse.Namespace, figures: Sequence[Figure], files: ProductFiles) -> None:
     """Saves the model after every step, so that an interrupted fit is not lost."""
     simulator = Simulator(options.aicsim)
+    rows = load_rows()
+    unchanged = [row for row in rows if not re.search(options.changed or "", row.id)]
     search = Search(
-        load_rows(),
+        rows,
         figures,
         lambda row, values: simulator.run(files.with_values(row, values)).predicted,
         files.governs,
         tomllib.loads((WORKLOADS / "scaled_down.toml").read_text(encoding="utf-8")),
         options.jobs,
+        saved_slopes(options.model, unchanged) if unchanged else {},
     )
     start = time.monotonic()
     for progress in search.improve(_starting_values(figures, files, options.from_priors), options.rounds):
@@ -110,6 +120,8 @@ def main() -> int:
         print(_figures_table(model, files))
         if options.write:
             _write(model, files)
+    except re.error as error:
+        parser.error(f"'{options.changed}' is not a regular expression: {error}")
     except (CalibrationError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

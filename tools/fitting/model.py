@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from calibration.product_files import FigureName, Values
-from calibration.rows import CalibrationError
+from calibration.rows import CalibrationError, Row
 from calibration.score import Result
 
 from .figures import Figure
@@ -131,20 +131,34 @@ class LinearModel:
 
     @staticmethod
     def load(file: Path, figures: Sequence[Figure]) -> "LinearModel":
-        def named(numbers: dict[str, float]) -> dict[FigureName, float]:
-            return {FigureName(*name.split()): number for name, number in numbers.items()}
-
-        document = json.loads(file.read_bytes())
-        values = named(document["values"])
+        values, observations = _read(file)
         if values.keys() != {figure.name for figure in figures}:
             raise CalibrationError(f"{file} was made for other figures than those of figures.csv")
-        observations = [
-            Observation(**each | {"slopes": named(each["slopes"])}) for each in document["observations"]
-        ]
         return LinearModel(figures, values, observations)
 
     def _positions(self) -> Array:
         return np.array([figure.position(self.values[figure.name]) for figure in self.figures])
+
+
+def saved_slopes(file: Path, rows: Sequence[Row]) -> dict[str, Slopes]:
+    """The slopes that a saved model has for these rows. It may have been made for other rows and figures."""
+    measured = {row.id: row.measured for row in rows}
+    slopes: dict[str, Slopes] = {}
+    for each in (each for each in _read(file)[1] if each.row in measured):
+        of_row = slopes.setdefault(each.row, {})
+        for name, slope in each.slopes.items():
+            of_row.setdefault(name, {})[each.column] = slope * measured[each.row][each.column]
+    return slopes
+
+
+def _read(file: Path) -> tuple[Values, list[Observation]]:
+    def named(numbers: dict[str, float]) -> dict[FigureName, float]:
+        return {FigureName(*name.split()): number for name, number in numbers.items()}
+
+    document = json.loads(file.read_bytes())
+    return named(document["values"]), [
+        Observation(**each | {"slopes": named(each["slopes"])}) for each in document["observations"]
+    ]
 
 
 class _Cost:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from calibration.product_files import FigureName, Values
@@ -33,6 +33,7 @@ class Search:
     governs: Callable[[FigureName, Row], bool]
     divisors: Mapping[str, Mapping[str, int]]
     jobs: int = 1
+    known: Mapping[str, Slopes] = field(default_factory=dict)  # by row; these are not measured again
 
     def improve(self, values: Values, rounds: int) -> Iterator[Progress]:
         results = self._run(values)
@@ -77,8 +78,10 @@ class Search:
                 )
             return slopes
 
+        unknown = (result for result in results if result.row.id not in self.known)
         batches = [
-            list(alike) for _, alike in groupby(results, lambda each: (each.row.family, each.row.product))
+            list(alike) for _, alike in groupby(unknown, lambda each: (each.row.family, each.row.product))
         ]
         with ThreadPoolExecutor(self.jobs) as pool:
-            return {row: each for batch in pool.map(measure_alike, batches) for row, each in batch.items()}
+            found = {row: each for batch in pool.map(measure_alike, batches) for row, each in batch.items()}
+        return {**self.known, **found}

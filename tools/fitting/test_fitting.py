@@ -11,7 +11,7 @@ from calibration.product_files import FigureName, ProductFiles, Values
 from calibration.rows import CalibrationError, Row, Times, load_rows
 
 from .figures import Figure, load_figures
-from .model import LinearModel
+from .model import LinearModel, saved_slopes
 from .search import Search
 from .slopes import SlopeGauge, stepped
 
@@ -79,6 +79,23 @@ class Fitting(unittest.TestCase):
             model.save(file)
             self.assertEqual(LinearModel.load(file, FIGURES), model)
             self.assertRaisesRegex(CalibrationError, "other figures", LinearModel.load, file, FIGURES[1:])
+
+    def test_rows_whose_slopes_were_saved_are_run_only_for_their_errors(self) -> None:
+        model = next(Search(ROWS, FIGURES, predict, lambda name, row: True, {}).improve(TRUTH, 1)).model
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(Path(folder) / "fit.json")
+            known = saved_slopes(Path(folder) / "fit.json", ROWS[1:])
+        runs = []
+
+        def counted(row: Row, values: Values) -> Times:
+            runs.append(row)
+            return predict(row, values)
+
+        search = Search(ROWS, FIGURES, counted, lambda name, row: True, {}, known=known)
+        again = next(search.improve(TRUTH, rounds=1)).model
+        self.assertEqual([row for row in runs if row != ROWS[0]], list(ROWS[1:]))
+        self.assertGreater(runs.count(ROWS[0]), 1)
+        self.assertAlmostEqual(again.cost_at(PRIORS), model.cost_at(PRIORS))
 
 
 class LeavingOut(unittest.TestCase):
