@@ -1,8 +1,7 @@
 // `aicsim cmake STEP ...`: stands in for the compiler, the archiver and the linker in a user's CMake project,
 // and starts the executables that result. An "object" is only a record of its compile command; the link step
 // compiles all sources into one plugin (a shared library that aicsim loads), or into a real shared library.
-// Generated build files stay on
-// users' disks, so these command lines must keep working.
+// Generated build files stay on users' disks, so these command lines must keep working.
 #include <unistd.h>
 
 #include <algorithm>
@@ -106,18 +105,20 @@ std::vector<CompileCommand> linked_commands(Words inputs) {
   return all;
 }
 
-// Compiles the commands among the words, and links the rest in. Other shared libraries of Ascend C code stay
-// apart unless `takes_in_libraries`.
-void link_shared(const fs::path& output, Words words, bool takes_in_libraries) {
+// Compiles the commands among the inputs, and links the rest in.
+void shared_step(const fs::path& output, Words inputs) {
   std::vector<CompileCommand> own;
   std::vector<CompileCommand> all;
   LibraryLink link;
-  for (const std::string& word : words) {
+  std::vector<fs::path> response_files;
+  for (const std::string& word : with_response_files(inputs, fs::current_path(), response_files)) {
+    if (redirects_symbols(word)) log_warning("aicsim does not follow the link option " + word);
     const LinkInput input = read_link_input(word);
-    const bool is_compiled = !input.is_shared || takes_in_libraries;
-    if (is_compiled) add_new(input.commands, own);
+    // A static ascendc_library is a shared one inside, for the sake of other linkers.
+    const bool stays_apart = input.is_shared && !word.ends_with(".a");
+    if (!stays_apart) add_new(input.commands, own);
     add_new(input.commands, all);
-    if (input.is_shared ? !is_compiled : input.has_machine_code) link.words.push_back(word);
+    if (input.is_shared ? stays_apart : input.has_machine_code) link.words.push_back(word);
   }
   if (own.empty()) throw Fault(FindingKind::BadInput, "no object that aicsim made is given");
   link.commands = commands_text(all);
@@ -134,17 +135,6 @@ void link_shared(const fs::path& output, Words words, bool takes_in_libraries) {
                  .auto_sync = program.auto_sync,
                  .product = name},
                 link, output);
-}
-
-void shared_step(const fs::path& output, Words inputs) {
-  std::vector<fs::path> response_files;
-  const std::vector<std::string> words = with_response_files(inputs, fs::current_path(), response_files);
-  for (const std::string& word : words) {
-    if (redirects_symbols(word)) log_warning("aicsim does not follow the link option " + word);
-  }
-  link_shared(output, words, /*takes_in_libraries=*/false);
-  // A kernel can be launched by name only if it is compiled together with that launch.
-  if (launches_foreign_kernel(output)) link_shared(output, words, /*takes_in_libraries=*/true);
 }
 
 // Becomes aicsim's clang, for the C and C++ that a build compiles natively.
@@ -183,6 +173,8 @@ Status execute_cmake_step(Words words) {
     write_file(words[1], commands_text(linked_commands(words.subspan(2))));
   } else if (step == "shared") {
     shared_step(words[1], words.subspan(2));
+  } else if (step == "headers" && words.size() == 3) {
+    write_launch_headers(words[1], words[2]);
   } else if (step == "clang") {
     clang_step(words.subspan(1));
   } else if (step == "link") {

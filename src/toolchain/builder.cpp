@@ -49,7 +49,8 @@ void require_entry_kernel(const Manifest& manifest, const ImageModels& host, con
 
 // Returns an object for each source of the first image, and then for each source of the second.
 std::vector<CompiledSource> compile_program(BuildContext& build, const std::vector<ImageModels>& models) {
-  const BuildPlan plan = plan_build(build.manifest, models);
+  const BuildPlan plan = plan_build(build.manifest, models,
+                                    build.library != nullptr ? KindGuess::ByKernel : KindGuess::BySource);
   announce_guesses(build.manifest, models.front(), plan);
   if (build.library != nullptr) {
     std::vector<CompiledSource> units = compile_library(build, models, plan);

@@ -50,7 +50,7 @@ constexpr std::string_view kNeutralOptions =
     "-fconstexpr-cache-depth=* -fconstexpr-backtrace-limit=* -fconstexpr-loop-limit=* "
     "--gcc-toolchain=* -forward-options-to-host-compiler "
     "-fno-fast-math --sanitizer --run-mode=* --cce-res-usage --cce-auto-sync-log=* "
-    "--cce-ignore-always-inline* "
+    "--cce-ignore-always-inline* --cce-auto-infer-kernel-type=* --cce-fatobj-link "
     "--save-temp-files --tiling_key=* --kernel-template-input=* --op_relocatable_kernel_binary*";
 
 // These values of -mllvm are ignored too. They only turn an optimisation of the vendor's compiler on or off.
@@ -168,6 +168,9 @@ class FlagReader {
       }
     }
     if (!flags_.product) flags_.product = soc_;
+    // Builds set this macro to suit the vendor's binaries. Ours, and the precompiled headers, have the
+    // default.
+    flags_.options.defines.erase("_GLIBCXX_USE_CXX11_ABI");
     OptionWords& folders = flags_.options.include_folders;
     folders.insert(folders.end(), system_folders_.begin(), system_folders_.end());
     folders.insert(folders.end(), last_folders_.begin(), last_folders_.end());

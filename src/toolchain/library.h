@@ -32,7 +32,11 @@ struct BuiltLibrary {
 // Throws a BadInput Fault if build_library did not make the file.
 BuiltLibrary read_library(const std::filesystem::path& file);
 
-// Tells whether a library launches, with ACLRT_LAUNCH_KERNEL, a kernel that it does not hold.
-bool launches_foreign_kernel(const std::filesystem::path& library);
+// CMake's ascendc_library defines this macro. A library exports aclrtlaunch_K for each kernel K of a source
+// that has it.
+inline constexpr const char* kExportsLaunchers = "AICSIM_EXPORTS_LAUNCHERS";
+
+// Writes the header aclrtlaunch_K.h into `folder` for each such kernel of the library.
+void write_launch_headers(const std::filesystem::path& library, const std::filesystem::path& folder);
 
 }  // namespace aicsim

@@ -207,11 +207,13 @@ BuiltLibrary read_library(const fs::path& file) {
           manifest.abi == library_abi_digest()};
 }
 
-bool launches_foreign_kernel(const fs::path& library) {
+void write_launch_headers(const fs::path& library, const fs::path& folder) {
   const ElfFile elf(library);
-  return std::ranges::any_of(elf.undefined_symbols(), [](const std::string& symbol) {
-    return symbol.find("aicsim_launch_") != std::string::npos;
-  });
+  fs::create_directories(folder);
+  for (const std::string& symbol : elf.strong_symbols()) {
+    if (symbol.starts_with(kLauncherPrefix))
+      write_file(folder / (symbol + ".h"), launch_header(symbol.substr(kLauncherPrefix.size())));
+  }
 }
 
 PreprocessedProgram preprocess_program(const BuildRequest& request) {

@@ -224,7 +224,7 @@ TEST_CASE("FixpipeParams moves bursts of 16 columns, to NZ with gaps or to ND") 
     CubeBench bench({.n = to_nd ? uint16_t{41} : uint16_t{48}});
     AscendC::FixpipeParams<float> params(3, 37 * 16 * sizeof(float) / 32, 0, to_nd ? 60 : kGap);
     params.quantParams = {F322F16};
-    params.nz2ndParams = {to_nd, 1, 0, 0, 41};
+    params.nz2ndParams = AscendC::Nz2NdParams{to_nd, 1, 0, 0, 41};
     auto* c = bench.rig.allocate<uint8_t>(kResultBytes);
     bench.run([&] { AscendC::Fixpipe(in_gm<half>(c), AscendC::LocalTensor<float>(bench.sums()), params); });
     const auto index = [&](int64_t row, int64_t column) {

@@ -6,6 +6,7 @@
 #include "support/faults.h"
 #include "toolchain/source/emitter.h"
 #include "toolchain/source/host_guards.h"
+#include "toolchain/source/matrix_use.h"
 
 namespace aicsim::test {
 namespace {
@@ -130,6 +131,34 @@ TEST_CASE("a kernel's kind is what it states, or else a guess") {
     CHECK(kernel.name == "k");
     CHECK(source.plan.sources[0].kind_of(kernel) == c.kind);
     CHECK(!kernel.kind == c.guessed);
+  }
+}
+
+TEST_CASE("a kernel reaches matrix code through the names that it uses") {
+  constexpr std::string_view kHeader = R"(
+    namespace ops {
+    template <class T = int> class Product final : Base { Product(); void Run(); };
+    template <class T> Product<T>::Product() : a{1}, b{2} {}
+    template <class T> __attribute__((used)) void Product<T>::Run() { Mmad(); }
+    struct Sum { void Run(); };
+    void Sum::Run() { Add(); }
+    using Alias = Product<float>;
+    template <int N> std::pair<int, int> helper(int x = 0) { Alias().Run(); }
+    void qualified();
+    }
+    void ops::qualified() { Fixpipe(); }
+    __global__ void other() { Mmad(); }
+  )";
+  const std::vector<std::pair<std::string, bool>> bodies{{"", false},
+                                                         {"Sum sum; sum.Run();", false},
+                                                         {"Matmul<A> mm;", true},
+                                                         {"Product<> p;", true},
+                                                         {"helper<1>();", true},
+                                                         {"ops::qualified();", true}};
+  for (const auto& [body, reaches] : bodies) {
+    CAPTURE(body);
+    const SourceModel model = model_of(std::string(kHeader) + "__global__ void k() {" + body + "}");
+    CHECK(may_reach_matrix_code(model, model.kernels.back()) == reaches);
   }
 }
 

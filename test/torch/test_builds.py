@@ -36,6 +36,35 @@ LAUNCHES = f"""
 extern "C" void launch(void* stream, uint8_t* to) {{ fill<<<2, nullptr, stream>>>(to, 7); }}
 """
 
+# A template and a kernel in a namespace get no launcher.
+MORE_KERNELS = """
+#include "kernel_operator.h"
+using namespace AscendC;
+struct Pair { int32_t first, second; };
+extern "C" {
+__global__ __aicore__ void scaled_sum(__gm__ float* to, Pair pair, float factor) {
+  GlobalTensor<float> output;
+  output.SetGlobalBuffer(to);
+  output.SetValue(0, (pair.first + pair.second) * factor);
+  DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(output);
+}
+}
+template <class T> __global__ __aicore__ void generic(T) {}
+namespace inner { __global__ __aicore__ void hidden() {} }
+"""
+
+WRITES_ITS_KIND = """
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __aicore__ void kind(__gm__ int32_t* to) {
+  GlobalTensor<int32_t> output;
+  output.SetGlobalBuffer(to);
+  output.SetValue(0, g_coreType == AIC ? 1 : 2);
+  DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(output);
+}
+extern "C" void launch(void* stream, int32_t* to) { kind<<<1, nullptr, stream>>>(to); }
+"""
+
 
 def write(folder: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
@@ -84,22 +113,55 @@ def test_plain_cxx_calls_a_kernels_host_stub(tmp_path: Path) -> None:
     assert fills_two_blocks(tmp_path / "lib.so")
 
 
-def test_an_older_project_launches_by_name_from_another_library(tmp_path: Path) -> None:
-    project = """
+def build_older_project(folder: Path, targets: str, files: dict[str, str]) -> None:
+    project = f"""
         cmake_minimum_required(VERSION 3.16)
         project(older CXX)
         set(SOC_VERSION Ascend910B1)
-        include($ENV{ASCEND_HOME_PATH}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
-        ascendc_library(kernels SHARED fill.cpp)
+        include($ENV{{ASCEND_HOME_PATH}}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+        {targets}
+    """
+    write(folder, {"CMakeLists.txt": project, "fill.cpp": FILL.read_text(), **files})
+    run("cmake", "-G", "Ninja", "-B", "build", folder=folder)
+    run("cmake", "--build", "build", folder=folder)
+    run("cmake", "--install", "build", "--prefix", "out", folder=folder)
+
+
+@pytest.mark.parametrize("kind", ["SHARED", "STATIC"])
+def test_an_older_project_launches_by_name_from_another_library(tmp_path: Path, kind: str) -> None:
+    targets = f"""
+        ascendc_library(kernels {kind} fill.cpp)
         add_library(host MODULE host.cpp)
+        target_compile_definitions(host PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
         target_link_libraries(host PRIVATE kernels ascendcl tiling_api)
     """
-    write(tmp_path, {"CMakeLists.txt": project, "host.cpp": CALLS_BY_NAME, "fill.cpp": FILL.read_text()})
-    run("cmake", "-G", "Ninja", ".", folder=tmp_path)
-    run("ninja", folder=tmp_path)
-    run("cmake", "--install", ".", "--prefix", "out", folder=tmp_path)
-    assert (tmp_path / "out/lib/libkernels.so").exists()
-    assert fills_two_blocks(tmp_path / "libhost.so")
+    build_older_project(tmp_path, targets, {"host.cpp": CALLS_BY_NAME})
+    (tmp_path / "build/lib/libkernels.a").unlink(missing_ok=True)
+    assert fills_two_blocks(tmp_path / "build/libhost.so")
+
+
+def test_an_older_project_exports_launchers(tmp_path: Path) -> None:
+    build_older_project(
+        tmp_path, "ascendc_library(kernels SHARED fill.cpp more.cpp)", {"more.cpp": MORE_KERNELS}
+    )
+    headers = {header.name for header in (tmp_path / "out/include/kernels").iterdir()}
+    assert headers == {"aclrtlaunch_fill.h", "aclrtlaunch_scaled_sum.h"}
+    x = torch.zeros(16, device="npu")
+    launch = ctypes.CDLL(str(tmp_path / "out/lib/libkernels.so")).aclrtlaunch_scaled_sum
+    pair = (ctypes.c_int32 * 2)(3, 4)
+    assert (
+        launch(1, torch.npu.current_stream(), ctypes.c_void_p(x.data_ptr()), pair, ctypes.c_float(0.5)) == 0
+    )
+    assert x[0].item() == 3.5
+
+
+def test_the_compilers_older_options_choose_the_kind_of_core(tmp_path: Path) -> None:
+    write(tmp_path, {"kernel.cpp": WRITES_ITS_KIND})
+    options = ["-xcce", "--cce-aicore-arch=dav-c220-cube", "--shared"]
+    run("bisheng", *options, "kernel.cpp", "-o", "lib.so", folder=tmp_path)
+    x = torch.zeros(16, dtype=torch.int32, device="npu")
+    ctypes.CDLL(str(tmp_path / "lib.so")).launch(torch.npu.current_stream(), ctypes.c_void_p(x.data_ptr()))
+    assert x[0].item() == 1
 
 
 def test_the_compiler_is_called_by_name_for_all_sources(tmp_path: Path) -> None:
@@ -120,24 +182,24 @@ def test_the_compiler_is_called_by_name_for_all_sources(tmp_path: Path) -> None:
     assert fills_two_blocks(tmp_path / "libhost.so")
 
 
-def test_setuptools_builds_native_code_that_calls_a_library(tmp_path: Path) -> None:
+def test_setuptools_links_native_code_with_a_static_library_of_kernels(tmp_path: Path) -> None:
     setup = """
 from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension
 from torch_npu.utils.cpp_extension import NpuExtension
 
-host = NpuExtension("host", ["host.cpp"], extra_objects=[__import__("os").path.abspath("kernels.so")])
+host = NpuExtension("host", ["host.cpp"], include_dirs=[__import__("os").path.abspath("out/include/kernels")],
+                    extra_objects=["out/lib/libkernels.a"], extra_compile_args=["-O0", "-g0"])
 setup(name="host", ext_modules=[host], cmdclass={"build_ext": BuildExtension})
 """
-    host = """
-        #include "torch_npu/csrc/core/npu/NPUStream.h"
-        extern "C" void inner(void*, void*);
-        extern "C" void launch(void*, void* to) { inner(c10_npu::getCurrentNPUStream(), to); }
-    """
-    write(tmp_path, {"setup.py": setup, "kernel.asc": LAUNCHES, "host.cpp": host})
-    run("bisheng", "-shared", "-Dlaunch=inner", "kernel.asc", "-o", "kernels.so", folder=tmp_path)
+    files = {"setup.py": setup, "host.cpp": (KERNELS / "native_host.cpp").read_text()}
+    build_older_project(tmp_path, "ascendc_library(kernels STATIC fill.cpp)", files)
     run(sys.executable, "setup.py", "build_ext", "--inplace", folder=tmp_path)
-    assert fills_two_blocks(next(tmp_path.glob("host.*.so")))
+    torch.ops.load_library(next(tmp_path.glob("host.*.so")))
+    like = torch.empty(32, dtype=torch.int32, device="npu")
+    assert torch.ops.native_host.filled_like(like, 7).tolist() == [7] * 32
+    with pytest.raises(RuntimeError, match=r"positive \[ErrCode::VALUE\]"):
+        torch.ops.native_host.filled_like(like, 0)
 
 
 def test_a_library_for_another_architecture_is_refused(tmp_path: Path) -> None:

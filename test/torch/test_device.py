@@ -76,8 +76,10 @@ def test_a_seed_decides_random_numbers() -> None:
 
 
 def test_the_card_answers_to_any_number() -> None:
-    x = torch.ones(2, device="npu:3")
-    assert (x + x).device == torch.device("npu", 3)
+    x = torch.ones(2, device="npu:3", requires_grad=True)
+    (x + x).sum().backward()
+    assert x.grad.device == torch.device("npu", 3)
+    assert x.grad.tolist() == [2, 2]
     with torch.npu.device(5):
         assert torch.ones(1).npu().device.index == 5
     assert torch.npu.current_device() == 0

@@ -28,8 +28,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m aicsim",
         usage="%(prog)s [OPTION...] COMMAND...",
-        description="Runs a command, such as pytest or a build, with aicsim's stand-ins for torch_npu and for the "
-        "vendor's toolkit. They are not Huawei's, and they simulate the npu device.",
+        description="Runs a command, such as pytest or a build, with aicsim's stand-ins for torch_npu and "
+        "for the vendor's toolkit. They are not Huawei's, and they simulate the npu device.",
         allow_abbrev=False,
     )
     parser.add_argument("-p", "--product", help="the chip to simulate; by default the extension's, or a2")

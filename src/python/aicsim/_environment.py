@@ -9,7 +9,6 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import os
-import platform
 import shlex
 import shutil
 import site
@@ -20,18 +19,20 @@ from pathlib import Path
 from ._installation import executable, prefix
 
 _STAND_IN = Path(__file__).absolute().parent / "stand-in"
+_TOOLKIT = "ascend-toolkit/latest"  # Scripts look for set_env.sh both here and one folder up.
 
 # Builds link these libraries of the toolkit. libaicsim.so has all that aicsim offers of any of them.
 _TOOLKIT_LIBRARIES = """
-    aicsim acl_rt ascendalog ascendc_runtime ascendcl c_sec error_manager exe_graph graph graph_base
-    mmpa nnopbase opapi platform profapi register runtime tiling_api unified_dlog
+    aicsim acl_op_compiler acl_rt ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl c_sec
+    error_manager exe_graph graph graph_base mmpa msprofiler nnopbase opapi platform profapi register runtime
+    tiling_api unified_dlog
 """
 
 # Extensions include these headers too, but mostly use only what OpCommand.h brings in.
 _FORWARDED_HEADERS = """
-    aten/NPUNativeFunctions.h core/npu/NPUException.h core/npu/NPUMacros.h
-    framework/interface/EnvVariables.h framework/utils/CalcuOpUtil.h framework/utils/OpAdapter.h
-    framework/utils/OpPreparation.h npu/Module.h
+    aten/NPUNativeFunctions.h core/npu/NPUMacros.h core/npu/NpuVariables.h core/npu/register/OptionsManager.h
+    flopcount/FlopCount.h flopcount/FlopCounter.h framework/interface/EnvVariables.h
+    framework/utils/CalcuOpUtil.h framework/utils/NpuUtils.h framework/utils/OpAdapter.h npu/Module.h
 """
 
 # Each path in the cache is a link to another path, or a file with this text.
@@ -61,7 +62,7 @@ def _python_tree(root: Path) -> Tree:
             f"python/torch_npu/include/torch_npu/csrc/{header}": forward
             for header in _FORWARDED_HEADERS.split()
         },
-        "python/torch_npu/include/third_party/acl/inc": root / "toolkit/include",
+        "python/torch_npu/include/third_party/acl/inc": root / _TOOLKIT / "include",
         "python/torch_npu/lib": root.with_name(root.name + "-lib"),
         "python/aicsim_torch_plugin.py": _STAND_IN / "aicsim_torch_plugin.py",
         f"{record}/METADATA": f"Metadata-Version: 2.1\nName: torch_npu\nVersion: {version}+aicsim\n"
@@ -82,13 +83,15 @@ def _toolkit_tree(toolkit: Path) -> Tree:
         "lib/cmake/ASC/ASCConfig.cmake": f"include([[{prefix()}/share/cmake/ASC/ASCConfig.cmake]])\n",
     }
     tree["set_env.sh"] = tree["bin/setenv.bash"] = "# `python -m aicsim` has set the environment already.\n"
-    system = f"{platform.machine()}-linux"
-    for name in ("include", "lib64"):
-        tree[f"{system}/{name}"] = toolkit / name
-    for part in (system, "compiler", "tools"):
+    tree["../set_env.sh"] = toolkit / "set_env.sh"
+    tree["bin/ccec"] = toolkit / "bin/bisheng"
+    # A build may name either processor, whichever it runs on.
+    systems = ("aarch64-linux", "x86_64-linux")
+    tree |= {f"{system}/{name}": toolkit / name for system in systems for name in ("include", "lib64")}
+    for part in (*systems, "compiler", "tools"):
         tree[f"{part}/ccec_compiler/bin"] = toolkit / "bin"
         tree[f"{part}/tikcpp/ascendc_kernel_cmake/ascendc.cmake"] = _STAND_IN / "toolkit/ascendc.cmake"
-    return {f"toolkit/{name}": content for name, content in tree.items()}
+    return {f"{_TOOLKIT}/{name}": content for name, content in tree.items()}
 
 
 def _assumed_headers() -> list[Path]:
@@ -137,12 +140,12 @@ def stand_in_environment() -> dict[str, str]:
     """Returns this process's environment, with the stand-ins ahead of anything real."""
     # Build folders record this path, so it stays the same when aicsim or PyTorch is upgraded in place.
     root = _cache() / "stand-ins" / _digest(prefix(), sys.prefix)
-    toolkit = root / "toolkit"
+    toolkit = root / _TOOLKIT
     _lay_out(root, _python_tree(root) | _toolkit_tree(toolkit))
 
     environment = dict(os.environ, AICSIM_STAND_IN=str(root))
-    for name in ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_INSTALL_PATH"):
-        environment[name] = str(toolkit)
+    for name in ("HOME_PATH", "TOOLKIT_HOME", "INSTALL_PATH", "CANN_PACKAGE_PATH"):
+        environment[f"ASCEND_{name}"] = str(toolkit)
 
     def put_first(name: str, *values: object, separator: str = os.pathsep) -> None:
         old = [value for value in environment.get(name, "").split(separator) if value]

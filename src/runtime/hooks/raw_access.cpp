@@ -55,10 +55,17 @@ StaticVariable static_variable_at(int64_t address) {
   });
 }
 
+// A thread that a library's process started may read a tensor before it makes any call of ours.
+[[gnu::noinline]] void watch_on_new_thread(const void* pointer, size_t size, AccessKind kind) {
+  if (api::HostScope::adopt_thread == nullptr) return;
+  api::HostScope::adopt_thread();
+  if (is_device_memory(pointer)) announce_device_access(pointer, size, kind);
+}
+
 void watch(const void* pointer, size_t size, AccessKind kind) {
   const HostThread* const thread = HostThread::current;
   if (thread == nullptr) [[unlikely]]
-    return;
+    return watch_on_new_thread(pointer, size, kind);
   if (thread->device_memory.contains(pointer)) [[unlikely]] {
     announce_device_access(pointer, size, kind);
   } else if (thread->watched->meets(reinterpret_cast<uintptr_t>(pointer), size)) [[unlikely]] {

@@ -113,7 +113,7 @@ bool may_belong_to_api(size_t name, const CompiledText& text) {
 // The namespaces of the toolkit's host API, of which aicsim has only a part.
 bool is_in_host_api(std::string_view scope) {
   return is_one_of(scope.substr(0, scope.find("::")),
-                   {"ge", "gert", "fe", "platform_ascendc", "matmul_tiling"}) ||
+                   {"ge", "gert", "fe", "platform_ascendc", "matmul_tiling", "c10_npu", "at_npu"}) ||
          scope.starts_with("Ops::Base") || scope.starts_with("ops::Op");
 }
 
@@ -131,7 +131,8 @@ std::string_view toolkit_scope_of(const ClangError& error, size_t token, const C
   const bool is_qualified = text.at(token - 1) == "::";
   if (!is_in_host_api(scope) && (!is_qualified || scope.substr(0, scope.find("::")) != "AscendC")) return "";
   // Programs put classes of their own in the toolkit's namespaces.
-  const bool is_namespace = scope.find("::") == std::string_view::npos || scope == "Ops::Base";
+  const bool is_namespace =
+      scope.find("::") == std::string_view::npos || is_one_of(scope, {"Ops::Base", "at_npu::native"});
   const bool is_users =
       !is_namespace && is_declared_by_others(scope.substr(scope.rfind(':') + 1), token, text,
                                              /*is_scope=*/true);

@@ -178,7 +178,8 @@ class ScalarCounting {
       }
       builder_.SetInsertPoint(
           start, start->isEntryBlock() ? std::next(half->getIterator()) : start->getFirstInsertionPt());
-      builder_.SetCurrentDebugLocation({});
+      // Elsewhere the counting takes its block's line, so that a timeout in a tight loop names that loop.
+      if (start->isEntryBlock()) builder_.SetCurrentDebugLocation({});
       add_to(half, i, 1);
       for (size_t op = 0; op < kScalarOpClasses; ++op) {
         if (regions_[i].ops.counts[op] != 0) add_to(by_class, op, regions_[i].ops.counts[op]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "toolchain/source/matrix_use.h"
 #include "toolchain/source/source_files.h"
 
 namespace aicsim {
@@ -9,10 +10,11 @@ namespace {
 
 // An #if may hide a kernel's matrix code, or its stated kind, from all but the cube cores. So this runs for
 // every image (the program as compiled for one kind of core).
-void guess_kinds(const SourceModel& model, SourcePlan& plan) {
+void guess_kinds(const SourceModel& model, KindGuess guess, SourcePlan& plan) {
   for (const KernelDefinition& kernel : model.kernels) {
-    const KernelKind kind =
-        kernel.kind.value_or(model.multiplies_matrices ? KernelKind::Mix : KernelKind::Vector);
+    const bool seems_mix = !kernel.kind && model.multiplies_matrices &&
+                           (guess == KindGuess::BySource || may_reach_matrix_code(model, kernel));
+    const KernelKind kind = kernel.kind.value_or(seems_mix ? KernelKind::Mix : KernelKind::Vector);
     if (kind != KernelKind::Vector)
       plan.guessed_kinds[{std::string(kernel.name), kernel.earlier_namesakes}] = kind;
   }
@@ -70,7 +72,7 @@ bool enters_on_cube_cores(const Manifest& manifest, const ImageModels& image) {
   return false;
 }
 
-BuildPlan plan_build(const Manifest& manifest, const std::vector<ImageModels>& models) {
+BuildPlan plan_build(const Manifest& manifest, const std::vector<ImageModels>& models, KindGuess guess) {
   const ImageModels& host = models.front();
   BuildPlan plan{
       .images = {host.image},
@@ -85,7 +87,7 @@ BuildPlan plan_build(const Manifest& manifest, const std::vector<ImageModels>& m
     for (size_t source = 0; source < image.sources.size(); ++source) {
       const SourceModel& model = image.sources[source];
       refuse_vector_cores(manifest, model);
-      guess_kinds(model, plan.sources[source]);
+      guess_kinds(model, guess, plan.sources[source]);
       for (const std::string_view kernel : model.called_kernels) plan.called_kernels.emplace(kernel);
     }
   }

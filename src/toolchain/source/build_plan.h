@@ -43,8 +43,12 @@ struct BuildPlan {
 // Tells whether the launch file's kernel runs on cube cores only.
 bool enters_on_cube_cores(const Manifest& manifest, const ImageModels& image);
 
+// Whether a kernel that states no kind is judged by all of its source, or by the code that it can reach.
+enum class KindGuess : bool { BySource, ByKernel };
+
 // `models` are those of one image, or of the vector image and then the cube image. The plan leaves out a cube
 // image in which no kernel would run.
-BuildPlan plan_build(const Manifest& manifest, const std::vector<ImageModels>& models);
+BuildPlan plan_build(const Manifest& manifest, const std::vector<ImageModels>& models,
+                     KindGuess guess = KindGuess::BySource);
 
 }  // namespace aicsim

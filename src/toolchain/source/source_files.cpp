@@ -119,16 +119,20 @@ void add_included_files(SourceFiles& files, const std::vector<std::string>& incl
 }
 
 std::set<std::string> kernels_launched_by_name(const SourceFiles& files) {
-  constexpr std::string_view kPrefix = "aclrtlaunch_";
   std::set<std::string> kernels;
   for (const auto& [name, text] : files) {
     for (const std::string& header : included_names(text)) {
-      if (!header.starts_with(kPrefix) || !header.ends_with(".h") || header.find('/') != std::string::npos)
+      if (!header.starts_with(kLauncherPrefix) || !header.ends_with(".h") ||
+          header.find('/') != std::string::npos)
         continue;
-      kernels.insert(fs::path(header).stem().string().substr(kPrefix.size()));
+      kernels.insert(fs::path(header).stem().string().substr(kLauncherPrefix.size()));
     }
   }
   return kernels;
+}
+
+std::string launch_header(const std::string& kernel) {
+  return "#pragma once\n#include \"aicsim/core/launch_by_name.h\"\nAICSIM_DECLARE_LAUNCH(" + kernel + ")\n";
 }
 
 SourceTree::SourceTree(const SourceFiles& files, const fs::path& root) : folder_(root) {

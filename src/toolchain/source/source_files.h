@@ -25,9 +25,13 @@ bool includes_by_macro(std::string_view text);
 // that hides a header of the same name in a later folder.
 void add_included_files(SourceFiles& files, const std::vector<std::string>& include_folders);
 
+inline constexpr std::string_view kLauncherPrefix = "aclrtlaunch_";
+
 // The kernels for which some file includes aclrtlaunch_<kernel>.h, a header that the vendor's build
 // generates.
 std::set<std::string> kernels_launched_by_name(const SourceFiles& files);
+// Returns the text of that header.
+std::string launch_header(const std::string& kernel);
 
 // A warning for each // comment that ends in a GBK character whose second byte is a backslash, and so hides
 // the code on the next line.

@@ -263,6 +263,9 @@ class SourceReader {
       const size_t name = at(i - 1) == ">" ? partner(i - 1) - 1 : at(i - 1) == ")" ? i - 2 : i - 1;
       if (kernel.name.empty() && tokens_.is_word(name) && !takes_operand(at(name)) && at(close + 1) != "(") {
         kernel.name = at(name);
+        kernel.is_at_file_scope = at(name - 1) != "::" && std::ranges::all_of(brackets_, [&](size_t brace) {
+                                    return at(brace - 2) == "extern";
+                                  });
         kernel.parameters = named_parameters(tokens_, {i, close});
       }
       i = close;

@@ -31,6 +31,7 @@ struct KernelDefinition {
   std::optional<KernelKind> kind;  // empty if the source states none
   bool is_template = false;
   bool is_batch_mode = false;
+  bool is_at_file_scope = false;            // It lies in no namespace.
   std::vector<KernelParameter> parameters;  // those that have a name
   TokenRange body;                          // with its braces
   std::vector<size_t> name_queries;         // each __func__ in the body

@@ -11,10 +11,8 @@ namespace aicsim {
 BuildContext::BuildContext(Manifest& its_manifest, SourceOrigin its_origin, Compiler its_compiler)
     : manifest(its_manifest), origin(its_origin), compiler(std::move(its_compiler)) {
   unfinished.trim();
-  for (const std::string& kernel : kernels_launched_by_name(manifest.files)) {
-    generated_headers.keep(fmt::format("aclrtlaunch_{}.h", kernel),
-                           fmt::format("#pragma once\nAICSIM_DECLARE_LAUNCH({})\n", kernel));
-  }
+  for (const std::string& kernel : kernels_launched_by_name(manifest.files))
+    generated_headers.keep(fmt::format("{}{}.h", kLauncherPrefix, kernel), launch_header(kernel));
   if (origin == SourceOrigin::Manifest) tree = SourceTree(manifest.files, work.path() / "sources");
 }
 

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "toolchain/elf_file.h"
+#include "toolchain/library.h"
 #include "toolchain/steps/compiling.h"
 
 namespace aicsim {
@@ -20,6 +21,17 @@ extern "C" void {0}{1}(::std::uint32_t aicsim_blocks, void*, void* aicsim_stream
 }}
 )";
 
+// The label gives the function its C name, which in C++ belongs to the template in aclrtlaunch_K.h.
+constexpr std::string_view kLauncher = R"(
+# 1 "<the launcher of {0}>"
+::std::uint32_t aicsim_export_{0}(::std::uint32_t, void*{2}) __asm__("{1}{0}");
+::std::uint32_t aicsim_export_{0}(::std::uint32_t aicsim_blocks, void* aicsim_stream{2}) {{
+  const ::aicsim::api::Launch aicsim_launch(aicsim_blocks, nullptr, aicsim_stream);
+  aicsim_launch_{0}({{{3}}});
+  return 0;
+}}
+)";
+
 // A source with neither a kernel's declaration nor a launch can only mean a kernel's host stub by its name.
 bool is_plain_cxx(const SourceModel& model) {
   return model.global_qualifiers.empty() && model.launches.empty();
@@ -33,6 +45,31 @@ std::string host_stub(const SourceModel& model, const KernelDefinition& kernel) 
     arguments.append(arguments.empty() ? "" : ", ").append(parameter.name);
   }
   return fmt::format(kHostStub, kStubPrefix, kernel.name, parameters, arguments);
+}
+
+std::string launcher(const KernelDefinition& kernel) {
+  std::string parameters;
+  std::string arguments;
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    parameters += fmt::format(", ::aicsim::api::LauncherParameter<&{0}, {1}> aicsim_{1}", kernel.name, i);
+    arguments += fmt::format("aicsim_{}, ", i);
+  }
+  return fmt::format(kLauncher, kernel.name, kLauncherPrefix, parameters, arguments);
+}
+
+// A kernel gets a launcher if its name alone identifies it.
+std::set<std::string_view> kernels_with_launchers(const Manifest& manifest, const ImageModels& image) {
+  std::multiset<std::string_view> all;
+  std::set<std::string_view> chosen;
+  for (size_t source = 0; source < image.sources.size(); ++source) {
+    const bool exports = manifest.options_of(source).defines.contains(kExportsLaunchers);
+    for (const KernelDefinition& kernel : image.sources[source].kernels) {
+      all.insert(kernel.name);
+      if (exports && kernel.is_at_file_scope && !kernel.is_template) chosen.insert(kernel.name);
+    }
+  }
+  std::erase_if(chosen, [&](std::string_view name) { return all.count(name) > 1; });
+  return chosen;
 }
 
 // Returns the object, or a copy of it that calls stubs in place of kernels. Adds those kernels to `stubs`.
@@ -55,8 +92,9 @@ fs::path with_calls_to_stubs(BuildContext& build, const fs::path& object, const 
   return copy;
 }
 
-std::vector<fs::path> compile_host_image(BuildContext& build, const ImageModels& image,
-                                         const BuildPlan& plan) {
+std::vector<fs::path> compile_host_image(BuildContext& build, const ImageModels& image, BuildPlan plan) {
+  const std::set<std::string_view> exported = kernels_with_launchers(build.manifest, image);
+  for (const std::string_view kernel : exported) plan.launched_by_name.emplace(kernel);
   std::vector<fs::path> objects(image.sources.size());
   std::set<std::string_view> stubs;
   for (size_t source = 0; source < objects.size(); ++source) {
@@ -70,6 +108,7 @@ std::vector<fs::path> compile_host_image(BuildContext& build, const ImageModels&
     objects[source] = compile_job(build, {source, image.image}, model, plan, [&](std::string& text) {
       for (const KernelDefinition& kernel : model.kernels) {
         if (stubs.contains(kernel.name)) text += host_stub(model, kernel);
+        if (exported.contains(kernel.name)) text += launcher(kernel);
       }
     });
   }

@@ -10,7 +10,9 @@
 
 // The toolchain reads these keywords from the preprocessed source and removes them, so they expand to
 // themselves. They are macros only so that #ifdef sees them.
+#ifndef __global__  // A build for one kind of core defines it with that kind.
 #define __global__ __global__
+#endif
 #define __vector__ __vector__
 #define __cube__ __cube__
 #define __mix__ __mix__

@@ -74,6 +74,20 @@ void call_by_name(const char* name, void (*kernel)(Parameters...), ErasedArgumen
   }
 }
 
+template <size_t Index, class First, class... Rest>
+auto launcher_parameter(void (* /*kernel*/)(First, Rest...)) {
+  if constexpr (Index > 0) {
+    return launcher_parameter<Index - 1>(static_cast<void (*)(Rest...)>(nullptr));
+  } else {
+    using Value = std::decay_t<First>;
+    return std::conditional_t<std::is_scalar_v<Value>, Value, const Value*>{};
+  }
+}
+
+// A library's aclrtlaunch_<kernel> takes the kernel's parameters, but a struct by its address.
+template <auto Kernel, size_t Index>
+using LauncherParameter = decltype(launcher_parameter<Index>(Kernel));
+
 }  // namespace aicsim::api
 
 #define ACLRT_LAUNCH_KERNEL(kernel) aclrtlaunch_##kernel

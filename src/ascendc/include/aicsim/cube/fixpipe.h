@@ -133,14 +133,29 @@ struct FixpipeParams : aicsim::api::FixpipeBursts {
   using FixpipeBursts::FixpipeBursts;
 };
 
+// Both FixpipeParamsArch3510 and FixpipeParams<T> take this struct. Only the latter reads its last two
+// fields.
 struct Nz2NdParams {
   constexpr Nz2NdParams() = default;
   constexpr Nz2NdParams(uint16_t matrices, uint16_t src_stride, uint32_t dst_stride)
       : ndNum(matrices), srcNdStride(src_stride), dstNdStride(dst_stride) {}
+  constexpr Nz2NdParams(bool to_nd, uint16_t matrices, uint16_t src_stride, uint16_t dst_stride,
+                        uint16_t columns)
+      : ndNum(matrices),
+        srcNdStride(src_stride),
+        dstNdStride(dst_stride),
+        nz2ndEn(to_nd),
+        originalNSize(columns) {}
+
+  constexpr operator aicsim::api::FixpipeBursts::ToNd() const {
+    return {nz2ndEn, ndNum, srcNdStride, static_cast<uint16_t>(dstNdStride), originalNSize};
+  }
 
   uint16_t ndNum = 1;
   uint16_t srcNdStride = 0;
   uint32_t dstNdStride = 0;
+  bool nz2ndEn = false;
+  uint16_t originalNSize = 0;
 };
 
 struct Nz2DnParams {

@@ -12,25 +12,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 SOURCE_LANGUAGES = {".asc": "asc", ".cce": "asc", ".cpp": "c++", ".cc": "c++", ".cxx": "c++", ".c": "c"}
-OPTIONS_WITH_VALUE = {
-    "-D",
-    "-U",
-    "-I",
-    "-L",
-    "-l",
-    "-MF",
-    "-MT",
-    "-MQ",
-    "-Xclang",
-    "-Xlinker",
-    "-mllvm",
-    "-z",
-}
-OPTIONS_WITH_VALUE |= {"-include", "-imacros", "-isystem", "-iquote", "-idirafter", "--npu-arch", "--npu-soc"}
+OPTIONS_WITH_VALUE = {"-D", "-U", "-I", "-L", "-l", "-MF", "-MT", "-MQ", "-mllvm", "-z"}
+OPTIONS_WITH_VALUE |= {"-include", "-imacros", "-isystem", "-iquote", "-idirafter"}
+OPTIONS_WITH_VALUE |= {"-Xclang", "-Xlinker", "--npu-arch", "--npu-soc"}
 LINK_OPTIONS = ("-l", "-L", "-Wl,", "-Xlinker", "-z")
 DEVICE_OPTIONS = ("--npu-", "--cce-")
 # This text opens the objects that aicsim writes, which hold a compile command and no machine code.
 OBJECT_MARK = b"aicsim commands"
+
+# The compiler's older options name an architecture, and perhaps the one kind of core to compile for.
+ARCHITECTURES = {"c100": 1001, "m200": 2002, "c220": 2201, "m300": 3002, "c310": 3510}
+KINDS = {"vec": "__vector__", "cube": "__cube__", "VecCore": "__vector__", "CubeCore": "__cube__"}
 
 
 @dataclass
@@ -65,6 +57,20 @@ def parse(words: Iterator[str]) -> CommandLine:
     return line
 
 
+def in_present_options(word: str) -> list[str]:
+    """Returns any word but those older options as it is."""
+    option, _, value = word.partition("=")
+    if option == "--cce-soc-version":
+        return [f"--npu-soc={value}"]
+    if option == "--cce-soc-core-type" and value in KINDS:
+        return [f"-D__global__=__global__ {KINDS[value]}"]
+    name, _, kind = value.removeprefix("dav-").partition("-")
+    if option == "--cce-aicore-arch" and name in ARCHITECTURES:
+        kinds = in_present_options(f"--cce-soc-core-type={kind}") if kind else []
+        return [f"--npu-arch=dav-{ARCHITECTURES[name]}", *kinds]
+    return [word]
+
+
 def holds_commands(word: str) -> bool:
     return word.endswith((".o", ".a")) and Path(word).is_file() and OBJECT_MARK in Path(word).read_bytes()
 
@@ -84,7 +90,8 @@ def compile_natively(aicsim: str, toolkit: Path, words: list[str], line: Command
 
 
 def compile_for_simulation(aicsim: str, line: CommandLine, scratch: Path) -> None:
-    options = [word for option in line.options if option != ["-c"] for word in option]
+    words = [word for option in line.options if option != ["-c"] for word in option]
+    options = [present for word in words for present in in_present_options(word)]
     objects = []
     for number, (source, language) in enumerate(line.sources):
         own_name = line.output or Path(source).with_suffix(".o").name

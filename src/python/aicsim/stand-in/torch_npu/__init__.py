@@ -16,7 +16,7 @@ def _autoload() -> None:
 
 import torch  # noqa: E402
 
-from . import _backend, _findings, npu, utils  # noqa: E402
+from . import _C, _backend, _findings, npu, utils  # noqa: E402, F401
 from ._findings import Launch, launches  # noqa: E402
 
 __all__ = ["Launch", "get_npu_format", "launches", "npu", "npu_format_cast", "utils"]

@@ -29,7 +29,6 @@ def _compile_command(sources: list[Path], output: Path) -> list[str]:
     headers = [pytorch / "include", sysconfig.get_path("include"), PACKAGE / "include"]
     libraries = [pytorch / "lib", _SIMULATOR.parent]
     command = [executable(), "cmake", "clang", "-std=c++20", "-shared", "-fPIC", "-w", "-o", output]
-    command += [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
     command += [f"-I{folder}" for folder in [prefix() / "share/aicsim/include/ascendc", *headers]]
     # The sources are compiled as one, since most of the time goes to PyTorch's headers.
     command += [word for source in sources[1:] for word in ("-include", source)] + sources[:1]
@@ -68,6 +67,9 @@ def _build() -> Path:
         built.write(wanted)
     return library
 
+
+if not torch.compiled_with_cxx11_abi():
+    raise ImportError("aicsim needs a PyTorch with the C++11 ABI, such as 2.7 or later, or conda-forge's")
 
 simulator = ctypes.CDLL(str(_SIMULATOR))
 simulator.aclrtGetSocName.restype = ctypes.c_char_p

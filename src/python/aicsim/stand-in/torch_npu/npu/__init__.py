@@ -76,6 +76,11 @@ def get_device_properties(device: Device = None) -> DeviceProperties:
     )
 
 
+def get_device_limit(device: Device = None) -> dict[str, int]:
+    properties = get_device_properties()
+    return {"cube_core_num": properties.cube_core_num, "vector_core_num": properties.vector_core_num}
+
+
 def mem_get_info(device: Device = None) -> tuple[int, int]:
     free, total = ctypes.c_size_t(), ctypes.c_size_t()
     simulator.aclrtGetMemInfo(0, ctypes.byref(free), ctypes.byref(total))
@@ -110,6 +115,11 @@ def init() -> None:
 
 def is_initialized() -> bool:
     return True
+
+
+def is_current_stream_capturing() -> bool:
+    """The stand-in has no graphs to capture."""
+    return False
 
 
 def is_bf16_supported() -> bool:

@@ -1,14 +1,27 @@
-"""Makes the inputs of an operator's tests."""
+"""Chooses the device and makes the inputs of an operator's tests."""
 
+import unittest
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from .. import npu_format_cast
+from .. import npu, npu_format_cast
 
 _ANY_FORMAT = -1
+
+
+def get_npu_device() -> str:
+    return f"npu:{npu.current_device()}"
+
+
+set_npu_device = get_npu_device  # The one card needs no setting.
+
+
+def SupportedDevices(names: Sequence[str]) -> Any:
+    """Skips a test unless the simulated chip's name starts with one of these, such as Ascend910B."""
+    return unittest.skipUnless(npu.get_device_name().startswith(tuple(names)), f"needs one of {names}")
 
 
 def create_common_tensor(item: Sequence[Any], low: float, high: float) -> tuple[torch.Tensor, torch.Tensor]:

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from torch.utils.cpp_extension import CppExtension
+from torch.utils import cpp_extension
 
 from .._backend import PACKAGE
 
 PYTORCH_NPU_INSTALL_PATH = str(PACKAGE)
+TorchExtension = cpp_extension  # Some builds reach PyTorch's module by this name.
 
 
 def NpuExtension(name: str, sources: list[str], *arguments: Any, **options: Any) -> Any:
@@ -20,4 +21,4 @@ def NpuExtension(name: str, sources: list[str], *arguments: Any, **options: Any)
     }
     for option, values in added.items():
         options[option] = [*options.get(option, []), *map(str, values)]
-    return CppExtension(name, sources, *arguments, **options)
+    return cpp_extension.CppExtension(name, sources, *arguments, **options)

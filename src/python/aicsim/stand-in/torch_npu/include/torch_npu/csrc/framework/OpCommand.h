@@ -5,8 +5,9 @@
 #include <functional>
 #include <string>
 
-#include "torch_npu/csrc/core/npu/NPUFormat.h"
+#include "torch_npu/csrc/core/npu/NPUCachingAllocator.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
+#include "torch_npu/csrc/framework/utils/OpPreparation.h"
 
 namespace at_npu::native {
 

@@ -8,6 +8,7 @@
 #else
 #include "third_party/acl/inc/acl/acl.h"
 #endif
+#include "torch_npu/csrc/core/npu/NPUException.h"
 
 namespace c10_npu {
 

@@ -40,4 +40,11 @@ NPUStream getDefaultNPUStream(c10::DeviceIndex device = -1);
 NPUStream getNPUStreamFromPool(c10::DeviceIndex device = -1);
 void setCurrentNPUStream(NPUStream stream);
 
+inline NPUStream getStreamFromPool(bool /*is_urgent*/ = false, c10::DeviceIndex device = -1) {
+  return getNPUStreamFromPool(device);
+}
+inline aclrtStream getCurrentNPUStreamNoWait(c10::DeviceIndex device = -1) {
+  return getCurrentNPUStream(device);
+}
+
 }  // namespace c10_npu
