@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diag/place.h"
+#include "isa/buffer_labels.h"
 #include "memory/describe.h"
 
 namespace aicsim {
@@ -92,10 +93,13 @@ std::optional<Finding> BufferMap::check(const Access& access, std::string_view a
            other.start.offset + other.size.count > end;
   };
   const bool in_l0 = space == Space::L0a || space == Space::L0b || space == Space::L0c || holds_scales(space);
-  if (!in_l0 || access.start.offset < buffer.start.offset || std::ranges::any_of(buffers_, is_reached))
+  const bool may_count_pairs = buffer.label == kStaticFloat4Tensor && access.end() <= end + buffer.size.count;
+  if (!(in_l0 || may_count_pairs) || access.start.offset < buffer.start.offset ||
+      std::ranges::any_of(buffers_, is_reached))
     return finding;
   finding.severity = Severity::Warning;
-  finding.fix = "nothing lies behind it yet; size the buffer for whole fractals";
+  finding.fix = in_l0 ? "nothing lies behind it yet; size the buffer for whole fractals"
+                      : "nothing lies behind it yet; give the tensor's size in elements, not in pairs";
   return finding;
 }
 

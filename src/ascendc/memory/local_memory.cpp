@@ -8,6 +8,7 @@
 #include "ascendc/memory/reserved_ub.h"
 #include "ascendc/memory/static_arrays.h"
 #include "ascendc/sync/events.h"
+#include "isa/buffer_labels.h"
 
 namespace aicsim::api {
 namespace {
@@ -154,11 +155,23 @@ void begin_allocator(AscendC::Hardware hardware) {
 }
 
 // Placing a tensor takes no cycles, because the vendor's compiler folds the address into a constant.
-LocalView place_tensor(TPosition position, int64_t offset, int64_t bytes) {
+namespace {
+
+LocalView place_labelled(TPosition position, int64_t offset, int64_t bytes, std::string_view label) {
   require_api("LocalTensor.static");
-  LocalView view = declare_buffer(position, offset, {round_up(bytes, kBlockBytes)}, "static tensor");
+  LocalView view = declare_buffer(position, offset, {round_up(bytes, kBlockBytes)}, label);
   view.bytes = bytes;  // The tensor owns whole blocks, but reports the size that it was given.
   return view;
+}
+
+}  // namespace
+
+LocalView place_tensor(TPosition position, int64_t offset, int64_t bytes) {
+  return place_labelled(position, offset, bytes, "static tensor");
+}
+
+LocalView place_float4_tensor(TPosition position, int64_t offset, int64_t bytes) {
+  return place_labelled(position, offset, bytes, kStaticFloat4Tensor);
 }
 
 }  // namespace aicsim::api

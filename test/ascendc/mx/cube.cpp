@@ -200,6 +200,25 @@ TEST_CASE("each mistake with MmadMx has its finding, and its twin has none") {
   }
 }
 
+TEST_CASE("a static tensor of 4-bit floats whose size counts pairs gets a warning, unless that does harm") {
+  const auto severities = [](uint32_t size, uint32_t neighbour) {
+    FullyCheckedRig rig("950pr");
+    uint8_t* gm = rig.upload(std::vector<uint8_t>(512));
+    const auto kernel = [&] {
+      [[maybe_unused]] const LocalTensor<half> other(TPosition::A1, neighbour, 16);
+      DataCopy(LocalTensor<fp4x2_e2m1_t>(TPosition::A1, 0, size), in_gm<fp4x2_e2m1_t>(gm), 1024);
+    };
+    rig.run(kernel, 1, KernelKind::Cube);
+    std::vector<Severity> found;
+    for (const Finding& finding : rig.findings()) found.push_back(finding.severity);
+    return found;
+  };
+  CHECK(severities(1024, 512).empty());
+  CHECK(severities(512, 512) == std::vector{Severity::Warning});
+  CHECK(severities(512, 256) == std::vector{Severity::Error});
+  CHECK(severities(256, 512) == std::vector{Severity::Error});
+}
+
 TEST_CASE("only the 950 has MmadMx") {
   KernelRig rig("a2");
   const Finding finding =

@@ -9,6 +9,7 @@ namespace aicsim::api {
 
 // Declares a buffer at an address of the kernel's choosing.
 LocalView place_tensor(AscendC::TPosition position, int64_t offset, int64_t bytes);
+LocalView place_float4_tensor(AscendC::TPosition position, int64_t offset, int64_t bytes);
 
 void load_element(const LocalView& tensor, uint32_t index, void* value);
 void store_element(const LocalView& tensor, uint32_t index, const void* value);
@@ -57,7 +58,9 @@ class LocalTensor {
       aicsim::api::refuse_lacked(aicsim::api::kLackedType<T>);
   }
   AICSIM_API LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
-      : LocalTensor(aicsim::api::place_tensor(pos, addr, bytes_in(tileSize))) {}
+      : LocalTensor(aicsim::is_float4(aicsim::kDTypeOf<T>)
+                        ? aicsim::api::place_float4_tensor(pos, addr, bytes_in(tileSize))
+                        : aicsim::api::place_tensor(pos, addr, bytes_in(tileSize))) {}
 
   // Places a tensor of a TensorTrait whose shape is known at compile time.
   template <class Trait = T, class = typename Trait::LiteLayoutType>
