@@ -94,6 +94,8 @@ TEST_CASE("each queue orders the two pipes of its data path") {
       {cycle_once<TQue<VECIN, 1>>, KernelKind::Vector, "MTE2", "V"},
       {cycle_once<TQue<VECOUT, 1>>, KernelKind::Vector, "V", "MTE3"},
       {cycle_once<TQueBind<VECIN, VECOUT, 1>>, KernelKind::Vector, "MTE2", "MTE3"},
+      {cycle_once<TQueBind<VECIN, VECCALC, 1>>, KernelKind::Vector, "MTE2", "V"},
+      {cycle_once<TQueBind<VECCALC, VECOUT, 1>>, KernelKind::Vector, "V", "MTE3"},
       {cycle_once<TQue<A1, 1>>, KernelKind::Cube, "MTE2", "MTE1"},
       {cycle_once<TQue<C1, 1>>, KernelKind::Cube, "MTE2", "MTE1"},
       {cycle_once<TQue<B2, 1>>, KernelKind::Cube, "MTE1", "M"},

@@ -89,10 +89,16 @@ QueueSlot* slot_behind(const LocalView& tensor) {
   return index < queue_table().slots.size() ? &queue_table().slots[index] : nullptr;
 }
 
-bool passes_through(QueuePath path) { return path.src == TPosition::VECIN && path.dst == TPosition::VECOUT; }
+// Within UB, VECIN stands for the copy in, VECCALC for the vector pipe, and VECOUT for the copy out.
+bool follows_copy_in(QueuePath path) {
+  return path.src == TPosition::VECIN && (path.dst == TPosition::VECCALC || path.dst == TPosition::VECOUT);
+}
+bool precedes_copy_out(QueuePath path) {
+  return (path.src == TPosition::VECIN || path.src == TPosition::VECCALC) && path.dst == TPosition::VECOUT;
+}
 
 Pipe producer_on(QueuePath path) {
-  if (path.src == TPosition::GM || passes_through(path)) return Pipe::Mte2;
+  if (path.src == TPosition::GM || follows_copy_in(path)) return Pipe::Mte2;
   if (path.src == TPosition::CO1) return Pipe::Cube;
   if (path.dst == TPosition::GM) return Pipe::Vector;
   return Transfer{.dst = {.space = space_of(path.dst)}, .src = {.space = space_of(path.src)}}.pipe();
@@ -100,7 +106,7 @@ Pipe producer_on(QueuePath path) {
 
 Pipe consumer_on(QueuePath path) {
   if (path.src == TPosition::CO1) return space_of(TPosition::CO2) == Space::Ub ? Pipe::Vector : Pipe::Fixpipe;
-  if (path.dst == TPosition::GM || passes_through(path)) return Pipe::Mte3;
+  if (path.dst == TPosition::GM || precedes_copy_out(path)) return Pipe::Mte3;
   switch (space_of(path.dst)) {
     case Space::Ub: return Pipe::Vector;
     case Space::L1: return Pipe::Mte1;
