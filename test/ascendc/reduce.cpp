@@ -126,10 +126,18 @@ Values sum_of_four_repeats(TileBench& b, bool count_form) {
   return b.read(dst);
 }
 
+Values sum_of_nothing(TileBench& b) {
+  const auto dst = b.blank<float>(2);
+  ReduceSum(dst, b.blank<float>(8), b.blank<float>(8), 0);
+  return b.read(dst);
+}
+
 TEST_CASE("ReduceSum adds in each product's order") {
   const auto counted = [](TileBench& b) { return sum_of_four_repeats(b, true); };
   check_cases({
       {"in order, or lane by lane", {"a2", "950pr"}, counted, {2048, kBlank}},
+      {"a sum of nothing", {"950pr"}, sum_of_nothing, {0, kBlank}},
+      {"no call at all", {"a2"}, sum_of_nothing, {kBlank, kBlank}},
       {"as a tree", {"310p"}, counted, {2050, kBlank}},
       {"the masked form is a tree",
        kEveryProduct,

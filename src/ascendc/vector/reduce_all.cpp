@@ -71,6 +71,12 @@ void sum_folded(const Reduction& all) {
   all.round(all.dst, total, one_repeat);
 }
 
+void sum_nothing(const Reduction& all) {
+  const VectorOperand result{all.dst, all.src.type};
+  core().port.issue(Lanewise{
+      Lanes::counted(1, all.lanes.width), result, {result, result}, {SourceKind::Immediate}, LaneOp::Move});
+}
+
 void sum(const Reduction& all, bool count_form) {
   const Features& features = core().product.features;
   if (count_form && features.sum_accumulates) return sum_in_order(all);
@@ -188,6 +194,8 @@ void reduce_all(ReduceType type, const LocalView& dst, const LocalView& src, con
   if (!ignores_buffer) all.work = ub_address(api, "sharedTmpBuffer", work);
   if (all.lanes.repeats == 0) {
     check_empty_call(api);
+    if (count_form && type == ReduceType::SUM && core().product.features.empty_call_may_write)
+      return sum_nothing(all);
     return core().port.charge_call();
   }
   if (ignores_buffer) all.work = own_work_area(all, work, work_bytes(all, with_index));
