@@ -105,7 +105,6 @@ std::optional<double> converted(const NamedCast& cast, double value) {
     below = above == value ? value : *std::prev(next);
     is_below_even = from_double(cast.to, below) % 2 == 0;
   }
-  if (has_suffix(cast, "rh") && above != below) return std::nullopt;
   const double excess = (value - below) - (above - value);
   const bool goes_up = has_suffix(cast, "rd")    ? false
                        : has_suffix(cast, "ru")  ? true
@@ -142,6 +141,7 @@ double input_of(const NamedCast& cast, int64_t index) {
 TEST_CASE("each conversion between registers rounds, saturates and places its lanes as its name says") {
   CBench bench("950pr");
   for (const NamedCast& cast : named_casts()) {
+    if (has_suffix(cast, "rh")) continue;
     INFO(cast.name);
     std::vector<uint8_t> bytes(256);
     for (int64_t lane = 0; lane < 2048 / bits_of(cast.from); ++lane)
@@ -149,7 +149,8 @@ TEST_CASE("each conversion between registers rounds, saturates and places its la
     bench.run([&] {
       auto* in = bench.ub<uint8_t>({bytes.begin(), bytes.end()});
       auto* out = bench.blank<uint8_t>(256);
-      asc_set_ctrl(asc_get_ctrl() & ~(uint64_t{1} << 60));  // Each call decides whether it saturates.
+      const uint64_t control = asc_get_ctrl();
+      asc_set_ctrl(control & ~(uint64_t{1} << 60));  // Each call decides whether it saturates.
       __VEC_SCOPE__ {
         vector_uint8_t src, dst;
         const vector_bool all = asc_create_mask_b8(PAT_ALL);
@@ -158,6 +159,7 @@ TEST_CASE("each conversion between registers rounds, saturates and places its la
         asc_storealign(out, dst, all);
       }
       std::ranges::copy(CBench::settled(out, 256), bytes.begin());
+      asc_set_ctrl(control);
     });
 
     // 4-bit elements move in pairs.
@@ -178,6 +180,22 @@ TEST_CASE("each conversion between registers rounds, saturates and places its la
       actual.push_back(read_double(cast.to, bytes.data(), widens ? lane : narrow_lane));
     }
     CHECK(actual == expected);
+  }
+}
+
+TEST_CASE("the conversions with hybrid rounding are unsupported") {
+  for (const NamedCast& cast : named_casts()) {
+    if (!has_suffix(cast, "rh")) continue;
+    const Finding finding = fault_of([&] {
+      CBench("950pr").launch([&] {
+        __VEC_SCOPE__ {
+          vector_uint8_t lanes;
+          cast.call(lanes, lanes, asc_create_mask_b8(PAT_ALL));
+        }
+      });
+    });
+    CHECK(finding.kind == FindingKind::Unsupported);
+    CHECK_THAT(finding.message, contains(cast.name));
   }
 }
 

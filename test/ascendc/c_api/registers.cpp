@@ -159,8 +159,7 @@ TEST_CASE("the C API's masks") {
       MASK(int16_t, i >= 64 && i < 72, asc_pack_v2(p, asc_create_mask_b32(PAT_VL8))),
       MASK(int32_t, i % 3 == 0, asc_unpack_lower(p, asc_create_mask_b16(PAT_M3))),
       MASK(int32_t, (i + 64) % 3 == 0, asc_unpack_upper(p, asc_create_mask_b16(PAT_M3))),
-      LANES(uint32_t, uint32_t, lane_number, right_at, (6 + i / 32) >> i % 32 & 1, asc_copy(p, x, 3); asc_duplicate_scalar(d, 1, p)),
-      MASK(int16_t, true, p = asc_get_mask_spr_b16()), MASK(int32_t, true, p = asc_get_mask_spr_b32())});
+      LANES(uint32_t, uint32_t, lane_number, right_at, (6 + i / 32) >> i % 32 & 1, asc_copy(p, x, 3); asc_duplicate_scalar(d, 1, p))});
 #undef WIDTH
 #undef FIRST
 #undef COMPARISON
@@ -314,7 +313,7 @@ TEST_CASE("the C API's unaligned and indexed loads and stores") {
       SQUEEZED(asc_squeeze_with_status), SQUEEZED(asc_squeeze_v2),
       LOADED(int32_t, 3 * i, INDICES(3); asc_gather(x, in, index, all)),
       LOADED(int32_t, i / 8 * 16 + i % 8, INDICES(64); asc_gather_datablock(x, in, index)),
-      LOADED(int32_t, i < 32 ? i / 8 * 16 + i % 8 : 0, INDICES(64); asc_gather_datablock(x, in, index, asc_create_mask_b32(PAT_H))),
+      LOADED(int32_t, i < 32 ? i / 8 * 16 + i % 8 : 0, INDICES(64); asc_gather_datablock(x, in, index, asc_create_mask_b32(PAT_VL4))),
       MOVES(int32_t, i % 2 == 0 ? 64 + i / 2 : 7, INDICES(2); asc_scatter(out, y, index, all)),
       MOVES(int32_t, i % 2 == 0 ? 64 + i / 2 : 7, INDICES(2); asc_scatter(y, out, index, all)),
       MOVES(float, i % 64, asc_storealign(out, x, all); asc_mem_bar(SS_ALL); asc_mem_bar(VST_VLD); asc_loadalign(y, out);
@@ -323,6 +322,25 @@ TEST_CASE("the C API's unaligned and indexed loads and stores") {
 #undef SQUEEZED
 }
 // clang-format on
+
+TEST_CASE("the C API copies the vector unit's mask to a register, with one bit for each lane") {
+  const auto shown = []<class T>(CBench& bench, T one, vector_bool (*copy_mask)()) {
+    T* out = bench.blank<T>(kLanes<T>);
+    AscendC::SetVectorMask<T>(0, 0b1101);
+    __VEC_SCOPE__ {
+      Register<T> lanes;
+      asc_duplicate_scalar(lanes, one, copy_mask());
+      asc_storealign(out, lanes, asc_create_mask_b8(PAT_ALL));
+    }
+    AscendC::ResetMask();
+    return CBench::settled(out, 5);
+  };
+  CBench bench("950pr");
+  bench.run([&] {
+    CHECK(shown(bench, int16_t{1}, asc_get_mask_spr_b16) == Numbers{1, 0, 1, 1, 0});
+    CHECK(shown(bench, int32_t{1}, asc_get_mask_spr_b32) == Numbers{1, 0, 1, 1, 0});
+  });
+}
 
 TEST_CASE("the C API reads how many bytes it has squeezed") {
   CBench bench("950pr");

@@ -156,7 +156,7 @@ TEST_CASE("the C API's registers give back what was set, and CTRL decides what a
                                      asc_get_arch_ver(version);
                                      AscendC::GetArchVersion(in_cpp);
                                      const int64_t start = asc_get_system_cycle();
-                                     AscendC::Nop<1000>();
+                                     asc_sync();
                                      return listed(version == in_cpp, asc_get_system_cycle() > start,
                                                    asc_get_icache_preload_status());
                                    },
