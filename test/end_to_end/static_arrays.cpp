@@ -53,7 +53,7 @@ TEST_CASE("on a 950, buffers follow all of a kernel's static arrays, and finding
 }
 
 constexpr std::string_view kInLoops = R"(#include "c_api/asc_simd.h"
-__simd_vf__ inline void number_rows(__ubuf__ int32_t* rows, uint16_t outer, uint16_t inner) {
+__no_simd_vf_fusion__ __simd_vf__ inline void number_rows(__ubuf__ int32_t* rows, uint16_t outer, uint16_t inner) {
   vector_int32_t number;
   for (uint16_t i = 0; i < outer; ++i) {
     for (uint16_t j = 0; j < inner; ++j) {

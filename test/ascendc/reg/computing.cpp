@@ -182,6 +182,16 @@ void convert(From* in, To* out) {
   store_all(out, result);
 }
 
+TEST_CASE("the toolkit's ready-made traits take the first slot, and round ties to even") {
+  const auto tie = [](int i) { return 2049. + 2 * i; };  // Halves of this size are 2 apart.
+  const auto to_even = [](int i) { return i % 2 == 0 ? 2048 + (i / 2 + 1) / 2 * 4 : 0; };
+  check_function<half, float>(mixed, convert<half, float, AscendC::layoutZMrgZ>, 64,
+                              [](int i) { return mixed(2 * i); });
+  check_function<float, half>(tie, convert<float, half, AscendC::layoutZMrgZRndR>, 128, to_even);
+  check_function<float, half>(tie, convert<float, half, AscendC::layoutZSatSMrgZRndR>, 128, to_even);
+  check_function<float, half>(tie, convert<float, half, AscendC::LayoutZMrgZRndRSatNS>, 128, to_even);
+}
+
 TEST_CASE("a Cast takes or fills the slot of each lane that its layout names") {
   using enum RegLayout;
   const auto quarters = [](int i) { return mixed(i) * 1.25; };

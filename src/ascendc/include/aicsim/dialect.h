@@ -27,6 +27,7 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __kfc_workspace__
+#define __no_simd_vf_fusion__  // aicsim never fuses the vector functions that a kernel writes itself.
 
 // On a pointer, an address-space qualifier comes to nothing, because aicsim tells the memory from the value
 // or from the call. Those that expand to themselves can also declare an array in on-chip memory, which the

@@ -9,6 +9,7 @@
 #include "aicsim/reg/memory.h"
 #include "aicsim/reg/older_names.h"
 #include "aicsim/reg/rearrange.h"
+#include "aicsim/toolkit/cast_traits.h"
 
 template <class T, class U>
 AICSIM_API aicsim::api::reg::IfVector<U> asc_dump_reg(const U& input, uint32_t desc, uint32_t dump_size) {
