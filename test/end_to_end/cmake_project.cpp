@@ -145,6 +145,19 @@ TEST_CASE("a CMake project's ASC sources get NDEBUG in the build types that give
   CHECK(workspace.read("types") == "RELEASE RELWITHDEBINFO MINSIZEREL ");
 }
 
+TEST_CASE("a CMake project that needs the AI CPU is refused by name") {
+  Workspace workspace;
+  workspace.write("CMakeLists.txt", R"(
+    cmake_minimum_required(VERSION 3.16)
+    find_package(ASC REQUIRED)
+    find_package(AICPU REQUIRED)
+    project(sample LANGUAGES ASC AICPU))");
+  const auto outcome = workspace.shell(
+      fmt::format("'{}' -B build -DCMAKE_PREFIX_PATH='{}' 2>&1", AICSIM_CMAKE, build_folder().string()));
+  CHECK(outcome.status != 0);
+  CHECK_THAT(outcome.output, contains("aicsim does not model AI CPU kernels [unsupported]"));
+}
+
 TEST_CASE("a CMake project's ASC sources get the standard that it or their target asks for") {
   Workspace workspace;
   workspace.write("k.asc", "");

@@ -32,6 +32,14 @@ TEST_CASE("a name of the toolkit that aicsim lacks is unsupported, and a misspel
             "aicsim does not provide the vendor's header impl/dav_c220/kernel_operator_new_impl.h"},
            {"void f() { set_nd_para(0); }",
             "set_nd_para: aicsim does not provide this part of the vendor's toolkit"},
+           {"void f(float* c, half* a) { mad(c, a, a, 16, 16, 16); }",
+            "mad: aicsim does not model the compiler's cube intrinsics"},
+           {"void f(vector_f32 x, float* p) { vlds(x, (p), 0, NORM); }",
+            "vlds: aicsim does not model the compiler's register intrinsics"},
+           {"#include \"acl/acl_rt_compile.h\"",
+            "aicsim does not provide the vendor's header acl/acl_rt_compile.h: it does not model run-time "
+            "compilation"},
+           {"void f(half* p) { vconv_f162f32(mine, p); }", nullptr},
            {"int x = AscendC::NEWER_CONSTANT;",
             "AscendC::NEWER_CONSTANT: aicsim does not provide this part of the vendor's toolkit, if the name "
             "is right"},

@@ -185,6 +185,20 @@ std::string lack_of(std::string_view name, std::string_view feature, bool is_doc
                      is_documented ? "Ascend C" : "the vendor's toolkit");
 }
 
+// Of `vlds(x, p, 0, NORM)`, clang reports only NORM. This explains the function around such an argument, if
+// it is an intrinsic or another listed name that nothing declares.
+std::optional<std::string> explain_function_around(size_t argument, const CompiledText& text) {
+  size_t open = argument;
+  while (open > 0 && (text.at(open) != "(" || text.closing(open) < argument)) {
+    if (text.is_any(--open, {";", "{", "}"})) return std::nullopt;
+  }
+  if (!text.is_word(open - 1) || text.is_any(open - 2, {".", "->", "::"})) return std::nullopt;
+  for (size_t i = 0; i + 1 < open; ++i) {
+    if (text.at(i) == text.at(open - 1) && text.at(i + 1) == "(") return std::nullopt;
+  }
+  return explain_missing_symbol(std::string(text.at(open - 1)));
+}
+
 }  // namespace
 
 std::optional<std::string> explain_missing_name(const ClangError& error, const CompiledText& text) {
@@ -209,7 +223,10 @@ std::optional<std::string> explain_missing_name(const ClangError& error, const C
   const std::string_view scope = is_scoped ? toolkit_scope_of(error, token, text) : "";
   const bool looks_like_toolkit =
       !is_scoped && (known.has_toolkit_prefix(name) || may_be_toolkit_call(token, text));
-  if (!feature && scope.empty() && !looks_like_toolkit) return std::nullopt;
+  if (!feature && scope.empty() && !looks_like_toolkit) {
+    const bool is_undeclared = error.text.find("undeclared identifier") != std::string::npos;
+    return is_undeclared ? explain_function_around(token, text) : std::nullopt;
+  }
 
   // If our headers have the name, the user has misused it or left out its namespace or header. There are two
   // exceptions. A name of an unmodelled feature is only a placeholder in our headers. And the host API's

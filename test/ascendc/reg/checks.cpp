@@ -319,6 +319,8 @@ TEST_CASE("a register call that no chip could run ends the run, and says why") {
   check(OutOfBounds, "which holds 262144 bytes", [](float* x) { store_all(x + 65536, loaded(x)); });
   check(OutOfBounds, "Reg::Scatter writes",
         [](float* x) { Scatter(x, loaded(x), counting_from(1 << 20), CreateMask<float>()); });
+  check(Unsupported, "the intrinsic vadd on registers",
+        [&](float*) { vadd(value, value, value, CreateMask<float>(), MODE_ZEROING); });
   check(NotOnProduct, "Reg::Exp does not take int32_t", [](float*) {
     RegTensor<int32_t> whole;
     Exp(whole, whole, CreateMask<float>());

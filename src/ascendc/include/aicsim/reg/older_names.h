@@ -2,6 +2,7 @@
 // kernels that use registers need one.
 #pragma once
 
+#include "aicsim/core/constraint.h"
 #include "aicsim/reg/arithmetic.h"
 #include "aicsim/reg/masks.h"
 #include "aicsim/reg/memory.h"
@@ -121,3 +122,23 @@ AICSIM_API void vdup(AscendC::Reg::RegTensor<T>& dst, Scalar scalar, const vecto
                      aicsim::api::reg::MergeKind<mode> /*mode*/) {
   AscendC::Reg::Duplicate<T, mode>(dst, scalar, mask);
 }
+
+// aicsim has these intrinsics on pointers, so without a form on registers such a call would be a compile
+// error.
+#define AICSIM_LACKED_ON_REGISTERS(name)                                         \
+  template <class Register, class... Rest, class = decltype(Register::kElement)> \
+  AICSIM_API void name(Register& /*dst*/, const Rest&... /*rest*/) {             \
+    aicsim::api::refuse_lacked("the intrinsic " #name " on registers");          \
+  }
+// clang-format off
+AICSIM_LACKED_ON_REGISTERS(vabs) AICSIM_LACKED_ON_REGISTERS(vadd) AICSIM_LACKED_ON_REGISTERS(vadds)
+AICSIM_LACKED_ON_REGISTERS(vand) AICSIM_LACKED_ON_REGISTERS(vcadd) AICSIM_LACKED_ON_REGISTERS(vcmax)
+AICSIM_LACKED_ON_REGISTERS(vcmin) AICSIM_LACKED_ON_REGISTERS(vcmp_eq) AICSIM_LACKED_ON_REGISTERS(vcmp_ge)
+AICSIM_LACKED_ON_REGISTERS(vcmp_gt) AICSIM_LACKED_ON_REGISTERS(vcmp_le) AICSIM_LACKED_ON_REGISTERS(vcmp_lt)
+AICSIM_LACKED_ON_REGISTERS(vcmp_ne) AICSIM_LACKED_ON_REGISTERS(vdiv) AICSIM_LACKED_ON_REGISTERS(vexp)
+AICSIM_LACKED_ON_REGISTERS(vln) AICSIM_LACKED_ON_REGISTERS(vmax) AICSIM_LACKED_ON_REGISTERS(vmaxs)
+AICSIM_LACKED_ON_REGISTERS(vmin) AICSIM_LACKED_ON_REGISTERS(vmins) AICSIM_LACKED_ON_REGISTERS(vmul)
+AICSIM_LACKED_ON_REGISTERS(vmuls) AICSIM_LACKED_ON_REGISTERS(vor) AICSIM_LACKED_ON_REGISTERS(vrelu)
+AICSIM_LACKED_ON_REGISTERS(vsel) AICSIM_LACKED_ON_REGISTERS(vsqrt) AICSIM_LACKED_ON_REGISTERS(vsub)
+// clang-format on
+#undef AICSIM_LACKED_ON_REGISTERS
