@@ -33,6 +33,7 @@ void execute(const LoadFractals& load, CoreMemory& memory);
 void execute(const LoadWindows& load, CoreMemory& memory);
 void execute(const CubeMultiply& instr, CoreMemory& memory);
 void execute(const CubeStore& store, CoreMemory& memory);
+inline void execute(const ThreadBlock& /*block*/, CoreMemory& /*memory*/) {}  // Its threads have run already.
 inline void execute(const TilingLoad& /*load*/, CoreMemory& /*memory*/) {}
 inline void execute(const Spoil& /*spoil*/, CoreMemory& /*memory*/) {}
 inline void execute(const ClearUnitFlags& /*clear*/, CoreMemory& /*memory*/) {}

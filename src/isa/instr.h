@@ -17,6 +17,7 @@
 #include "isa/reduce.h"
 #include "isa/reg/vector_function.h"
 #include "isa/select.h"
+#include "isa/simt/thread_block.h"
 #include "isa/sort.h"
 #include "isa/spoil.h"
 #include "isa/sync.h"
@@ -37,7 +38,7 @@ using Instr = InstrVariant<
     CompareLanes, SelectLanes, MoveCompareMask,
     CompactLanes, GatherLanes, GatherBlocks, SpreadToBlocks, ScatterLanes,
     TransposeBlocks, ShuffleLanes, SortRecords, SortProposals, MergeRecords,
-    ReduceLanes, Spoil, VectorFunction,
+    ReduceLanes, Spoil, VectorFunction, ThreadBlock,
     NdToNz, LoadFractals, LoadWindows, CubeMultiply, CubeStore, ClearUnitFlags,
     Transfer, NdCopy, UncachedAccess, TilingLoad>;
 // clang-format on

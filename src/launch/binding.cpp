@@ -145,8 +145,8 @@ std::vector<const void*> BoundArguments::values() const {
   return pointers;
 }
 
-void BoundArguments::launch(Module& module, int64_t blocks, bool is_warm) const {
-  module.launch_entry(blocks, values(), is_warm ? [this] { fill(); } : std::function<void()>());
+void BoundArguments::launch(Module& module, int64_t blocks, bool is_warm, const SimtLaunch& simt) const {
+  module.launch_entry(blocks, values(), is_warm ? [this] { fill(); } : std::function<void()>(), simt);
 }
 
 void BoundArguments::collect_results() const {

@@ -29,7 +29,7 @@ class BoundArguments {
   [[nodiscard]] std::span<const api::TypedArray> typed_arrays() const { return typed_arrays_; }
 
   // Launches the module's entry kernel on these arguments. A warm launch is timed as a repeated one.
-  void launch(Module& module, int64_t blocks, bool is_warm) const;
+  void launch(Module& module, int64_t blocks, bool is_warm, const SimtLaunch& simt = {}) const;
 
   // Compares the tensors that have "expect", saves those that have "save", and writes a caller's arrays
   // back. The kernel must have run.

@@ -27,6 +27,18 @@ void check_count(const JsonNode& document, size_t given, const std::vector<Param
                   signature_text(document.at("kernel").string(), parameters)));
 }
 
+SimtLaunch parse_simt(const JsonNode& document) {
+  SimtLaunch simt;
+  if (const auto bytes = document.find("dynamic_ub")) simt.dynamic_ub = Bytes{bytes->integer(0, INT32_MAX)};
+  const std::optional<JsonNode> threads = document.find("threads");
+  if (!threads) return simt;
+  const std::vector<JsonNode> sizes = threads->is_list() ? threads->list() : std::vector{*threads};
+  simt.threads = {1, 1, 1};
+  if (sizes.empty() || sizes.size() > simt.threads->size()) threads->fail("expected one to three numbers");
+  for (size_t i = 0; i < sizes.size(); ++i) simt.threads->at(i) = sizes[i].integer(1, INT32_MAX);
+  return simt;
+}
+
 }  // namespace
 
 LaunchFile::LaunchFile(JsonNode document, const fs::path& file, const std::vector<std::string>& defines,
@@ -34,7 +46,7 @@ LaunchFile::LaunchFile(JsonNode document, const fs::path& file, const std::vecto
     : document_(std::move(document)) {
   document_.require_format(kLaunchFileFormat);
   document_.allow_only({"format", "source", "kernel", "blocks", "args", "defines", "include", "auto_sync",
-                        "product", "kind", "warm"});
+                        "product", "kind", "warm", "threads", "dynamic_ub"});
   std::vector<std::string> all_defines = collect_defines(document_, defines);
   document_ = substitute_defines(document_, all_defines, file.string());
 
@@ -45,6 +57,8 @@ LaunchFile::LaunchFile(JsonNode document, const fs::path& file, const std::vecto
   request_.defines = std::move(all_defines);
   if (request_.inputs.empty()) document_.at("source").fail("names no file");
   blocks_ = document_.at("blocks").integer(1, kMostBlocks);
+  simt_ = parse_simt(document_);
+  if (simt_.threads) request_.defines.emplace_back("AICSIM_SIMT_KERNELS");  // as --enable-simt does
   is_warm_ = parse_warm(document_) || warm;
   if (const auto list = document_.find("args"))
     arguments_ = parse_arguments(list->list(), file, request_.inputs);
@@ -55,7 +69,7 @@ void LaunchFile::run(const BuiltPlugin& built, Module& module, Device& device) c
   const std::vector<Parameter> parameters = debug_info.parameters_of(module.entry_offset());
   check_count(document_, arguments_.size(), parameters);
   BoundArguments arguments(arguments_, parameters, debug_info, device);
-  arguments.launch(module, blocks_, is_warm_);
+  arguments.launch(module, blocks_, is_warm_, simt_);
   if (!device.options().is_timing_only()) arguments.collect_results();
 }
 

@@ -30,6 +30,7 @@ class LaunchFile {
   JsonNode document_;
   BuildRequest request_;
   int64_t blocks_ = 0;
+  SimtLaunch simt_;
   bool is_warm_ = false;
   std::vector<Argument> arguments_;
 };

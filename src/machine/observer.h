@@ -18,6 +18,7 @@ namespace aicsim {
 
 struct HostAction;
 struct StaticAccess;
+struct WarpStep;
 
 // How an observer of `on_scalar_access` or `on_scalar_work` wants to hear of a loop of scalar code. For
 // speed, the machine merges evenly spaced accesses to UB from one source line into a "run". It announces a
@@ -70,6 +71,7 @@ class Observer {
   virtual void on_scalar_run(const ScalarAccess& /*accesses*/) {}
   virtual void on_cache_flush(const CacheFlush& /*flush*/) {}
   virtual void on_static_access(const StaticAccess& /*access*/) {}
+  virtual void on_warp_step(const WarpStep& /*step*/) {}
 
   virtual void on_host_action(const HostAction& /*action*/) {}
   virtual void on_host_access(const HostAccess& /*access*/) {}
@@ -105,6 +107,7 @@ constexpr void for_each_hook(Visit visit) {
   AICSIM_HOOK(on_scalar_run);
   AICSIM_HOOK(on_cache_flush);
   AICSIM_HOOK(on_static_access);
+  AICSIM_HOOK(on_warp_step);
   AICSIM_HOOK(on_host_action);
   AICSIM_HOOK(on_host_access);
   AICSIM_HOOK(on_freed);

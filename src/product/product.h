@@ -187,6 +187,28 @@ struct RegisterFigures {
   double divide_cycles_per_bit = 0;  // The vendor's routine that divides a register of integers.
 };
 
+// The vector unit as it runs SIMT threads. machine/simt/warp_timer.h has the model.
+struct SimtFigures {
+  int schedulers = 0;
+  Bytes least_cache;  // A launch fails if UB leaves less than this for the data cache.
+  Bytes most_cache;
+  Bytes stack;                       // Each thread has this much by default.
+  Cycles start;                      // Starting a block.
+  double warp_start_cycles = 0;      // Each warp starts this long after the one before it.
+  double operation_cycles = 0;       // A scheduler issues an operation of a warp in this time.
+  double operation_latency = 0;      // One warp's operations follow one another at this distance.
+  double slow_operation_cycles = 0;  // A division, a square root or a call such as expf.
+  Cycles barrier;
+  Cycles hit_latency;           // Of UB, the data cache and a shuffle.
+  double bank_pass_cycles = 0;  // One turn of UB's banks.
+  double sector_cycles = 0;     // Looking a sector up in the data cache.
+  double fill_cycles = 0;       // The port to L2 reads a sector in this time.
+  double write_cycles = 0;      // It writes one in this time.
+  double ub_atomic_cycles = 0;  // Each lane's turn at a subbank.
+  Cycles atomic;                // Each lane's turn at a sector of GM.
+  Cycles atomic_with_result;    // The same, if the thread uses the old value.
+};
+
 struct SyncFigures {
   int flag_ids = 0;  // Each pair of pipes has this many event ids.
   Cycles flag_latency;
@@ -236,6 +258,7 @@ struct Product {
   VectorFigures vector;
   RegisterFigures registers;
   SyncFigures sync;
+  SimtFigures simt;
   double launch_us = 0;           // A launch takes this long beyond its cores' time.
   double launch_us_per_core = 0;  // Each core after the first adds this to a launch.
   double launch_cold_us = 0;      // A kernel's first launch adds this, as no code or page is cached yet.

@@ -25,7 +25,11 @@ class CallSites {
   // A hash of the return addresses, the fingerprint, indexes a cache of sites. Without that cache, the
   // `scalar` row of tools/bench takes 3.1 times as long, and the `instructions` row 1.09 times.
   [[gnu::always_inline]] SiteId of_caller(const void* outermost) {
-    const auto* innermost = static_cast<const Frame*>(__builtin_frame_address(0));
+    return of_frame(__builtin_frame_address(0), outermost);
+  }
+  // The same for a frame of any stack, such as that of a suspended fiber.
+  [[gnu::always_inline]] SiteId of_frame(const void* frame, const void* outermost) {
+    const auto* innermost = static_cast<const Frame*>(frame);
     uint64_t fingerprint = 0;
     walk(innermost, outermost,
          [&](uintptr_t address) { fingerprint = (std::rotl(fingerprint, 32) ^ address) * kGoldenRatio; });

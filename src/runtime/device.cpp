@@ -8,6 +8,7 @@
 #include "machine/machine.h"
 #include "runtime/kernel_thread.h"
 #include "runtime/scoped_value.h"
+#include "runtime/simt/block_threads.h"
 
 namespace aicsim {
 
@@ -49,10 +50,15 @@ std::optional<StopPoint> Device::stop_point() const {
 InstrRef Device::kernel_access() {
   // An interrupt stops a kernel when that kernel next waits, but a loop on a static variable never does.
   if (state_->host.is_interrupted) abandon_kernel();
+  if (BlockThreads* threads = state_->host.running_threads) threads->port().refuse();
   return state_->host.running->scalar_ref();
 }
 
-void Device::abandon_kernel() { state_->host.running->abandon(); }
+void Device::abandon_kernel() {
+  if (state_->host.running_threads != nullptr) state_->host.running_threads->abandon();
+  state_->host.running->abandon();
+}
+
 void Device::interrupt() { state_->host.is_interrupted = true; }
 void Device::clear_interrupt() { state_->host.is_interrupted = false; }
 
@@ -203,6 +209,12 @@ bool Device::free(const void* pointer) {
 
 void Device::raw_access(const volatile void* pointer, size_t size, AccessKind kind) {
   if (size == 0) return;
+  if (BlockThreads* threads = state_->host.running_threads) {
+    threads->port().fail(
+        {.kind = FindingKind::Unsupported,
+         .message = "a thread accesses memory in a function that is not compiled as SIMT code",
+         .fix = "declare it __simt_callee__, or compile its source with --enable-simt"});
+  }
   if (KernelThread* thread = state_->host.running) return thread->raw_access(pointer, size, kind);
   throw Fault(at_host_line(
       {.kind = FindingKind::OutOfBounds,

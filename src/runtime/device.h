@@ -12,6 +12,7 @@
 #include "machine/observer.h"
 #include "memory/device_memory.h"
 #include "runtime/address_range.h"
+#include "runtime/simt/simt_launch.h"
 
 namespace aicsim {
 
@@ -50,6 +51,7 @@ struct KernelLaunch {
   const void* code = nullptr;  // Tells kernels of one name apart, such as a template's instantiations.
   bool prints = true;          // If false, the text of the kernel's printf and DumpTensor is dropped.
   bool vf_fusion = true;       // The kernel was not built with --cce-simd-vf-fusion=false.
+  SimtLaunch simt;
 };
 
 // An Observer only listens. A LaunchHook is called at the moments when it may take the process over, to fork

@@ -23,7 +23,14 @@ struct BorrowedStack {
 
 FiberStack::FiberStack() : context_(context::protected_fixedsize_stack(kStackBytes).allocate()) {}
 
-FiberStack::~FiberStack() { context::protected_fixedsize_stack(kStackBytes).deallocate(context_); }
+FiberStack::FiberStack(std::span<std::byte> memory) : is_borrowed_(true) {
+  context_.sp = memory.data() + memory.size();
+  context_.size = memory.size();
+}
+
+FiberStack::~FiberStack() {
+  if (!is_borrowed_) context::protected_fixedsize_stack(kStackBytes).deallocate(context_);
+}
 
 Fiber::Fiber(const FiberStack& stack, std::function<void()> body)
     : body_(std::move(body)),

@@ -4,6 +4,7 @@
 #include <boost/context/fiber.hpp>
 #include <exception>
 #include <functional>
+#include <span>
 
 #include "runtime/fiber_annotations.h"
 
@@ -13,6 +14,8 @@ namespace aicsim {
 class FiberStack {
  public:
   FiberStack();
+  // Borrows the memory, and has no guard page.
+  explicit FiberStack(std::span<std::byte> memory);
   ~FiberStack();
   FiberStack(const FiberStack&) = delete;
   FiberStack& operator=(const FiberStack&) = delete;
@@ -21,6 +24,7 @@ class FiberStack {
 
  private:
   boost::context::stack_context context_;
+  bool is_borrowed_ = false;
 };
 
 // A fiber destroyed while suspended is abandoned, not unwound: the destructors of a kernel that met a fault

@@ -22,6 +22,7 @@ struct LaunchConfiguration {
   bool is_batch_mode = false;
   SiteId site = SiteId::Unknown;
   bool launched = false;
+  SimtLaunch simt;
 };
 
 // While a HostThread lives, the thread that made it runs the code of one module.

@@ -64,7 +64,8 @@ void run_on_device(HostThread& thread, const KernelCall& call, const LaunchConfi
                             .block_locals = &locals,
                             .tables = &module.tables,
                             .code = reinterpret_cast<const void*>(call.on_vector_core),
-                            .vf_fusion = module.vf_fusion};
+                            .vf_fusion = module.vf_fusion,
+                            .simt = configuration.simt};
   if (thread.restore_inputs) return launch_warm(module, launch, thread.restore_inputs);
   module.host.device.launch(launch);
 }

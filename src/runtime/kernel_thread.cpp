@@ -32,6 +32,8 @@ Fault interruption() { return Fault(FindingKind::Crash, "a signal ended the laun
 KernelThread::KernelThread(KernelHost& host, Core& core, const FiberStack& stack, const KernelLaunch& launch)
     : host_(host),
       core_(core),
+      launch_(launch),
+      stack_(stack),
       block_locals_(launch.block_locals),
       tables_(launch.tables),
       table_range_(tables_ != nullptr ? tables_->range() : AddressRange{}),

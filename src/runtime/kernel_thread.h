@@ -16,7 +16,9 @@
 
 namespace aicsim {
 
+class BlockThreads;
 class KernelThread;
+class LanePool;
 
 // What all the KernelThreads of one device share.
 struct KernelHost {
@@ -31,6 +33,8 @@ struct KernelHost {
   std::vector<SiteId> last_sites = std::vector<SiteId>(Topology(product.cores).size());  // by core
   // The GM that library calls work in: an area for each core and, under nullopt, an area shared by all.
   std::map<std::optional<CoreId>, Address> library_gm;
+  std::shared_ptr<LanePool> lanes;  // for SIMT threads; it is made on first use
+  BlockThreads* running_threads = nullptr;
 };
 
 // Returns the Fault that ends a launch after a crash or a timeout. Whoever saw the signal reports the cause.
@@ -92,6 +96,15 @@ class KernelThread final : public CorePort, public BlockCode {
   // Identifies the scalar access that the kernel is making, without its source line.
   [[nodiscard]] InstrRef scalar_ref() const { return core_.scalar_ref(SiteId::Unknown); }
 
+  // A block of SIMT threads that the kernel issues needs these.
+  [[nodiscard]] KernelHost& host() const { return host_; }
+  [[nodiscard]] Core& core() const { return core_; }
+  [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
+  [[nodiscard]] AddressRange stack() const {
+    const auto top = reinterpret_cast<uintptr_t>(stack_.context().sp);
+    return {top - stack_.context().size, top};
+  }
+
   // Leaves the kernel's frames and ends its block with interruption(). A signal handler may call it.
   [[noreturn]] void abandon() { std::longjmp(way_out_, 1); }
 
@@ -119,6 +132,8 @@ class KernelThread final : public CorePort, public BlockCode {
 
   KernelHost& host_;
   Core& core_;
+  const KernelLaunch& launch_;
+  const FiberStack& stack_;
   BlockLocals* block_locals_;
   KernelTables* tables_;
   AddressRange table_range_;

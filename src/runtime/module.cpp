@@ -127,13 +127,14 @@ std::vector<size_t> Module::entry_parameter_sizes() const {
 }
 
 void Module::launch_entry(int64_t blocks, const std::vector<const void*>& arguments,
-                          std::function<void()> restore_inputs) {
+                          std::function<void()> restore_inputs, const SimtLaunch& simt) {
   const auto call = reinterpret_cast<bool (*)(const void* const*, size_t)>(entry_symbol("aicsim_call_entry"));
   HostThread thread(*this);
   thread.uses_streams = false;
   thread.restore_inputs = std::move(restore_inputs);
   run_host_code([&] {
     const api::Launch launch(blocks);
+    thread.configurations.back().simt = simt;
     if (call(arguments.data(), arguments.size())) return 0;
     throw Fault(FindingKind::BadInput, "the kernel does not take {} arguments", arguments.size());
   });

@@ -43,7 +43,7 @@ class Module {
   // Launches the entry kernel, which is the one named when the plugin was built. Each pointer is to the value
   // of one argument. With `restore_inputs`, the launch is warm, as Device::launch_warm describes.
   void launch_entry(int64_t blocks, const std::vector<const void*>& arguments,
-                    std::function<void()> restore_inputs = {});
+                    std::function<void()> restore_inputs = {}, const SimtLaunch& simt = {});
 
   // Ends the program as the death of its process would: its exit handlers are dropped, and each thread that
   // it left running stops at its next call to the runtime. The module runs nothing afterwards.

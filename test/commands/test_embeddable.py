@@ -15,6 +15,7 @@ ALLOWED_VARIABLES = {
     "HostScope::current_",
     "TypedArrays::current_",
     "running_core",
+    "Lane::running",
     "kStartedThreadKey",
     # Only libaicsim.so sets these, once, for a process that calls the user's libraries on threads of its own.
     "Embedding::of_process",
@@ -25,6 +26,12 @@ ALLOWED_VARIABLES = {
     "__aicsim_labels",
     "__aicsim_runs_cores",
     "__aicsim_scalar_ops",
+    "__aicsim_thread_ops",
+    "__aicsim_simt_enter::unused",
+    "simt::threadIdx",
+    "simt::blockIdx",
+    "simt::blockDim",
+    "simt::gridDim",
     # Static constructors count the kinds of per-core state before main.
     "CoreContext::slots",
     # These objects have no state: every answer comes from the calling thread's product.

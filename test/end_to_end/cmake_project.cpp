@@ -190,7 +190,6 @@ TEST_CASE("a CMake build refuses what it cannot honour") {
            {"aicsim cmake compile -o a.o", 2, "-c SOURCE"},
            {"aicsim cmake compile --npu-arch=dav-1 -MF a.d -o a.o -c a.asc", 2, "dav-1"},
            {"aicsim cmake compile --cce-auto-sync=maybe -o a.o -c a.asc", 2, "on, off"},
-           {"aicsim cmake compile --enable-simt -o a.o -c a.asc", 3, "SIMT"},
            {"aicsim cmake compile -x c++-header -o a.o -c a.asc", 3, "precompile"},
            {"aicsim cmake compile -ffast-math -o a.o -c a.asc", 0,
             "not follow the compile option -ffast-math"},

@@ -98,7 +98,8 @@ TEST_CASE("random launches get the reference scheduler's times, stalls and order
       }
     }
   }
-  CHECK(kinds_of_instruction.size() == std::variant_size_v<Instr>);
+  // A ThreadBlock is left out: its time comes from running its threads, which the reference cannot do.
+  CHECK(kinds_of_instruction.size() == std::variant_size_v<Instr> - 1);
   CHECK(stall_causes.size() == kStallCauseNames.names.size());
   CHECK(deadlocks > 0);
   CHECK(deadlocks < kLaunches / 2);

@@ -174,7 +174,7 @@ TEST_CASE("a compile error has the user's line and its cause") {
            {"__global__ __vector__ void k(GM_ADDR x) { k<<<1>>>(y); }", "'y'"},
            {"void f() { aicsim::raw_bits(std::pair<long, long>{}); }", "not the size of an element"},
            {"#include \"absent.h\"", "absent.h"},
-           {"#include \"simt_api/asc_simt.h\"", "simt_api/asc_simt.h", FindingKind::Unsupported},
+           {"#include \"hccl/hccl.h\"", "hccl/hccl.h", FindingKind::Unsupported},
        }) {
     CAPTURE(c.second_line);
     here.write("bad.asc", fmt::format("#include \"kernel_operator.h\"\r\n{}\r\n", c.second_line));

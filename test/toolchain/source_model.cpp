@@ -81,7 +81,7 @@ TEST_CASE("a string that spans lines is neither dropped with them nor taken for 
 
 TEST_CASE("a line marker may hold any number and any escape") {
   const auto place_after = [](const std::string& marker) {
-    return to_string(fault_of([&] { rewritten(marker + "\n\n\n__simt_vf__"); }).sites.at(0).where);
+    return to_string(fault_of([&] { rewritten(marker + "\n\n\n__aicpu__"); }).sites.at(0).where);
   };
   CHECK(place_after("# 2147483647 \"a\"") == "a:2147483647");
   CHECK(place_after(R"(# 1 "\101\835\9")") == "A8359:3");
@@ -286,7 +286,7 @@ TEST_CASE("what cannot be rewritten is refused at its line") {
            {"\n__global__ __mix__(2, 2) void k();", FindingKind::BadInput, "'2,2'"},
            {"\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLI);", FindingKind::BadInput,
             "KERNEL_TYPE_AIV_ONLY"},
-           {"\n__simt_vf__ void f();", FindingKind::Unsupported, "SIMT"},
+           {"\n__sk__ void f();", FindingKind::Unsupported, "super kernels"},
        }) {
     CAPTURE(c.text);
     const Finding finding = fault_of([&] { rewritten(c.text); });

@@ -105,6 +105,12 @@ GELU, GELU_IN_REGISTERS = (
     Simulated(PROGRAMS / "gelu.asc", f"ROWS=2048 IN_REGISTERS={choice}", product="950pr") for choice in (0, 1)
 )
 PER_SECOND = " million a second"
+SIMT_KERNELS = CALIBRATION.parent / "simt"
+GATHERED = 1 << 23
+GATHER, SMALL_GATHER = (
+    Simulated(SIMT_KERNELS / "gather.asc", f"COUNT={count}", product="950pr")
+    for count in (GATHERED, GATHERED // 10)
+)
 
 ROWS = (
     Row(
@@ -233,5 +239,22 @@ ROWS = (
         time_ratio,
         11,
         "x",
+    ),
+    Row(
+        "simt-gather",
+        "A SIMT gather, for each thread",
+        (GATHER,),
+        lambda ours: Figure(1e9 * ours.seconds / GATHERED, f"{GATHERED:,} threads in {ours.seconds:.3g} s"),
+        150,
+        " ns",
+    ),
+    Row("tenfold-simt", "Time for ten times the threads", (GATHER, SMALL_GATHER), time_ratio, 11, "x"),
+    Row(
+        "memory-simt",
+        "Peak memory of blocks of 2,048 threads with a barrier, on all cores",
+        (Simulated(SIMT_KERNELS / "transpose.asc", "SIZE=1024", product="950pr"),),
+        lambda ours: Figure(ours.peak_bytes / MB),
+        500,
+        " MB",
     ),
 )

@@ -17,6 +17,8 @@ void RaceChecker::check(AccessRecord&& record, Checking when) {
   if (access.start.space == Space::Spr) return;  // The hardware orders accesses to its registers.
   if (Polls::may_be_flag(access)) record.clock = order_.clocks().snapshot(record.by.core, record.by.pipe);
   History& history = history_of(record);
+  if (threads_ && access.start.space == Space::Gm) [[unlikely]]
+    check_against_threads(record);
 
   HarmJudge::Conflicts conflicts;
   conflicts.is_watched =
@@ -29,12 +31,13 @@ void RaceChecker::check(AccessRecord&& record, Checking when) {
   history.accesses.add(std::move(record));
 }
 
-inline Keep RaceChecker::compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races) {
+Keep RaceChecker::compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races) {
   if (order_.try_order(earlier, later)) {
     // Whatever races with the earlier access also races with a write that covers it, so one record will do.
     const bool hides = later.access.kind == AccessKind::Write && surely_covers(later.access, earlier.access);
     return hides ? Keep::No : Keep::Yes;
   }
+  if (is_mailbox(earlier, later)) return Keep::Yes;
   const bool sees_flag = Polls::may_poll_for(later, earlier);
   if (!Polls::is_library_poll(earlier, later)) {
     races.push_back({earlier, later, first_overlap(earlier.access, later.access).value(),
@@ -65,6 +68,7 @@ void RaceChecker::on_launch_begin(const LaunchBegin& launch) {
 }
 
 void RaceChecker::on_launch_end(const LaunchEnd& launch) {
+  end_threads();
   judge_.end_launch();
   log_.end_launch(launch.finished);
   gm_ = {};
@@ -102,6 +106,7 @@ void RaceChecker::on_ending(const Executed& executed) {
 }
 
 [[gnu::noinline]] void RaceChecker::check_instruction(const Executed& executed, const InstrTraits& traits) {
+  if (std::holds_alternative<ThreadBlock>(executed.instr)) return check_thread_block(executed);
   const CoreId core = executed.ref.core;
   const std::string_view actor = mnemonic_of(executed.instr);
   std::optional<Accesses> exact;
@@ -132,6 +137,8 @@ inline void RaceChecker::take_scalar(const ScalarAccess& scalar, Checking when) 
   const bool is_load = scalar.access.kind == AccessKind::Read;
   judge_.on_scalar_step(scalar.ref.core, is_load ? &scalar.access : nullptr);
   if (is_load) polls_.on_scalar_load(scalar.ref, scalar.access);
+  if (threads_ && scalar.access.start.space == Space::Ub) [[unlikely]]
+    cores_[index_of(scalar.ref.core)].polls_ub |= context_.sites.poll_role(scalar.ref.site) == PollRole::Look;
   if (!cores_[index_of(scalar.ref.core)].scalar_batch.try_add(scalar)) check_scalar(scalar, when);
 }
 

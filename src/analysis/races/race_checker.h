@@ -34,6 +34,7 @@ class RaceChecker final : public Observer {
   bool accepts_run(const ScalarAccess& run) override;
   void on_scalar_run(const ScalarAccess& run) override;
   void on_cache_flush(const CacheFlush& flush) override;
+  void on_warp_step(const WarpStep& step) override;
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
 
@@ -47,6 +48,7 @@ class RaceChecker final : public Observer {
     int32_t block = 0;
     PerSpace<std::unique_ptr<History>> on_chip;
     ScalarBatch scalar_batch;
+    bool polls_ub = false;  // Scalar code has polled UB in a launch that runs SIMT threads.
   };
 
   // Most accesses are checked before they take effect, but a scalar loop may be checked whole afterwards.
@@ -60,6 +62,13 @@ class RaceChecker final : public Observer {
   void check_scalar(const ScalarAccess& scalar, Checking when);
   bool follows_all_conflicts(const AccessRecord& record, const Access& bytes);
   void flush_scalar_batch(CoreId core, Space space);
+
+  // These are in analysis/simt/pipe_races.cpp.
+  struct Threads;
+  void check_thread_block(const Executed& executed);
+  void check_against_threads(AccessRecord& record);
+  [[nodiscard]] bool is_mailbox(const AccessRecord& one, const AccessRecord& other) const;
+  void end_threads();
 
   [[nodiscard]] AccessRecord record_of(const InstrRef& ref, const Access& access,
                                        std::string_view actor = kScalarCode) const {
@@ -75,6 +84,7 @@ class RaceChecker final : public Observer {
   HarmJudge judge_;
   History gm_;
   std::vector<CoreState> cores_;
+  std::shared_ptr<Threads> threads_;  // It is null until the launch runs a thread.
 };
 
 }  // namespace aicsim

@@ -20,7 +20,7 @@ Bytes on_chip_padding(const NdToNz& copy) {
 }  // namespace
 
 void CopyCounter::add(const Scheduled& scheduled) {
-  if (scheduled.ref.pipe == Pipe::Scalar) return;
+  if (scheduled.ref.pipe == Pipe::Scalar || scheduled.ref.pipe == Pipe::Vector) return;
   Bytes in_gm;
   const auto* transfer = std::get_if<Transfer>(&scheduled.instr);
   for (const Access& access : scheduled.accesses) {

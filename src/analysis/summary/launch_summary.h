@@ -238,6 +238,29 @@ struct LaunchAdvice {
   bool operator==(const LaunchAdvice&) const = default;
 };
 
+inline constexpr EnumNames<AccessKind, 3> kWarpAccessNames{"load", "store", "atomic"};
+
+// The accesses of one kind that SIMT threads made at one source line. A request is one access by one warp.
+struct WarpLine {
+  SourceLine where;
+  AccessKind kind = AccessKind::Read;
+  int64_t requests = 0;
+  int64_t lanes = 0;        // the active lanes of all the requests
+  int64_t gm_requests = 0;  // the others went to UB
+  int64_t sectors = 0;
+  int64_t bank_conflicts = 0;
+
+  WarpLine& operator+=(const WarpLine& more) {
+    requests += more.requests;
+    lanes += more.lanes;
+    gm_requests += more.gm_requests;
+    sectors += more.sectors;
+    bank_conflicts += more.bank_conflicts;
+    return *this;
+  }
+  bool operator==(const WarpLine&) const = default;
+};
+
 struct LaunchSummary {
   std::string kernel;
   int64_t blocks = 0;
@@ -259,6 +282,7 @@ struct LaunchSummary {
   std::optional<LaunchAdvice> advice;        // empty without --advise
   std::optional<ScalarProfile> scalar_ops;   // empty if the launch was cut short
   std::vector<FunctionLine> function_lines;  // the costliest first
+  std::vector<WarpLine> warp_lines;
 
   bool operator==(const LaunchSummary&) const = default;
 };

@@ -100,6 +100,7 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
                         .path_pipes = path_pipes(segments),
                         .path_calls = path_calls(segments),
                         .unvalidated = unvalidated_.total(segments, launch)};
+  summary.warp_lines = warp_lines_.take(sites_);
   summary.copies = copies_.total();
   summary.function_lines = functions_.take_lines(sites_);
   summary.traffic = traffic_.total(summary.cores, launch.gm, product_);

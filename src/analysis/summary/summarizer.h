@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "analysis/simt/warp_lines.h"
 #include "analysis/summary/copy_counter.h"
 #include "analysis/summary/critical_path.h"
 #include "analysis/summary/function_counter.h"
@@ -30,6 +31,10 @@ class Summarizer final : public Observer {
   void on_scalar_access(const ScalarAccess& scalar) override;
   void on_scalar_run(const ScalarAccess& accesses) override { path_.on_scalar_run(accesses); }
   void on_stall(const Stall& stall) override;
+  void on_warp_step(const WarpStep& step) override {
+    warp_lines_.add(step);
+    traffic_.add(step);
+  }
   void on_block_end(const BlockEvent& block) override;
   void on_launch_end(const LaunchEnd& launch) override;
 
@@ -71,6 +76,7 @@ class Summarizer final : public Observer {
   TrafficCounter traffic_;
   CopyCounter copies_;
   FunctionCounter functions_{product_};
+  WarpLineCounter warp_lines_;
   UnvalidatedFinder unvalidated_{product_, sites_};
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/simt/warp_step.h"
 #include "machine/timing/timing.h"
 
 namespace aicsim {
@@ -17,6 +18,7 @@ int64_t enabled_lanes(const Lanes& lanes) {
 }  // namespace
 
 void TrafficCounter::add(const Scheduled& scheduled, const Product& product) {
+  if (std::holds_alternative<ThreadBlock>(scheduled.instr)) return;  // Its steps have been counted.
   for (const Access& access : scheduled.accesses) {
     if (access.start.space != Space::Gm) continue;
     (access.kind == AccessKind::Read ? gm_read_ : gm_written_) += access.length * access.count;
@@ -44,6 +46,12 @@ void TrafficCounter::add(const Scheduled& scheduled, const Product& product) {
         }
       },
       scheduled.instr);
+}
+
+void TrafficCounter::add(const WarpStep& step) {
+  for (const AccessRun& run : step.runs) {
+    if (run.start.space == Space::Gm) (step.op == WarpOp::Load ? gm_read_ : gm_written_) += run.size();
+  }
 }
 
 double TrafficCounter::Unit::peak(Pipe pipe, const std::vector<CoreSummary>& cores) const {

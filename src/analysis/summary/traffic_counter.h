@@ -6,9 +6,12 @@
 
 namespace aicsim {
 
+struct WarpStep;
+
 class TrafficCounter {
  public:
   void add(const Scheduled& scheduled, const Product& product);
+  void add(const WarpStep& step);
   [[nodiscard]] Traffic total(const std::vector<CoreSummary>& cores, const GmLoad& gm,
                               const Product& product) const;
 

@@ -36,6 +36,8 @@ void UnvalidatedFinder::learn(size_t index, const Scheduled& scheduled) {
           return {"registers.simple_latency_cycles"};
         } else if constexpr (std::is_same_v<T, CubeMultiply>) {
           return {fmt::format("cube.b{}_macs_per_cycle", bits_of(instr.a_type)), "cube.latency_cycles"};
+        } else if constexpr (std::is_same_v<T, ThreadBlock>) {
+          return {"estimated SIMT timing"};  // No product lists this key, so it counts as assumed.
         } else if constexpr (std::is_same_v<T, UncachedAccess>) {
           return {"scalar.cache_miss_cycles"};
         } else {

@@ -3,6 +3,7 @@
 #include "analysis/access_bytes.h"
 #include "analysis/undefined/register_marks.h"
 #include "isa/special_registers.h"
+#include "machine/simt/warp_step.h"
 
 namespace aicsim {
 namespace {
@@ -71,7 +72,7 @@ void UndefinedChecker::on_launch_end(const LaunchEnd& /*launch*/) {
 void UndefinedChecker::on_freed(const Freed& freed) { shadow_.forget(range_of(freed.start, freed.capacity)); }
 
 void UndefinedChecker::on_ending(const Executed& executed) {
-  if (executed.accesses.empty()) return;
+  if (executed.accesses.empty() || std::holds_alternative<ThreadBlock>(executed.instr)) return;
   const bool is_watched = ranges_.watches(executed.ref);
   if (is_watched) ranges_.check_inputs(executed.ref, starts_[index_of(executed.ref.core)][Space::Ub]);
   follow(executed);
@@ -228,22 +229,43 @@ bool UndefinedChecker::accepts_run(const ScalarAccess& accesses) {
   const Access& access = scalar.access;
   const Shadow::Range range = range_of(access.start, access.length);
   if (!is_wholly_undefined(access)) return;
-  if (scalar.user == ScalarUser::Kernel) {
-    const auto [entry, is_new] =
-        repeats_.try_emplace({scalar.ref.site, with_origin(shadow_.at(range.from), access.start)});
-    if (!is_new) {
-      ++entry->second.count;
-      return;
-    }
-    entry->second = report(Severity::Warning, "scalar code reads", access.start, access.length,
-                           {context_.place_of(scalar.ref)});
-    entry->second.count = 0;
-    return;
-  }
+  if (scalar.user == ScalarUser::Kernel)
+    return report_load(scalar.ref, access, [] { return "scalar code reads"; });
   std::optional<LoadedResult>& loaded = loaded_[index_of(scalar.ref.core)];
   if (loaded && loaded->site == scalar.ref.site) return;
   const std::byte* value = context_.data.up_to_date(scalar.ref.core).pointer_to(access.start);
   loaded = {scalar.ref.site, {value, value + range.size}, with_origin(shadow_.at(range.from), access.start)};
+}
+
+void UndefinedChecker::report_load(const InstrRef& ref, const Access& access,
+                                   const std::function<std::string()>& use) {
+  const Mark mark = with_origin(shadow_.at(range_of(access.start, access.length).from), access.start);
+  const auto [entry, is_new] = repeats_.try_emplace({ref.site, mark});
+  if (is_new)
+    entry->second = report(Severity::Warning, use(), access.start, access.length, {context_.place_of(ref)});
+  entry->second.count = is_new ? 0 : entry->second.count + 1;
+}
+
+// A SIMT thread is treated as scalar code is. An atomic leaves undefined bytes undefined, unless it only
+// stores.
+void UndefinedChecker::on_warp_step(const WarpStep& step) {
+  actor_ = {step.block.core, step.block.pipe, step.site, step.block.sequence};
+  for (const AccessRun& run : step.runs) {
+    const Shadow::Range range = range_of(run.start, run.size());
+    if (shadow_.is_defined(range)) continue;
+    if (step.op == WarpOp::Store || step.only_stores) {
+      shadow_.fill(range, Mark::Defined);
+      continue;
+    }
+    for (int lane = 0; lane < run.lanes; ++lane) {
+      const Access element{step.kind(), run.start + Bytes{run.width} * lane, {run.width}};
+      if (!is_wholly_undefined(element)) continue;
+      report_load(*actor_, element, [&] {
+        return thread_name(*step.shape, step.warp * kWarpLanes + run.first_lane + lane) +
+               (step.op == WarpOp::Load ? " reads" : " atomically updates");
+      });
+    }
+  }
 }
 
 // What scalar code stores counts as defined. But a call such as ReduceSum moves its result through a scalar,

@@ -24,6 +24,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
   // A run is a scalar loop's accesses, announced together. A run over defined bytes needs no check.
   bool accepts_run(const ScalarAccess& accesses) override;
   void on_scalar_run(const ScalarAccess& /*accesses*/) override {}
+  void on_warp_step(const WarpStep& step) override;
   void on_launch_end(const LaunchEnd& launch) override;
   void on_host_access(const HostAccess& host) override;
   void on_freed(const Freed& freed) override;
@@ -60,6 +61,7 @@ class UndefinedChecker final : public Observer, private FlowSink {
   void follow(const Executed& executed);
   void follow_registers(const VectorFunction& function, const InstrRef& ref);
   void on_scalar_load(const ScalarAccess& scalar);
+  void report_load(const InstrRef& ref, const Access& access, const std::function<std::string()>& use);
   void on_scalar_store(const ScalarAccess& scalar);
   void on_host_read(const HostAccess& host);
   void fill_results(const Flow& flow, Mark mark);

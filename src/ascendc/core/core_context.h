@@ -16,6 +16,14 @@ class CoreContext {
  public:
   CoreContext(CorePort& core_port, const Product& its_product, CallEditor* editor = nullptr)
       : port(core_port), role(core_port.role()), product(its_product), call_editor(editor) {}
+  // The context of a kernel's SIMT threads shares the kernel's state, such as its arrays in UB.
+  CoreContext(CorePort& thread_port, const CoreContext& kernel)
+      : port(thread_port),
+        role(kernel.role),
+        product(kernel.product),
+        call_editor(nullptr),
+        prints(kernel.prints),
+        states_(kernel.states_) {}
 
   // Returns the state that a family of calls keeps for this block, such as TPipe's buffers. The state is made
   // on first use.

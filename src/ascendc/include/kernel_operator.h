@@ -61,6 +61,9 @@
 #include "aicsim/vector/select.h"
 #include "aicsim/vector/sort.h"
 #include "aicsim/vector/transpose.h"
+#ifdef AICSIM_PLUGIN  // SIMT code cannot run without the compiler pass.
+#include "aicsim/simt/simt.h"
+#endif
 
 // Names the struct that GET_TILING_DATA reads in an operator project, in place of the one that the host code
 // registered. Outside a project these three have no effect.

@@ -30,7 +30,9 @@ bool add_float(std::byte* dst, const std::byte* src) {
   return true;
 }
 
-// What a scalar atomic leaves in memory. Integers stay integers, as a double cannot hold all 64-bit values.
+}  // namespace
+
+// Integers stay integers, as a double cannot hold all 64-bit values.
 uint64_t value_after(const UncachedAccess& access, uint64_t old) {
   const DType type = access.type;
   const uint64_t value = access.value;
@@ -54,8 +56,6 @@ uint64_t value_after(const UncachedAccess& access, uint64_t old) {
       is_signed_integer(type) ? to_integer(type, value) < to_integer(type, old) : value < old;
   return is_less == (op == AtomicOp::Min) ? value : old;
 }
-
-}  // namespace
 
 // Doubles serve every type: atomic integers have at most 32 bits, and a sum of floats still rounds correctly.
 void store_bytes(const Atomic& atomic, std::byte* dst, const std::byte* src, Bytes size) {

@@ -102,6 +102,7 @@ struct FlowTracer {
   void operator()(const TilingLoad& /*load*/) const {}
   // The checker follows the registers of a vector function itself, in analysis/undefined/register_marks.h.
   void operator()(const VectorFunction& /*function*/) const { write_constants(); }
+  void operator()(const ThreadBlock& /*block*/) const { write_constants(); }
   void operator()(const UncachedAccess& /*access*/) const { write_constants(); }
 
   void operator()(const Transfer& transfer) const {

@@ -15,7 +15,7 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
                                                        : chip.product.scalar.cube_code_cache,
                   chip.product.scalar.start_code, chip.product.scalar.fetch_cycles),
       data_cache_(chip.product.scalar),
-      pipes_(chip, team, member) {
+      pipes_(chip, team, member, memory) {
   for (const Pipe pipe : kPipes) has_pipe_[pipe] = chip.topology.has(id(), pipe);
 }
 
@@ -32,7 +32,8 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
 
   const ScalarFigures& scalar = chip_.product.scalar;
   const Cycles work = ref.pipe == Pipe::Mte2 || ref.pipe == Pipe::Mte3 ? scalar.copy : scalar.issue;
-  const Cycles call = time_of_call(decoded->touches_memory() ? work : scalar.call, site);
+  const Cycles call =
+      time_of_call(decoded->touches_memory() || decoded->runs_threads() ? work : scalar.call, site);
   ScalarStep& step = issue_buffer_.extend();
   step = {std::exchange(own_code_, {}) + call, true, {decoded, ref}};
   order_after_scalar_code(step.instruction);

@@ -19,7 +19,8 @@ struct Decoded {
     if constexpr (std::is_same_v<T, SetFlag> || std::is_same_v<T, WaitFlag>) flag = source.flag;
 
     const bool is_pipe_barrier = role == InstrRole::Barrier && pipe != Pipe::Scalar;
-    const bool is_arithmetic = role == InstrRole::Work && (pipe == Pipe::Vector || pipe == Pipe::Cube);
+    const bool is_arithmetic =
+        role == InstrRole::Work && (pipe == Pipe::Vector || pipe == Pipe::Cube) && !runs_threads();
     const auto is_on_chip = [](const Access& access) { return access.start.space != Space::Gm; };
     is_core_local =
         flag || is_pipe_barrier ||
@@ -28,6 +29,7 @@ struct Decoded {
 
   // An instruction with a count of zero has no accesses, and costs no more than a flag.
   [[nodiscard]] bool touches_memory() const { return !accesses.empty(); }
+  [[nodiscard]] bool runs_threads() const { return std::holds_alternative<ThreadBlock>(instr); }
 
   Pipe pipe;
   InstrRole role;

@@ -15,6 +15,7 @@ bool writes_l1(const QueuedInstr& instruction) {
 }  // namespace
 
 bool QueuedInstr::may_conflict_with(const Access& other) const {
+  if (decoded->runs_threads()) return true;  // No compiler knows where threads will go.
   return std::ranges::any_of(decoded->accesses, [&](const Access& shared) {
     if (shared.start.space != other.start.space) return false;
     const Access own = decoded.relocate(shared);
@@ -59,6 +60,8 @@ Pipes::Gate Pipes::gate_of_work(const Queue& queue) const {
   Gate gate;
   if (head.follows_scalar)
     gate = {head.issued + flag_latency, StallCause::AutoSync, &scalar_accesses_[queue.pipe].front()};
+  if (head.decoded->runs_threads() && queue.drained_at > gate.opens)
+    return {queue.drained_at, StallCause::Dependency, &queue.last_to_end};
   if (queue.pipe == Pipe::Vector && !head.is_fused && queue.drained_at > gate.opens &&
       depends_on_unfinished(queue)) {
     const StallCause cause = chip_.product.vector.interlocked ? StallCause::Dependency : StallCause::AutoSync;

@@ -18,8 +18,8 @@ Pipe unit_flag_partner(Pipe pipe) { return pipe == Pipe::Cube ? Pipe::Fixpipe : 
 
 }  // namespace
 
-Pipes::Pipes(Chip& chip, const Team& team, const TeamMember& member)
-    : chip_(chip), core_(member.core), team_(team), member_(member) {
+Pipes::Pipes(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& memory)
+    : chip_(chip), core_(member.core), team_(team), member_(member), simt_(chip, memory, member.core) {
   for (const Pipe pipe : kPipes) {
     queues_[pipe].pipe = pipe;
     queues_[pipe].depth = pipe == Pipe::Scalar ? UINT32_MAX : chip.product.queue_depth[pipe];
@@ -43,6 +43,10 @@ void Pipes::enqueue(const QueuedInstr& instruction, Cycles issued) {
 
 void Pipes::take_turn(Pipe pipe) {
   Queue& queue = queues_[pipe];
+  if (pipe == Pipe::Vector && simt_.is_running() && queue.links_left == 0) [[unlikely]] {
+    if (queue.started.back().busy_until <= chip_.now()) advance_threads(queue);
+    try_schedule(queue);
+  }
   while (!queue.started.empty() && queue.started.front().end <= chip_.now()) end_oldest(queue);
   start_ready(queue, Turn::Own);
   recheck();
@@ -163,9 +167,26 @@ inline int Pipes::start_transfer(const StartedInstr& instruction, Timing& timing
   instruction.busy_until = instruction.start + timing.occupancy;
   instruction.end = queue.free_at = kNever;
   queue.latency = timing.latency;
+  if (instruction.decoded->runs_threads()) [[unlikely]] {
+    simt_.begin(instruction.ref, std::get<ThreadBlock>(instruction.decoded->instr));
+    advance_threads(queue);
+  }
   take_signal(instruction);
   if (!try_schedule(queue))
     chip_.event_bus.announce<&Observer::on_started>({instruction.ref, instruction.issued, instruction.start});
+}
+
+// Runs the thread block that the vector pipe has started. One that ends is decoded again, with its accesses.
+[[gnu::noinline]] void Pipes::advance_threads(Queue& queue) {
+  StartedInstr& instruction = queue.started.back();
+  const SimtUnit::Progress progress = simt_.advance();
+  instruction.busy_until = progress.until;
+  queue.links_left = progress.links;
+  if (!progress.footprint) return;
+  const Instr ended = ThreadBlock{.threads = std::get<ThreadBlock>(instruction.decoded->instr).threads,
+                                  .footprint = progress.footprint};
+  chip_.decode_cache.release(
+      std::exchange(instruction.decoded, chip_.decode_cache.decode(ended, instruction.ref.site)));
 }
 
 // Uses up the signal that opened the instruction's gate, and remembers it for the observers.
@@ -189,6 +210,10 @@ void Pipes::take_signal(StartedInstr& instruction) {
 bool Pipes::try_schedule(Queue& queue) {
   if (queue.links_left > 0) return false;
   StartedInstr& instruction = queue.started.back();
+  if (queue.pipe == Pipe::Vector && simt_.is_running()) [[unlikely]] {
+    chip_.event_queue.book({core_, Pipe::Vector}, instruction.busy_until);
+    return false;
+  }
   const bool has_unit_flag = instruction.decoded->unit_flag != UnitFlag::Off;
   Cycles end = instruction.busy_until + queue.latency;
 
@@ -247,6 +272,7 @@ void Pipes::end_oldest(Queue& queue) {
 
 [[gnu::noinline]] void Pipes::take_effect(const StartedInstr& instruction, const Decoded& exact) try {
   if (exact.role == InstrRole::Work) {
+    if (exact.runs_threads()) return;  // They have made their accesses already.
     chip_.data.submit(core_, exact.instr, exact.accesses);
     if (exact.may_fault) {
       if (std::optional<Finding> overrun = chip_.data.take_overrun(core_))

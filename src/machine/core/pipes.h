@@ -24,6 +24,7 @@
 
 #include "machine/chip.h"
 #include "machine/fast/ring.h"
+#include "machine/simt/simt_unit.h"
 #include "machine/sync/unit_flags.h"
 
 namespace aicsim {
@@ -64,7 +65,7 @@ struct Blocked {
 
 class Pipes {
  public:
-  Pipes(Chip& chip, const Team& team, const TeamMember& member);
+  Pipes(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& memory);
 
   void enqueue(const QueuedInstr& instruction, Cycles issued);
   // Names the scalar access that the pipe's next instruction with `follows_scalar` waits for.
@@ -144,6 +145,7 @@ class Pipes {
   bool start_flag(Queue& queue, Cycles ready);
   void start_head(Queue& queue, StartedInstr& instruction);
   int start_transfer(const StartedInstr& instruction, Timing& timing);
+  void advance_threads(Queue& queue);
   static void schedule(Queue& queue, StartedInstr& instruction, Cycles end);
   void take_signal(StartedInstr& instruction);
   bool try_schedule(Queue& queue);
@@ -176,6 +178,7 @@ class Pipes {
   PerPipe<Ring<InstrRef>> scalar_accesses_;
   std::array<Mutex, kMutexIds> mutexes_{};
   UnitFlags unit_flags_;
+  SimtUnit simt_;
   Bytes tiling_offset_;
 };
 

@@ -122,6 +122,23 @@ int GmSystem::join_links(PipeId owner, const L2Cache::Outcome& outcome, Bytes tr
   return joined;
 }
 
+Cycles GmSystem::request_sector(CoreId core, const Access& sector, Cycles at, SectorTraffic& traffic) {
+  const Cycles hit_ends =
+      at + (sector.kind == AccessKind::Read ? product_.gm_read : product_.gm_write).latency;
+  const Cycles miss_ends = hit_ends + product_.gm.miss_latency;
+  const int64_t misses = traffic.outcome.misses;
+  l2_.access(sector, {core, epoch_ + at, epoch_ + miss_ends}, traffic.outcome);
+  traffic.bytes += sector.length;
+  return traffic.outcome.misses > misses ? miss_ends : hit_ends;
+}
+
+// Blocks are timed one after another, although they run side by side. So the queue counts only the work that
+// it has been given, and not the gaps in one block's use of it.
+Cycles GmSystem::queue_atomics(int64_t sector, Cycles turn, Cycles now) {
+  Cycles& done = atomics_done_[sector];
+  return done = std::max(done, now) + turn;
+}
+
 Cycles GmSystem::scalar_miss_latency(CoreId core, const Access& access, Cycles now) {
   const Cycles start = epoch_ + now;
   const Cycles hit_ends = start + product_.scalar.cache_miss;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "machine/events.h"
 #include "machine/gm/l2_cache.h"
@@ -25,6 +26,19 @@ class GmSystem {
   // Looks up in L2 a line that the scalar unit's data cache lacks. Returns how much longer that takes
   // than a hit on an idle line.
   Cycles scalar_miss_latency(CoreId core, const Access& access, Cycles now);
+
+  // SIMT threads ask for one sector at a time, and their bytes then cross the links together.
+  struct SectorTraffic {
+    L2Cache::Outcome outcome;
+    Bytes bytes;
+  };
+  // Returns when L2 has answered a request that leaves the core at `at`.
+  Cycles request_sector(CoreId core, const Access& sector, Cycles at, SectorTraffic& traffic);
+  // Adds atomics to a sector's queue, and returns when they are done.
+  Cycles queue_atomics(int64_t sector, Cycles turn, Cycles now);
+  int start_traffic(PipeId owner, const SectorTraffic& traffic, Cycles now) {
+    return join_links(owner, traffic.outcome, traffic.bytes, now);
+  }
 
   // Returns the next time at which a transfer finishes crossing a link, provided that no new one starts.
   [[nodiscard]] Cycles next_crossing() const { return std::min(l2_link_.next_end(), hbm_link_.next_end()); }
@@ -64,6 +78,7 @@ class GmSystem {
   // By core and pipe: the cycle at which the pipe's latest request left, given its limit on requests in
   // flight.
   std::vector<PerPipe<double>> requests_sent_;
+  std::unordered_map<int64_t, Cycles> atomics_done_;  // by sector
 };
 
 }  // namespace aicsim

@@ -28,6 +28,7 @@ class SpinWatch {
   void on_progress(Cycles now) {
     next_review_ = now + period_;
     watching_ = false;
+    latest_progress_ = now;
   }
 
   void on_access(CoreId core, const Access& access, SiteId site, Cycles now) {
@@ -40,6 +41,7 @@ class SpinWatch {
     if (watching_) record(core, pass);
   }
 
+  [[nodiscard]] Cycles latest_progress() const { return latest_progress_; }
   [[nodiscard]] Cycles next_review() const { return next_review_; }
 
   // Returns the cores that were stuck in the period that ends now, and starts the next period.
@@ -63,6 +65,7 @@ class SpinWatch {
 
   Cycles period_;
   Cycles next_review_;
+  Cycles latest_progress_;
   bool watching_ = false;
   std::map<CoreId, Activity> cores_;
 };

@@ -195,6 +195,11 @@ Timing timing(const TilingLoad& load, const Accesses& accesses, const Surroundin
   return between(Space::Gm, Space::Ub, move_of(accesses, load.size, around.product), around.product);
 }
 
+// The SIMT unit times a thread block as its threads run.
+Timing timing(const ThreadBlock& /*block*/, const Accesses& /*accesses*/, const Surroundings& /*around*/) {
+  return {};
+}
+
 // No figure is public for an uncached access, so it takes as long as a miss in the data cache.
 Timing timing(const UncachedAccess& /*access*/, const Accesses& /*accesses*/, const Surroundings& around) {
   return {.occupancy = std::max(around.product.scalar.cache_miss, Cycles{1})};

@@ -241,6 +241,17 @@ void json_fields(Io& io, FieldsOf<Io, Unvalidated> part) {
 }
 
 template <class Io>
+void json_fields(Io& io, FieldsOf<Io, WarpLine> line) {
+  json_fields(io, line.where);
+  io.required("kind", line.kind, kWarpAccessNames);
+  io.required("requests", line.requests);
+  io.required("active_lanes", line.lanes);
+  io.required("gm_requests", line.gm_requests);
+  io.required("sectors", line.sectors);
+  io.required("bank_conflicts", line.bank_conflicts);
+}
+
+template <class Io>
 void json_fields(Io& io, FieldsOf<Io, LaunchSummary> launch) {
   io.required("kernel", launch.kernel);
   io.required("blocks", launch.blocks);
@@ -264,6 +275,7 @@ void json_fields(Io& io, FieldsOf<Io, LaunchSummary> launch) {
   io.unless_empty("unvalidated", launch.unvalidated);
   io.unless_empty("verdict", launch.verdict);
   io.unless_empty("scalar_ops", launch.scalar_ops);
+  io.unless_empty("simt_lines", launch.warp_lines);
   if constexpr (Io::kReads) {
     if (io.has("advice")) launch.advice.emplace();
   }

@@ -12,6 +12,7 @@
 #include "report/text/stall_text.h"
 #include "report/text/table.h"
 #include "report/text/text.h"
+#include "report/text/warp_text.h"
 
 namespace aicsim {
 namespace {
@@ -232,7 +233,7 @@ std::string kernel_text(const KernelTotals& kernel, double clock_mhz) {
                      kernel.finished ? "" : " (cut short)", verdict_text(kernel, clock_mhz),
                      cold_text(totals), unvalidated_text(totals), pipes_text(kernel),
                      links_text(kernel, clock_mhz), critical_path_text(totals), path_calls_text(totals),
-                     function_lines_text(totals), top_stalls_text(totals));
+                     function_lines_text(totals), top_stalls_text(totals) + warp_lines_text(kernel.launches));
 }
 
 std::string overview_text(const std::vector<KernelTotals>& kernels, const LaunchTotals& all) {

@@ -187,6 +187,7 @@ void add_first_constructor(llvm::Module& module) {
 void hook_accesses(llvm::Module& module) {
   std::vector<llvm::Instruction*> instructions;
   for (llvm::Function& function : module) {
+    if (is_simt_code(function)) continue;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (instruction.mayReadOrWriteMemory()) instructions.push_back(&instruction);
     }

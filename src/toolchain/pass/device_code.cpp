@@ -14,9 +14,23 @@ constexpr llvm::StringLiteral kAicoreMark = "aicsim.aicore";
 constexpr llvm::StringLiteral kApiMark = "aicsim.api";
 constexpr llvm::StringLiteral kDeviceMark = "aicsim.device";
 constexpr llvm::StringLiteral kKernelMark = "aicsim.kernel";
+constexpr llvm::StringLiteral kThreadMark = "aicsim.thread";
+constexpr llvm::StringLiteral kDeclaredSimtMark = "aicsim.simt";
+constexpr llvm::StringLiteral kServesThreadsMark = "aicsim.serves_threads";
+constexpr llvm::StringLiteral kSimtCodeMark = "aicsim.simt_code";
+constexpr llvm::StringLiteral kLaunchBoundMark = "aicsim.launch_bound";
 
 llvm::cl::opt<std::string> own_headers("aicsim-own-headers");
 llvm::cl::list<std::string> system_folders("aicsim-system-folder");
+
+// Returns the number that follows an annotation's text, as text, or "" if there is none.
+std::string argument_of(const llvm::ConstantStruct& annotation) {
+  const auto* arguments = llvm::dyn_cast<llvm::GlobalVariable>(annotation.getOperand(4));
+  if (arguments == nullptr) return "";
+  const auto* number =
+      llvm::dyn_cast_or_null<llvm::ConstantInt>(arguments->getInitializer()->getAggregateElement(0U));
+  return number != nullptr ? std::to_string(number->getSExtValue()) : "";
+}
 
 // clang lists annotations in one global array, which would also keep every marked function alive.
 void turn_annotations_into_attributes(llvm::Module& module) {
@@ -27,7 +41,7 @@ void turn_annotations_into_attributes(llvm::Module& module) {
     auto* function = llvm::dyn_cast<llvm::Function>(annotation->getOperand(0));
     llvm::StringRef mark;
     if (function != nullptr && llvm::getConstantStringInfo(annotation->getOperand(1), mark))
-      function->addFnAttr(mark);
+      function->addFnAttr(mark, argument_of(*annotation));
   }
   annotations->eraseFromParent();
   for (const llvm::Function& function : module) function.removeDeadConstantUsers();
@@ -66,6 +80,7 @@ void mark_device_code(llvm::Module& module) {
   turn_annotations_into_attributes(module);
   for (llvm::Function& function : module) {
     if (is_entry(function) || is_aicore(function)) mark_reachable(function, kDeviceMark, /*enters_api=*/true);
+    if (starts_simt_code(function)) mark_reachable(function, kServesThreadsMark, /*enters_api=*/true);
   }
   for (llvm::Function& function : module) {
     const bool is_users = is_device_code(function) && author_of(function.getSubprogram()) == Author::User;
@@ -87,6 +102,29 @@ bool is_api(const llvm::Function& function) {
 
 bool is_kernel_code(const llvm::Function& function) {
   return !function.isDeclaration() && function.hasFnAttribute(kKernelMark);
+}
+
+bool is_thread_entry(const llvm::Function& function) { return function.hasFnAttribute(kThreadMark); }
+bool serves_threads(const llvm::Function& function) { return function.hasFnAttribute(kServesThreadsMark); }
+bool is_simt_code(const llvm::Function& function) { return function.hasFnAttribute(kSimtCodeMark); }
+bool is_warp_call(const llvm::Function& function) { return function.getName().starts_with("__aicsim_warp_"); }
+
+bool starts_simt_code(const llvm::Function& function) {
+  return is_thread_entry(function) ||
+         (function.hasFnAttribute(kDeclaredSimtMark) && function.hasExternalLinkage());
+}
+
+void mark_as_simt_code(llvm::Function& function) {
+  function.removeFnAttr(kKernelMark);
+  function.removeFnAttr(kApiMark);
+  function.addFnAttr(kSimtCodeMark);
+}
+
+std::optional<int> launch_bound_of(const llvm::Function& function) {
+  int bound = 0;
+  if (function.getFnAttribute(kLaunchBoundMark).getValueAsString().getAsInteger(10, bound))
+    return std::nullopt;
+  return bound;
 }
 
 Author author_of(const llvm::DIScope* scope) {

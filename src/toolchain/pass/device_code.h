@@ -7,6 +7,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include <optional>
+
 namespace aicsim::pass {
 
 // Sets the attributes that the functions below read, so it must run first.
@@ -23,6 +25,19 @@ bool is_api(const llvm::Function& function);
 // Kernel code is device code with a body that is reached without passing through an Ascend C call. It is the
 // user's functions and the plain helpers that those call, such as AlignUp or std::min.
 bool is_kernel_code(const llvm::Function& function);
+
+// A thread's entry is the function that each SIMT thread runs.
+bool is_thread_entry(const llvm::Function& function);
+// SIMT code starts there, and at each function that the threads of another source may call.
+bool starts_simt_code(const llvm::Function& function);
+// Tells whether such a start can reach the function.
+bool serves_threads(const llvm::Function& function);
+// SIMT code is the version of a function that threads run. It is neither kernel code nor an API function.
+bool is_simt_code(const llvm::Function& function);
+void mark_as_simt_code(llvm::Function& function);
+// A warp call is a hook that our headers call, such as that of a shuffle, and that lanes make together.
+bool is_warp_call(const llvm::Function& function);
+std::optional<int> launch_bound_of(const llvm::Function& function);
 
 enum class Author : uint8_t { User, Aicsim, System };
 // Tells who wrote the file that holds the scope. Code with no scope is generated, and counts as System.

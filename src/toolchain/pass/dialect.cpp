@@ -182,7 +182,8 @@ void check_dialect(llvm::Module& module) {
   StackUse stack;
   std::vector<std::pair<llvm::Function*, RefusedCode>> refused;
   for (llvm::Function& function : module) {
-    const bool serves_other_sources = is_aicore(function) && function.hasExternalLinkage();
+    const bool serves_other_sources =
+        is_aicore(function) && function.hasExternalLinkage() && !serves_threads(function);
     if (!is_entry(function) && !serves_other_sources) continue;
     const DialectChecker checker(function, doubles, stack);
     for (const RefusedCode& code : checker.found()) refused.emplace_back(&function, code);

@@ -21,6 +21,12 @@ void fill_unset_events(llvm::Module& module);
 void zero_locals(llvm::Module& module);
 // Marks the reads that wait in a loop for another core's flag (polls.cpp).
 void mark_polls(llvm::Module& module);
+// Makes each function with __launch_bounds__ tell the runtime its limit (simt_code.cpp).
+void announce_launch_bounds(llvm::Module& module);
+// Gives SIMT threads their own copies of the functions that they reach (simt_code.cpp).
+void separate_simt_code(llvm::Module& module);
+// Makes SIMT code stop at each step that a warp takes together (simt_steps.cpp).
+void mark_simt_steps(llvm::Module& module);
 // Tracks integers that have lost bits to where they are used (integer_overflow.cpp).
 void track_integer_overflow(llvm::Module& module);
 // Makes device code divide by 1 wherever the host's processor would trap (integer_overflow.cpp).

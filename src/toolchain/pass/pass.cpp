@@ -26,6 +26,8 @@ void before_optimising(llvm::Module& module) {
   zero_locals(module);  // Its zeros go in ahead of the events' fill.
   promote_locals(module);
   mark_polls(module);
+  announce_launch_bounds(module);
+  separate_simt_code(module);
   track_integer_overflow(module);
   make_divisions_safe(module);
   keep_api_calls_apart(module);
@@ -36,6 +38,7 @@ void after_optimising(llvm::Module& module) {
   list_static_arrays(module);
   list_tables(module);
   count_scalar_ops(module);
+  mark_simt_steps(module);
   hook_accesses(module);
   guard_label_hooks(module);
   hurry_huge_functions(module);

@@ -9,10 +9,10 @@
 #include <filesystem>
 #include <map>
 
-#include "isa/scalar_ops.h"
 #include "toolchain/pass/device_code.h"
 #include "toolchain/pass/ir_tools.h"
 #include "toolchain/pass/jobs.h"
+#include "toolchain/pass/operation_classes.h"
 
 namespace aicsim::pass {
 namespace {
@@ -59,22 +59,6 @@ std::optional<ScalarOp> class_of(const llvm::Instruction& instruction) {
   if (is({Ir::Load})) return ScalarOp::Load;
   if (is({Ir::Store, Ir::AtomicRMW, Ir::AtomicCmpXchg})) return ScalarOp::Store;
   return std::nullopt;
-}
-
-ScalarOps ops_of(const llvm::Instruction& instruction) {
-  ScalarOps ops;
-  const llvm::DebugLoc& location = instruction.getDebugLoc();
-  if ((location && location.getLine() == 0) || instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize))
-    return ops;  // The instruction is instrumentation.
-  const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
-  if (const auto* bytes =
-          block != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(block->getLength()) : nullptr) {
-    ops[ScalarOp::Store] = llvm::divideCeil(bytes->getZExtValue(), kRegisterBytes);
-    if (llvm::isa<llvm::MemTransferInst>(block)) ops[ScalarOp::Load] = ops[ScalarOp::Store];
-  } else if (const std::optional<ScalarOp> op = class_of(instruction)) {
-    ops[*op] = 1;
-  }
-  return ops;
 }
 
 std::string full_path_of(const llvm::DIFile& file) {
@@ -214,6 +198,22 @@ class ScalarCounting {
 };
 
 }  // namespace
+
+ScalarOps ops_of(const llvm::Instruction& instruction) {
+  ScalarOps ops;
+  const llvm::DebugLoc& location = instruction.getDebugLoc();
+  if ((location && location.getLine() == 0) || instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize))
+    return ops;  // The instruction is instrumentation.
+  const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
+  if (const auto* bytes =
+          block != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(block->getLength()) : nullptr) {
+    ops[ScalarOp::Store] = llvm::divideCeil(bytes->getZExtValue(), kRegisterBytes);
+    if (llvm::isa<llvm::MemTransferInst>(block)) ops[ScalarOp::Load] = ops[ScalarOp::Store];
+  } else if (const std::optional<ScalarOp> op = class_of(instruction)) {
+    ops[*op] = 1;
+  }
+  return ops;
+}
 
 void count_scalar_ops(llvm::Module& module) { ScalarCounting(module).run(); }
 

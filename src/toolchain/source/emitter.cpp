@@ -18,6 +18,8 @@ constexpr std::string_view kGlobalAttribute = R"(__attribute__((annotate("aicsim
 // Device code may call constexpr functions. Our LLVM pass needs this mark to recognise them in the IR.
 constexpr std::string_view kConstexprAttribute = R"( __attribute__((annotate("aicsim.constexpr"))) )";
 
+constexpr std::string_view kSimtNames = "namespace aicsim::simt {} using namespace ::aicsim::simt; ";
+
 constexpr std::string_view kLaunchArgument = "(::aicsim::api::LaunchArgument(), ";
 
 // This is the variable itself, but in a template it is dependent, because the length of __func__ is.
@@ -78,6 +80,7 @@ class Emitter {
     for (const size_t brace : model_.vector_functions)
       edits_[brace] = "{ const ::aicsim::api::VectorScope aicsim_function_scope;";
     for (const KernelDefinition& kernel : model_.kernels) emit_kernel(kernel);
+    if (model_.has_simt_code) edits_.try_emplace(0, tokens_.at(0)).first->second.insert(0, kSimtNames);
     return edited() + thunks();
   }
 
@@ -116,7 +119,9 @@ class Emitter {
     const auto [open, close] = launch.configuration;
     erase({launch.callee.first, open + 1});
     erase({close - 2, close});
-    edits_[open] = "(::aicsim::api::Launch(";
+    edits_[open] = fmt::format("(::aicsim::api::{}Launch(", model_.has_simt_kernels ? "Grid"
+                                                            : model_.has_simt_code  ? "Hybrid"
+                                                                                    : "");
     edits_[close] = "),";
     for (size_t i = launch.callee.first; i <= launch.callee.last; ++i) {
       if (!is_memory_qualifier(tokens_.at(i))) append(close, fmt::format(" {}", tokens_.at(i)));
@@ -187,7 +192,7 @@ class Emitter {
       erase(kernel.body);
     // An image is the program as compiled for one kind of core. Normally the vector image launches a kernel
     // for both kinds, but a cube image that is the only image launches its kernels itself.
-    const bool has_two_images = is_for_one_kind && plan_.images.front() != CoreImage::Cube;
+    const bool has_two_images = is_for_one_kind && !kernel.is_simt && plan_.images.front() != CoreImage::Cube;
 
     const SourceLine start = tokens_.line_of(kernel.body.first);
     // The two images pair their bodies of a kernel by the name of a type that the kernel declares. The name
@@ -199,7 +204,9 @@ class Emitter {
         kBodyEnd, fmt::arg("forwarded", list_of_parameters(kernel, "static_cast<decltype({0})&&>({0}){1}")),
         fmt::arg("first_line", start.line), fmt::arg("last_line", tokens_.line_of(kernel.body.last).line),
         fmt::arg("mode", kernel.is_batch_mode ? "::aicsim::api::BatchMode aicsim_mode; " : ""),
-        fmt::arg("run", has_two_images ? "run_imaged_kernel" : "run_kernel"),
+        fmt::arg("run", has_two_images   ? "run_imaged_kernel"
+                        : kernel.is_simt ? "run_simt_kernel"
+                                         : "run_kernel"),
         fmt::arg("types", list_of_parameters(kernel, "decltype({0}){1}", own_type)),
         fmt::arg("name", kernel.name), fmt::arg("kind", static_cast<int>(source_.kind_of(kernel))),
         fmt::arg("is_guessed", !kernel.kind),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <map>
 
 #include "diag/finding.h"
@@ -33,9 +34,9 @@ const std::vector<KindSpelling> kTaskTypes{
     {"KERNEL_TYPE_AICORE", KernelKind::Vector}};  // for coupled cores, which have one kind only
 
 const std::map<std::string_view, std::string_view> kNotModelled{
-    {"__aicpu__", "AI CPU kernels"},       {"__simt_vf__", "SIMT functions"},
-    {"__simt_callee__", "SIMT functions"}, {"__launch_bounds__", "SIMT functions"},
-    {"__sk__", "super kernels"},           {"KERNEL_TASK_TYPE", "kernel types per tiling key"}};
+    {"__aicpu__", "AI CPU kernels"},
+    {"__sk__", "super kernels"},
+    {"KERNEL_TASK_TYPE", "kernel types per tiling key"}};
 
 class SourceReader {
  public:
@@ -46,6 +47,9 @@ class SourceReader {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (!skipped_ || !skipped_->holds(i)) visit(i);
     }
+    model_.has_simt_kernels |=
+        std::ranges::any_of(model_.launches, std::bind_front(&SourceReader::gives_threads, this));
+    model_.has_simt_code |= model_.has_simt_kernels;
     resolve_kinds();
     model_.branches_on_core_type = core_type_uses_.decide_branch();
     model_.needs_images = core_type_uses_.need_constant();
@@ -124,6 +128,11 @@ class SourceReader {
   void visit_reserved_word(size_t i) {
     const std::string_view text = at(i);
     if (text == "__global__") read_kernel(i);
+    if (text == "__simt_global__") {
+      model_.other_qualifiers.push_back({i, i});
+      model_.has_simt_kernels = model_.has_simt_code = true;
+    }
+    if (text == "__attribute__" && at(i + 5) == R"("aicsim.simt")") model_.has_simt_code = true;
     if (text == "__simd_vf__" || text == "__simd_callee__") read_vector_function(i);
     if (text == "__vector__" || text == "__cube__") {
       model_.other_qualifiers.push_back({i, i});
@@ -344,6 +353,18 @@ class SourceReader {
       task_types_.push_back({keyword, {arguments.last, arguments.last}, /*is_keyed=*/true});
   }
 
+  // Only a kernel of SIMT threads is launched with four settings.
+  [[nodiscard]] bool gives_threads(const LaunchExpression& launch) const {
+    int commas = 0;
+    for (size_t i = launch.configuration.first + 2; i + 3 <= launch.configuration.last; ++i) {
+      if (is_one_of(at(i), {"(", "[", "{"})) i = tokens_.partner(i);
+      if (at(i) == "<" && tokens_.angle_partner(i) + 3 <= launch.configuration.last)
+        i = tokens_.angle_partner(i);
+      if (at(i) == ",") ++commas;
+    }
+    return commas == 3;
+  }
+
   // A kernel's kind is the first of: a task type in its body, its qualifier, the kind of a kernel that it
   // calls, and a task type outside every kernel.
   void resolve_kinds() {
@@ -362,7 +383,8 @@ class SourceReader {
       if (caller != nullptr && !caller->kind && callee != model_.kernels.end()) caller->kind = callee->kind;
     }
     for (KernelDefinition& kernel : model_.kernels) {
-      if (!kernel.kind) kernel.kind = default_kind;
+      kernel.is_simt = model_.has_simt_kernels && !kernel.kind;
+      if (!kernel.kind) kernel.kind = kernel.is_simt ? KernelKind::Vector : default_kind;
     }
   }
 

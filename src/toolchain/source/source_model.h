@@ -32,6 +32,7 @@ struct KernelDefinition {
   bool is_template = false;
   bool is_batch_mode = false;
   bool is_at_file_scope = false;            // It lies in no namespace.
+  bool is_simt = false;                     // Each block runs the body as SIMT threads.
   std::vector<KernelParameter> parameters;  // those that have a name
   TokenRange body;                          // with its braces
   std::vector<size_t> name_queries;         // each __func__ in the body
@@ -76,6 +77,8 @@ struct SourceModel {
 
   bool has_prelude = true;  // It was preprocessed with the macros of all our headers.
   bool multiplies_matrices = false;
+  bool has_simt_code = false;
+  bool has_simt_kernels = false;  // It has --enable-simt, or launches a kernel as only that option allows.
   bool branches_on_core_type = false;  // It has a test such as `if ASCEND_IS_AIC`.
   bool needs_images = false;  // g_coreType must be a constant, so each kind of core gets its own compile.
 };

@@ -42,14 +42,18 @@ void HappensBefore::on_issued(const InstrRef& ref) {
   pipe.from_scalar.emplace_back(ref.sequence, core.pipes[Pipe::Scalar].clock);
 }
 
+void HappensBefore::take_scalar_clock(const InstrRef& ref) {
+  NumberedClocks& sent = cores_[index_of(ref.core)].pipes[ref.pipe].from_scalar;
+  if (sent.empty() || sent.front().first != ref.sequence) return;
+  clock_to_change(ref.core, ref.pipe).join(sent.front().second);
+  sent.erase(sent.begin());
+}
+
 [[gnu::flatten]] void HappensBefore::on_ending(const Executed& executed, InstrRole role) {
   const InstrRef& ref = executed.ref;
   PipeState& pipe = cores_[index_of(ref.core)].pipes[ref.pipe];
   const auto changed = [&]() -> Clock& { return clock_to_change(ref.core, ref.pipe); };
-  if (!pipe.from_scalar.empty() && pipe.from_scalar.front().first == ref.sequence) {
-    changed().join(pipe.from_scalar.front().second);
-    pipe.from_scalar.erase(pipe.from_scalar.begin());
-  }
+  take_scalar_clock(ref);
   pipe.clock.advance(kScalarLoads, ref.sequence);
   pipe.last_ended = ref.sequence;
   if (!executed.accesses.empty()) pipe.last_access = ref.sequence;

@@ -47,6 +47,9 @@ class HappensBefore {
     return rendezvous_.at({wait.signal->set.core, wait.signal->set.sequence});
   }
 
+  // Orders an instruction after all that preceded its issue. `on_ending` does so too, if it is not done yet.
+  void take_scalar_clock(const InstrRef& ref);
+
   // These two add an edge that no flag shows: `earlier` precedes all that the pipe does from now on.
   void order_after(const InstrRef& earlier, Pipe pipe);
   void order_after_other_block(const InstrRef& earlier, const Clock& its_clock, CoreId core, Pipe pipe);

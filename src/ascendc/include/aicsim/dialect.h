@@ -10,8 +10,12 @@
 
 // The toolchain reads these keywords from the preprocessed source and removes them, so they expand to
 // themselves. They are macros only so that #ifdef sees them.
-#ifndef __global__  // A build for one kind of core defines it with that kind.
+#ifndef __global__          // A build for one kind of core defines it with that kind.
+#ifdef AICSIM_SIMT_KERNELS  // --enable-simt
+#define __global__ __global__ __simt_global__
+#else
 #define __global__ __global__
+#endif
 #endif
 #define __vector__ __vector__
 #define __cube__ __cube__
@@ -19,7 +23,18 @@
 #define __schedmode__ __schedmode__
 #define KERNEL_TASK_TYPE_DEFAULT KERNEL_TASK_TYPE_DEFAULT
 
+#define __simt_vf__ AICSIM_ANNOTATE("aicsim.aicore") AICSIM_ANNOTATE("aicsim.simt")
+#define __simt_callee__ __simt_vf__
+#define __launch_bounds__(threads) __attribute__((annotate("aicsim.launch_bound", static_cast<int>(threads))))
+#define __maxnreg__(count) \
+  __launch_bounds__((count) <= 16 ? 2048 : (count) <= 32 ? 1024 : (count) <= 64 ? 512 : 256)
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
+
+#ifdef AICSIM_SIMT_KERNELS
+#define __aicore__ __simt_callee__
+#else
 #define __aicore__ AICSIM_ANNOTATE("aicsim.aicore")
+#endif
 #define __host__
 #define __host_aicore__ __aicore__
 #define __forceinline__ inline

@@ -79,6 +79,23 @@ function functionsPanel({ vector_functions: lines }, link, textAt, most) {
   ];
 }
 
+// The lines whose accesses take the most turns of the data cache and of UB's banks come first.
+function warpsPanel({ simt_lines: lines }, link, textAt, most) {
+  if (!lines) return null;
+  const turns = (line) => line.sectors + line.requests - line.gm_requests + line.bank_conflicts;
+  const mean = (sum, count) => (count > 0 ? (sum / count).toFixed(1) : "-");
+  const row = (line) => [
+    line.kind, whole(line.requests), mean(line.active_lanes, line.requests), mean(line.sectors, line.gm_requests),
+    line.requests > line.gm_requests ? whole(line.bank_conflicts) : "-",
+    [link(line, {}), " ", html("code", {}, textAt(line))],
+  ];
+  const costliest = [...lines].sort((one, other) => turns(other) - turns(one)).slice(0, most);
+  return [
+    html("h3", {}, "SIMT accesses"),
+    table(["kind", "#requests", "#active lanes", "#sectors per request", "#bank conflicts", "line"], costliest.map(row)),
+  ];
+}
+
 function stallsPanel(stalls, link) {
   if (stalls.length === 0) return faint("No stalls.");
   const critical = (stall) => {

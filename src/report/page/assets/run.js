@@ -88,6 +88,7 @@ class RunPage {
     fill("path", pathPanel(launch, link, RunPage.PATH_LINES_SHOWN));
     fill("calls", callsPanel(launch, link, (place) => this.source.textAt(place), RunPage.CALLS_SHOWN));
     fill("functions", functionsPanel(launch, link, (place) => this.source.textAt(place), RunPage.CALLS_SHOWN));
+    fill("warps", warpsPanel(launch, link, (place) => this.source.textAt(place), RunPage.CALLS_SHOWN));
     fill("pipes", pipesPanel([launch]));
     fill("links", linksPanel(launch, this.report.product?.clock_mhz));
     fill("stalls", stallsPanel(launch.stalls, link));

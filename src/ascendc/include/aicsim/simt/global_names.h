@@ -1,0 +1,6 @@
+// What the vendor's headers under simt_api/ come to: the names of SIMT code, in the global namespace.
+#pragma once
+
+#include "kernel_operator.h"
+
+using namespace aicsim::simt;

@@ -1,0 +1,76 @@
+#include "machine/simt/footprint.h"
+
+#include <algorithm>
+
+namespace aicsim {
+namespace {
+
+constexpr size_t kMostRangesInGm = 256;
+
+}  // namespace
+
+void BlockFootprint::add(const WarpStep& step) {
+  Key latest;
+  Ranges* ranges = nullptr;
+  for (const AccessRun& run : step.runs) {
+    const Space space = run.start.space;
+    const Allocation* allocation = space == Space::Gm ? global_.find(run.start) : nullptr;
+    if (space == Space::Gm ? allocation == nullptr : step.shape->is_whole_kernel) continue;
+    const Key key{step.site, step.kind(), space, allocation != nullptr ? allocation->offset : 0};
+    if (ranges == nullptr || key != latest) ranges = &ranges_[latest = key];
+    ranges->add({run.start.offset, run.start.offset + run.size().count}, space);
+  }
+}
+
+void BlockFootprint::Ranges::add(ByteRange range, Space space) {
+  if (!list.empty() && (is_estimate || (range.from <= list.back().to && list.back().from <= range.to))) {
+    list.back() = {std::min(list.back().from, range.from), std::max(list.back().to, range.to)};
+    return;
+  }
+  list.push_back(range);
+  if (list.size() >= merge_at) merge(space);
+}
+
+void BlockFootprint::Ranges::merge(Space space) {
+  std::ranges::sort(list, {}, &ByteRange::from);
+  size_t last = 0;
+  for (const ByteRange range : list) {
+    if (range.from > list[last].to) list[++last] = range;
+    list[last].to = std::max(list[last].to, range.to);
+  }
+  list.resize(last + 1);
+  merge_at = std::max(merge_at, 4 * list.size());
+  if (space != Space::Gm || list.size() < kMostRangesInGm) return;
+  is_estimate = true;
+  list = {{list.front().from, list.back().to}};
+}
+
+std::vector<Access> BlockFootprint::take() {
+  std::vector<Access> accesses;
+  for (auto& [key, ranges] : ranges_) {
+    const auto [site, kind, space, allocation] = key;
+    ranges.merge(space);
+    const size_t first = accesses.size();
+    for (const ByteRange range : ranges.list) {
+      const Bytes length{range.to - range.from};
+      // Evenly spaced ranges, as a loop over the grid makes, become one strided access.
+      if (accesses.size() > first && accesses.back().length == length) {
+        Access& series = accesses.back();
+        const Bytes distance{range.from - series.start.offset};
+        if (series.count == 1) series.stride = distance;
+        if (series.stride * series.count == distance) {
+          ++series.count;
+          continue;
+        }
+      }
+      accesses.push_back({.kind = kind,
+                          .start = {.space = space, .offset = range.from},
+                          .length = length,
+                          .is_estimate = ranges.is_estimate,
+                          .site = site});
+    }
+  }
+  return accesses;
+}
+
+}  // namespace aicsim

@@ -1,0 +1,105 @@
+// Issues blocks of SIMT threads, and checks their size and the room that UB leaves for the data cache.
+#include "ascendc/core/checks.h"
+#include "ascendc/memory/static_arrays.h"
+#include "runtime/host_thread.h"
+#include "runtime/simt/block_threads.h"
+
+namespace aicsim::api {
+namespace {
+
+SimtLaunch* launch_being_made() {
+  HostThread* const thread = HostThread::current;
+  return thread == nullptr || thread->configurations.empty() ? nullptr : &thread->configurations.back().simt;
+}
+
+KernelThread& issuing_thread() {
+  if (Lane::running != nullptr) Lane::running->block->port().refuse();
+  if (!core().product.apis.has("asc_vf_call"))
+    fail(FindingKind::NotOnProduct, "{} cannot run SIMT code", core().product.name);
+  return static_cast<KernelThread&>(core().port);
+}
+
+// Static arrays come first in UB, then the launch's dynamic part, the reserved bytes and the data cache.
+void divide_ub(KernelThread& thread, BlockShape& shape) {
+  const Product& product = core().product;
+  const Bytes most = product.memory.size[Space::Ub] - product.memory.ub_reserved - product.simt.least_cache;
+  const std::optional<Bytes> dynamic = thread.launch().simt.dynamic_ub;
+  const Bytes declared = Bytes{end_of_static_arrays(Space::Ub)} + dynamic.value_or(Bytes{});
+  shape.ub_used = declared;
+  for (const BufferMap::Buffer& buffer : thread.core().memory().buffers().all()) {
+    if (buffer.live && buffer.start.space == Space::Ub && !buffer.label.starts_with("dynamic array"))
+      shape.ub_used = std::max(shape.ub_used, Bytes{buffer.start.offset} + buffer.size);
+  }
+  shape.ub_limit = dynamic ? shape.ub_used : std::max(most, shape.ub_used);
+  if (shape.ub_used > most) {
+    fail_with_fix(
+        FindingKind::Capacity,
+        fmt::format(
+            "the kernel takes {} bytes of UB, which leaves less than {} for the data cache of its threads",
+            shape.ub_used.count, product.simt.least_cache.count),
+        fmt::format("use at most {} bytes of UB", most.count));
+  }
+  if (dynamic && shape.ub_used.count > round_up(declared.count, kBlockBytes)) {
+    warn(FindingKind::Capacity,
+         fmt::format("the kernel's buffers take {} bytes of UB, but its arrays and its launch ask for only "
+                     "{}; a chip may keep the threads' data cache in the rest",
+                     shape.ub_used.count, declared.count),
+         "give the buffers' size as the launch's dynamic UB");
+  }
+}
+
+void issue_threads(KernelThread& thread, BlockShape shape, const simt::dim3& grid,
+                   const ThreadFunction& function) {
+  const auto [x, y, z] = shape.threads;
+  require_that(std::max({x, y, z}) <= kMostBlockThreads && uint64_t{x} * y * z - 1 < kMostBlockThreads,
+               "a block has {} by {} by {} threads, outside the range of 1 to {} in all", x, y, z,
+               kMostBlockThreads);
+  divide_ub(thread, shape);
+  thread.issue(Instr(
+      ThreadBlock{std::make_shared<BlockThreads>(thread, core(), shape, grid, function), shape.count()}));
+}
+
+}  // namespace
+
+void call_threads(const simt::dim3& threads, const ThreadFunction& function) {
+  KernelThread& thread = issuing_thread();
+  const CoreRole& role = thread.role();
+  if (role.kind == CoreKind::Cube && role.kernel != KernelKind::Cube)
+    return;  // It is the vector cores' work.
+  const auto block = static_cast<uint32_t>(role.block * role.sub_blocks + role.sub_block);
+  issue_threads(thread, {.threads = {threads.x, threads.y, threads.z}, .index = {block, 0, 0}},
+                static_cast<uint32_t>(role.blocks * role.sub_blocks), function);
+}
+
+void call_kernel_threads(const ThreadFunction& function) {
+  KernelThread& thread = issuing_thread();
+  const SimtLaunch& launch = thread.launch().simt;
+  if (!launch.threads) {
+    fail_with_fix(FindingKind::BadInput,
+                  "the kernel is compiled with --enable-simt, but its launch gives no number of threads",
+                  "launch it with <<<blocks, threads, dynamic UB, stream>>>");
+  }
+  const auto [x, y, z] =
+      launch.grid.value_or(std::array{static_cast<uint32_t>(thread.role().blocks), 1U, 1U});
+  const auto block = static_cast<uint32_t>(thread.role().block);
+  const BlockShape shape{.threads = *launch.threads,
+                         .index = {block % x, block / x % y, block / (x * y)},
+                         .is_whole_kernel = true};
+  if (shape.count() <= kMostBlockThreads && shape.count() > launch.launch_bound.value_or(kDefaultLaunchBound))
+    core().port.fail(too_many_threads(shape.count(), launch.launch_bound));
+  issue_threads(thread, shape, {x, y, z}, function);
+}
+
+void set_launch_grid(const simt::dim3& grid, const simt::dim3& threads) {
+  if (SimtLaunch* launch = launch_being_made()) {
+    launch->grid = {grid.x, grid.y, grid.z};
+    launch->threads = {threads.x, threads.y, threads.z};
+  }
+}
+
+void set_dynamic_ub(size_t bytes) {
+  if (SimtLaunch* launch = launch_being_made())
+    launch->dynamic_ub = Bytes{static_cast<int64_t>(std::min<size_t>(bytes, UINT32_MAX))};
+}
+
+}  // namespace aicsim::api

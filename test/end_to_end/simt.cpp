@@ -1,0 +1,115 @@
+// SIMT kernels as the toolchain compiles them.
+#include "io/files.h"
+#include "support/catch.h"
+#include "support/workspace.h"
+
+namespace aicsim::test {
+namespace {
+
+const WarpLine& warp_line_at(const Outcome& outcome, const std::string& file, std::string_view marker) {
+  const std::vector<WarpLine>& lines = outcome.report.launches.at(0).warp_lines;
+  const int line = line_of(read_file(file), marker);
+  const auto found =
+      std::ranges::find_if(lines, [&](const WarpLine& each) { return each.where.line == line; });
+  REQUIRE(found != lines.end());
+  return *found;
+}
+
+TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silent") {
+  struct Mistake {
+    std::string name;
+    FindingKind kind;
+    std::string words;
+    std::string marker = "// " + name + '\n';
+    Severity severity = Severity::Error;
+  };
+  using enum FindingKind;
+  const Mistake mistakes[]{
+      {"no_barrier", Race,
+       "thread 32 of block 0 reads bytes 0 to 3 of 'tile' in UB, and nothing orders that against thread 0"},
+      {"no_atomic", Race, "thread 0 of block 1"},
+      {"same_element", Race, "thread 1 of block 0 writes"},
+      {"no_fence", Race, "against thread 32 of block 0 writing"},
+      {"no_sync_all", Race, "of block 1", "// past_gm"},
+      {"ub_copy_too_early", Race, "SIMT", "// copy_too_early\n"},
+      {"gm_copy_too_early", Race, "SIMT", "// copy_too_early\n"},
+      {"missed_barrier", Deadlock, "only 40 of a block's 64 threads reach a barrier; thread 40"},
+      {"endless_poll", Deadlock, "threads poll"},
+      {"past_gm", OutOfBounds, "thread 0 of block 0", "// past_gm"},
+      {"past_ub", OutOfBounds, "thread 56 of block 0", "// past_gm"},
+      {"past_array", OutOfBounds, "thread 32 of block 0"},
+      {"kernels_local", OutOfBounds, "a local variable of the kernel"},
+      {"misaligned", Misaligned, "aligned to 8 bytes"},
+      {"launch_bounds", InvalidArgument, "65 threads, but __launch_bounds__ allows only 64"},
+      {"wide_atomic", InvalidArgument, "only in GM"},
+      {"no_cache", Capacity, "leaves less than 32768"},
+      {"stale", CacheCoherence, "may still hold", "// stale\n", Severity::Warning},
+      {"undefined", Uninitialized, "thread 63 of block 0 reads", "// undefined\n", Severity::Warning},
+      {"inactive_lane", Uninitialized, "not active", "// inactive_lane\n", Severity::Warning}};
+
+  const std::string file = repository_file("test/end_to_end/faults/threads.asc");
+  const Workspace workspace;
+  const Outcome twins = workspace.run({file, "-p", "950pr", "--", "all", "sound"});
+  INFO(twins.errors);
+  CHECK(twins.report.launches.size() == std::size(mistakes));
+  CHECK(twins.report.findings.empty());
+
+  for (const Mistake& mistake : mistakes) {
+    const Outcome outcome = workspace.run({file, "-p", "950pr", "--", mistake.name});
+    INFO(mistake.name << '\n' << outcome.errors);
+    const int line = line_of(read_file(file), mistake.marker);
+    CHECK(std::ranges::any_of(outcome.report.findings, [&](const Finding& finding) {
+      return finding.kind == mistake.kind && finding.severity == mistake.severity &&
+             finding.message.find(mistake.words) != std::string::npos &&
+             std::ranges::any_of(finding.sites, [&](const Place& place) { return place.where.line == line; });
+    }));
+  }
+}
+
+TEST_CASE("the calls of SIMT code follow the manual") {
+  const Outcome outcome =
+      Workspace().run({repository_file("test/end_to_end/faults/thread_calls.asc"), "-p", "950pr"});
+  INFO(outcome.errors);
+  CHECK(outcome.report.findings.empty());
+  CHECK_THAT(outcome.out, !contains("differs"));
+  CHECK_THAT(outcome.out, contains("sum 45450\n"));  // 10 * (100 + 1) * (0 + 1 + ... + 9)
+}
+
+TEST_CASE("the SIMT kernels are right, and the report counts their sectors and bank conflicts") {
+  const Workspace workspace;
+  const std::string gather = repository_file("kernels/simt/gather.asc");
+  const Outcome gathered = workspace.run({gather, "-p", "950pr", "-D", "COUNT=4100"});
+  CHECK(gathered.status == 0);
+  const WarpLine& indices = warp_line_at(gathered, gather, "at = index[i]");
+  CHECK(indices.requests == 129);
+  CHECK(indices.lanes == 4100);
+  CHECK(indices.sectors == 129);
+  CHECK(warp_line_at(gathered, gather, "table[at]").sectors > 4000);
+  CHECK(gathered.report.launches.at(0).unvalidated->at(0).cause == "estimated SIMT timing");
+
+  // A column of a tile lies in 2 of the 32 subbanks, so it takes 16 turns where 1 would do.
+  const std::string transpose = repository_file("kernels/simt/transpose.asc");
+  const Outcome turned = workspace.run({transpose, "-p", "950pr", "-D", "SIZE=64", "-D", "PADDING=0"});
+  CHECK(turned.status == 0);
+  CHECK(warp_line_at(turned, transpose, "turned = tiles").bank_conflicts == 15 * 64 * 64 / 32);
+  CHECK(warp_line_at(turned, transpose, "] = element").bank_conflicts == 0);
+  CHECK_THAT(turned.errors, contains("bank conflicts"));
+
+  const Outcome counted =
+      workspace.run({repository_file("kernels/simt/histogram.asc"), "-p", "950pr", "-D", "COUNT=10000"});
+  CHECK(counted.status == 0);
+  CHECK(counted.report.findings.empty());
+}
+
+TEST_CASE("a launch file gives a SIMT kernel its threads") {
+  Workspace workspace;
+  workspace.write(
+      "k.asc",
+      R"(__global__ void k() { if (threadIdx.y == 2) printf("%u of %u\n", blockIdx.x, blockDim.y); })");
+  workspace.write("k.json",
+                  R"({"format": 1, "source": "k.asc", "kernel": "k", "blocks": 2, "threads": [1, 3]})");
+  CHECK_THAT(workspace.run({"k.json", "-p", "950pr"}).out, contains("0 of 3\n1 of 3\n"));
+}
+
+}  // namespace
+}  // namespace aicsim::test
