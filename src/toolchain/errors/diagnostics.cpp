@@ -9,6 +9,7 @@
 #include "io/files.h"
 #include "io/lines.h"
 #include "toolchain/errors/compiled_text.h"
+#include "toolchain/errors/device_idioms.h"
 #include "toolchain/errors/missing_headers.h"
 #include "toolchain/errors/missing_names.h"
 #include "toolchain/errors/name_clashes.h"
@@ -400,6 +401,7 @@ CompileErrors::CompileErrors(const FailedCompile& compile)
 
   clashing_names_ = names_that_clash(errors, explainer.text());
   refused_arrays_ = lines_of_refused_arrays(errors, explainer.text());
+  idiom_lines_ = lines_of_device_idioms(errors, explainer.text());
 
   const auto cite = [&](const ClangMessage& message) {
     if (explainer.users_line(message.where) || is_pseudo_file(message.where) || message.where.line == 0)

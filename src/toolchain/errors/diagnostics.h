@@ -37,6 +37,8 @@ class CompileErrors : public Fault {
   [[nodiscard]] const std::set<std::string>& clashing_names() const { return clashing_names_; }
   // Returns the lines whose errors may come from initialising an array of variable size.
   [[nodiscard]] const std::set<SourceLine>& refused_arrays() const { return refused_arrays_; }
+  // Returns the lines whose errors may come from one of the idioms in device_idioms.h.
+  [[nodiscard]] const std::set<SourceLine>& idiom_lines() const { return idiom_lines_; }
 
  private:
   std::vector<Finding> findings_;
@@ -44,6 +46,7 @@ class CompileErrors : public Fault {
   std::set<SourceLine> cited_lines_;
   std::set<std::string> clashing_names_;
   std::set<SourceLine> refused_arrays_;
+  std::set<SourceLine> idiom_lines_;
   bool blames_define_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "toolchain/errors/device_idioms.h"
 #include "toolchain/errors/diagnostics.h"
 #include "toolchain/errors/name_clashes.h"
 #include "toolchain/errors/variable_arrays.h"
@@ -32,16 +33,18 @@ bool may_come_from_prelude(const CompileErrors& errors, const TokenList& with_pr
          std::ranges::any_of(errors.findings(), is_spelt_otherwise);
 }
 
-// If the second compile fails on one of the same lines, the array's initialiser was not the cause.
-fs::path object_despite_arrays(BuildContext& build, const std::string& text,
-                               const std::optional<fs::path>& prelude, size_t source) {
+// If the second compile fails on one of the same lines, the code that was rewritten was not the cause.
+fs::path object_despite_dialect(BuildContext& build, const std::string& text,
+                                const std::optional<fs::path>& prelude, size_t source) {
   try {
     return object_of(build, text, prelude, source);
   } catch (const CompileErrors& errors) {
-    const std::set<SourceLine>& lines = errors.refused_arrays();
+    std::set<SourceLine> lines = errors.refused_arrays();
+    lines.insert(errors.idiom_lines().begin(), errors.idiom_lines().end());
     if (lines.empty()) throw;
     try {
-      return object_of(build, with_arrays_cleared(text, lines), prelude, source);
+      const std::string cleared = with_arrays_cleared(text, errors.refused_arrays());
+      return object_of(build, with_idioms_rewritten(cleared, errors.idiom_lines()), prelude, source);
     } catch (const CompileErrors& later) {
       const auto is_on_those_lines = [&](const Finding& error) {
         return !error.sites.empty() && lines.contains(error.sites.front().where);
@@ -57,7 +60,7 @@ fs::path object_despite_arrays(BuildContext& build, const std::string& text,
 fs::path object_despite_clashes(BuildContext& build, const std::string& text,
                                 const std::optional<fs::path>& prelude, size_t source) {
   try {
-    return object_despite_arrays(build, text, prelude, source);
+    return object_despite_dialect(build, text, prelude, source);
   } catch (const CompileErrors& errors) {
     std::set<std::string> names = errors.clashing_names();
     if (names.empty()) throw;
@@ -70,7 +73,7 @@ fs::path object_despite_clashes(BuildContext& build, const std::string& text,
     // clang stops after 19 errors, so each compile may find more clashes.
     for (size_t known = 0; names.size() > std::exchange(known, names.size());) {
       try {
-        return object_despite_arrays(build, with_own_names_hidden(whole, names), std::nullopt, source);
+        return object_despite_dialect(build, with_own_names_hidden(whole, names), std::nullopt, source);
       } catch (const CompileErrors& later) {
         if (needs_ours(later)) break;
         names.insert(later.clashing_names().begin(), later.clashing_names().end());
@@ -79,8 +82,8 @@ fs::path object_despite_clashes(BuildContext& build, const std::string& text,
     }
     // A source may declare one overload and call our others, so hide only the declarations that clashed.
     try {
-      return object_despite_arrays(build, with_own_names_hidden(whole, names, errors.cited_lines()),
-                                   std::nullopt, source);
+      return object_despite_dialect(build, with_own_names_hidden(whole, names, errors.cited_lines()),
+                                    std::nullopt, source);
     } catch (const CompileErrors& later) {
       if (!needs_ours(later)) throw;
     }

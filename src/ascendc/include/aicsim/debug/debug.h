@@ -112,8 +112,9 @@ using ::aicsim_printf, ::aicsim_printf_on_host;
 
 #define ascendc_assert(condition, ...) \
   ((condition) ? void() : ::aicsim::api::assertion_failed(#condition, ##__VA_ARGS__))
-// The second argument is code that logs the failure. aicsim drops it, and reports the failure itself.
-#define ASCENDC_ASSERT(condition, ...) ascendc_assert(condition)
+// The second argument is code that logs the failure. aicsim drops it, and reports the failure itself. By the
+// string, the toolchain can find and drop an assertion that does not compile.
+#define ASCENDC_ASSERT(condition, ...) (void("ASCENDC_ASSERT"), ascendc_assert(condition))
 // Only the vendor's CPU debugger evaluates ASSERT, and kernels rely on its vanishing from a device build.
 #ifndef ASSERT
 #define ASSERT(...)

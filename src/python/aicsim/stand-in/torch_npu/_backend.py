@@ -68,8 +68,8 @@ def _build() -> Path:
     return library
 
 
-if not torch.compiled_with_cxx11_abi():
-    raise ImportError("aicsim needs a PyTorch with the C++11 ABI, such as 2.7 or later, or conda-forge's")
+if torch.__version__ < (2, 7):
+    raise ImportError(f"aicsim's stand-in for torch_npu needs PyTorch 2.7 or later, not {torch.__version__}")
 
 simulator = ctypes.CDLL(str(_SIMULATOR))
 simulator.aclrtGetSocName.restype = ctypes.c_char_p
