@@ -75,6 +75,20 @@ def test_a_seed_decides_random_numbers() -> None:
     assert torch.equal(torch.rand(5, device="npu").cpu(), expected)
 
 
+def test_the_device_takes_masks_of_bytes_and_draws_normal_integers() -> None:
+    mask = torch.tensor([0, 2, 1], dtype=torch.uint8).npu()
+    assert torch.arange(3).npu().masked_select(mask).tolist() == [1, 2]
+    torch.manual_seed(3)
+    expected = torch.randn(50).to(torch.int16)
+    torch.manual_seed(3)
+    assert torch.equal(torch.randn(50, dtype=torch.int16, device="npu").cpu(), expected)
+
+
+def test_an_output_like_a_transposed_tensor_is_contiguous() -> None:
+    x = torch.ones(2, 3).t().npu()
+    assert (x.stride(), torch.empty_like(x).stride()) == ((1, 3), (2, 1))
+
+
 def test_the_card_answers_to_any_number() -> None:
     x = torch.ones(2, device="npu:3", requires_grad=True)
     (x + x).sum().backward()

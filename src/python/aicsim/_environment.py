@@ -95,7 +95,7 @@ def _toolkit_tree(toolkit: Path) -> Tree:
 
 
 def _assumed_headers() -> list[Path]:
-    """Builds may take Python.h for granted, and the pybind11 that pip's PyTorch carries but conda's lacks."""
+    """Builds take for granted Python.h, and the headers that pip's PyTorch carries but conda's may not."""
     folders = [Path(sysconfig.get_path("include"))]
     specs = {name: importlib.util.find_spec(name) for name in ("torch", "pybind11")}
     headers = {
@@ -103,6 +103,8 @@ def _assumed_headers() -> list[Path]:
     }
     if len(headers) == len(specs) and not (headers["torch"] / "pybind11").exists():
         folders.append(headers["pybind11"])
+    if "torch" in headers and not (headers["torch"] / "ATen").exists():
+        folders += [Path(sys.base_prefix, "include"), Path(sys.base_prefix, "include/torch/csrc/api/include")]
     return folders
 
 

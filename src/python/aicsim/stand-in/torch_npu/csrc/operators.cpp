@@ -5,6 +5,7 @@
 #include <ATen/native/CPUFallback.h>
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
+#include <ATen/ops/empty_like_native.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/is_set_to_native.h>
 #include <ATen/ops/set_native.h>
@@ -114,6 +115,15 @@ at::Tensor empty_strided(c10::IntArrayRef sizes, c10::IntArrayRef strides,
                                            c10::dtype_or_default(dtype));
 }
 
+// The result is contiguous even if the model is transposed. Extensions that pass on a card rely on that.
+at::Tensor empty_like(const at::Tensor& model, std::optional<at::ScalarType> dtype,
+                      std::optional<at::Layout> layout, std::optional<at::Device> device,
+                      std::optional<bool> pins, std::optional<at::MemoryFormat> format) {
+  if (format.value_or(at::MemoryFormat::Preserve) == at::MemoryFormat::Preserve)
+    format = model.suggest_memory_format();
+  return at::native::empty_like(model, dtype, layout, device, pins, format);
+}
+
 void grow_storage_to_fit(const at::Tensor& tensor) {
   const size_t bytes = at::detail::computeStorageNbytes(tensor.sizes(), tensor.strides(), tensor.itemsize(),
                                                         tensor.storage_offset());
@@ -140,6 +150,16 @@ at::Tensor& set_storage(at::Tensor& tensor, at::Storage storage, int64_t offset,
   return tensor;
 }
 
+// Unlike the CPU, the card also draws integers from a normal distribution.
+at::Tensor& fill_normal(at::Tensor& tensor, double mean, double deviation,
+                        std::optional<at::Generator> generator) {
+  const at::ScalarType dtype =
+      at::isIntegralType(tensor.scalar_type(), /*includeBool=*/true) ? at::kFloat : tensor.scalar_type();
+  const at::Tensor drawn = at::detail::empty_cpu(tensor.sizes(), dtype);
+  if (tensor.numel() > 0) host_view(tensor, /*writes=*/true).copy_(drawn.normal_(mean, deviation, generator));
+  return tensor;
+}
+
 // Freed memory is never handed out again, so it needs no protection from other streams.
 void record_stream(at::Tensor& /*tensor*/, at::Stream /*stream*/) {}
 
@@ -151,9 +171,14 @@ void run_on_cpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   CpuOperator described{schema.name().substr(std::strlen("aten::"))};
   const size_t first = stack->size() - schema.arguments().size();
   for (size_t i = 0; i < schema.arguments().size(); ++i) {
+    c10::IValue& argument = (*stack)[first + i];
+    // The card takes a mask of bytes, and the CPU only one of bools.
+    if (schema.arguments()[i].name() == "mask" && argument.isTensor() &&
+        argument.toTensor().dtype() == at::kByte)
+      argument = argument.toTensor().to(at::kBool);
     const c10::AliasInfo* alias = schema.arguments()[i].alias_info();
     if (alias == nullptr || !alias->isWrite()) continue;
-    (*stack)[first + i].visit([&](const c10::IValue& value) {
+    argument.visit([&](const c10::IValue& value) {
       if (value.isTensor()) described.outputs.push_back(value.unsafeToTensorImpl());
       return false;
     });
@@ -172,10 +197,12 @@ torch::CppFunction on_cpu() { return torch::CppFunction::makeFromBoxedFunction<&
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("empty.memory_format", empty);
   library.impl("empty_strided", empty_strided);
+  library.impl("empty_like", empty_like);
   library.impl("resize_", resize);
   library.impl("_copy_from", copy_from);
   library.impl("_copy_from_and_resize", copy_from_and_resize);
   library.impl("_local_scalar_dense", scalar_of);
+  library.impl("normal_", fill_normal);
   library.impl("record_stream", record_stream);
   library.impl("set_.source_Storage_storage_offset", set_storage);
   library.impl("set_.source_Storage",
