@@ -30,7 +30,8 @@ ProcessSettings ProcessSettings::from_environment() {
   if (const std::optional<std::string> text = setting("AICSIM_TIMEOUT")) {
     char* end = nullptr;
     settings.timeout_seconds = std::strtod(text->c_str(), &end);
-    if (*end != '\0' || !(settings.timeout_seconds >= 0 && settings.timeout_seconds <= kLongestTimeout))
+    const bool is_in_range = settings.timeout_seconds >= 0 && settings.timeout_seconds <= kLongestTimeout;
+    if (*end != '\0' || !is_in_range)
       throw Fault(FindingKind::BadInput, "AICSIM_TIMEOUT: expected a number of seconds, found '{}'", *text);
   }
   return settings;

@@ -43,7 +43,7 @@ TEST_CASE("a vector function runs when it is called either way, and a finding na
   workspace.write("k.asc", kSource);
   const Outcome sound = workspace.run({"k.asc", "-p", "950pr"});
   CHECK(sound.status == 0);
-  CHECK_THAT(sound.out, contains("81.000000 -2401.000000 8.000000"));
+  CHECK_THAT(sound.output, contains("81.000000 -2401.000000 8.000000"));
 
   const Finding finding = workspace.run({"k.asc", "-p", "950pr", "--", "no barrier"}).error();
   CHECK_THAT(finding.message, contains("LocalMemBar"));

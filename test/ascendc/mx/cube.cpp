@@ -23,6 +23,7 @@ struct ScaledProduct {
     const std::array parts{a.elements_in_fractals(), b.elements_in_fractals(), a.scales_in_fractals(),
                            b.scales_in_fractals()};
     std::vector<uint8_t*> in_device;
+    in_device.reserve(parts.size());
     for (const std::vector<uint8_t>& part : parts) in_device.push_back(rig.upload(part));
     float* bias = upload_mx_bias(rig, 48);
     auto* result = rig.allocate<float>(size_t{kM} * kN);

@@ -129,7 +129,8 @@ TEST_CASE("a strided load takes every block that has an enabled lane, and a stri
     StoreAlign<float, kBlocks>(out, loaded(in + 64), 10000, first<float>(8));
   };
   check_function<float>(index_itself, storing, 128, [](int i) {
-    return i / 8 == 1 ? 56 + i : i < 33 && i / 8 % 2 == 0 ? i / 16 * 8 + i % 8 : untouched<float>();
+    const auto packed = i / 16 * 8 + i % 8;
+    return i / 8 == 1 ? 56 + i : i < 33 && i / 8 % 2 == 0 ? packed : untouched<float>();
   });
 }
 
@@ -203,8 +204,7 @@ void check_indexed(int count) {
   };
   check_function<T>(small_index, scattering, 3 * count + 9, [&](int i) {
     const bool is_written = i >= 5 && i < 5 + 3 * count && i % 3 == 2;
-    return is_written ? small_index((i - 5) / 3 * static_cast<int>(sizeof(Lane) / sizeof(T)))
-                      : untouched<T>();
+    return is_written ? small_index((i - 5) / 3 * int{sizeof(Lane)} / int{sizeof(T)}) : untouched<T>();
   });
 }
 

@@ -23,9 +23,8 @@ std::vector<uint8_t> run_function(const void* input, const std::function<void(vo
     AscendC::InitSocState();
     AscendC::ResetCtrlSpr<60, 60>();
   });
-  const std::vector<uint8_t> output = rig.download(out, kTileBytes);
-  CHECK(rig.errors() == "");
-  return output;
+  CHECK_THAT(rig.errors(), Catch::Equals(""));
+  return rig.download(out, kTileBytes);
 }
 
 }  // namespace aicsim::test

@@ -123,7 +123,7 @@ AICSIM_C_CARRIES(asc_sub, Sub)
                Reg::ExpSub<Own, Own, sizeof(E) == 2 ? Reg::RegLayout::layout : Reg::RegLayout::ZERO>(dst, src0, src1, mask)) \
   AICSIM_C_REG((class E), asc_muls##suffix, (vector_half& dst, AICSIM_OF(E) src, float value, AICSIM_MASK mask),  \
                Reg::MulsCast<Own, Own, float, Reg::RegLayout::layout>(dst, src, value, mask))
-AICSIM_C_TWO_WIDTHS(, ZERO)
+AICSIM_C_TWO_WIDTHS(, ZERO)  // NOLINT(bugprone-branch-clone): both widths use the even lanes
 AICSIM_C_TWO_WIDTHS(_v2, ONE)
 #undef AICSIM_C_TWO_WIDTHS
 
