@@ -30,6 +30,7 @@ TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silen
       {"no_atomic", Race, "thread 0 of block 1"},
       {"same_element", Race, "thread 1 of block 0 writes"},
       {"no_fence", Race, "against thread 32 of block 0 writing"},
+      {"no_fence_for_scalar", Race, "thread 32 of block 0 reads"},
       {"no_sync_all", Race, "of block 1", "// past_gm"},
       {"ub_copy_too_early", Race, "SIMT", "// copy_too_early\n"},
       {"gm_copy_too_early", Race, "SIMT", "// copy_too_early\n"},
@@ -71,8 +72,8 @@ TEST_CASE("the calls of SIMT code follow the manual") {
       Workspace().run({repository_file("test/end_to_end/faults/thread_calls.asc"), "-p", "950pr"});
   INFO(outcome.errors);
   CHECK(outcome.report.findings.empty());
-  CHECK_THAT(outcome.out, !contains("differs"));
-  CHECK_THAT(outcome.out, contains("sum 45450\n"));  // 10 * (100 + 1) * (0 + 1 + ... + 9)
+  CHECK_THAT(outcome.output, !contains("differs"));
+  CHECK_THAT(outcome.output, contains("sum 45450\n"));  // 10 * (100 + 1) * (0 + 1 + ... + 9)
 }
 
 TEST_CASE("the SIMT kernels are right, and the report counts their sectors and bank conflicts") {
@@ -108,7 +109,7 @@ TEST_CASE("a launch file gives a SIMT kernel its threads") {
       R"(__global__ void k() { if (threadIdx.y == 2) printf("%u of %u\n", blockIdx.x, blockDim.y); })");
   workspace.write("k.json",
                   R"({"format": 1, "source": "k.asc", "kernel": "k", "blocks": 2, "threads": [1, 3]})");
-  CHECK_THAT(workspace.run({"k.json", "-p", "950pr"}).out, contains("0 of 3\n1 of 3\n"));
+  CHECK_THAT(workspace.run({"k.json", "-p", "950pr"}).output, contains("0 of 3\n1 of 3\n"));
 }
 
 }  // namespace

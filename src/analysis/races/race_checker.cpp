@@ -138,7 +138,7 @@ inline void RaceChecker::take_scalar(const ScalarAccess& scalar, Checking when) 
   judge_.on_scalar_step(scalar.ref.core, is_load ? &scalar.access : nullptr);
   if (is_load) polls_.on_scalar_load(scalar.ref, scalar.access);
   if (threads_ && scalar.access.start.space == Space::Ub) [[unlikely]]
-    cores_[index_of(scalar.ref.core)].polls_ub |= context_.sites.poll_role(scalar.ref.site) == PollRole::Look;
+    show_to_threads(scalar);
   if (!cores_[index_of(scalar.ref.core)].scalar_batch.try_add(scalar)) check_scalar(scalar, when);
 }
 

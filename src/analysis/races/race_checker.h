@@ -68,6 +68,7 @@ class RaceChecker final : public Observer {
   void check_thread_block(const Executed& executed);
   void check_against_threads(AccessRecord& record);
   [[nodiscard]] bool is_mailbox(const AccessRecord& one, const AccessRecord& other) const;
+  void show_to_threads(const ScalarAccess& in_ub);
   void end_threads();
 
   [[nodiscard]] AccessRecord record_of(const InstrRef& ref, const Access& access,

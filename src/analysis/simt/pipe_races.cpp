@@ -50,6 +50,12 @@ void RaceChecker::end_threads() {
   threads_.reset();
 }
 
+void RaceChecker::show_to_threads(const ScalarAccess& in_ub) {
+  bool& polls_ub = cores_[index_of(in_ub.ref.core)].polls_ub;
+  polls_ub |= context_.sites.poll_role(in_ub.ref.site) == PollRole::Look;
+  if (polls_ub) threads_->races.take_scalar(in_ub.ref.core, in_ub.access);
+}
+
 // A scalar unit that polls UB while its threads run talks to them through their volatile and atomic accesses.
 bool RaceChecker::is_mailbox(const AccessRecord& one, const AccessRecord& other) const {
   const auto [threads, scalar] = is_by_threads(one) ? std::tie(one, other) : std::tie(other, one);

@@ -46,6 +46,10 @@ struct SectorAccess {
 
 class SectorHistory {
  public:
+  // The group of plain accesses that nothing can ever follow. Those stand for later plain accesses too, so a
+  // table that all threads read soon needs no new entries.
+  static constexpr uint64_t kSettled = uint64_t{1} << 56;
+
   [[nodiscard]] bool empty() const { return pages_.empty(); }
   void clear();
 
@@ -61,6 +65,8 @@ class SectorHistory {
   // newest can stand for the rest, as whatever races with an older one races with that one too.
   template <class GroupOf>
   void add(int64_t number, const SectorAccess& access, GroupOf group_of) {
+    const Sector* known = access.manner == AccessManner{} ? find(number) : nullptr;
+    if (known != nullptr && (access.bytes() & ~known->settled) == 0) return;
     Sector& sector = push(number, access);
     if (sector.count < sector.thin_at) return;
     std::unordered_map<uint64_t, SectorMask> covered;
@@ -68,6 +74,7 @@ class SectorHistory {
       SectorMask& newer = covered[group_of(each)];
       return (each.bytes() & ~std::exchange(newer, newer | each.bytes())) != 0 ? Keep::Yes : Keep::No;
     });
+    sector.settled = covered[kSettled];
     sector.thin_at = std::max(sector.thin_at, 4 * sector.count);
   }
 
@@ -82,9 +89,10 @@ class SectorHistory {
   };
   struct Sector {
     SectorMask bytes = 0;
+    SectorMask settled = 0;
     uint32_t newest = kEnd;
     uint32_t count = 0;
-    uint32_t thin_at = 128;
+    uint32_t thin_at = 64;
   };
   using Page = std::array<Sector, kPageSectors>;
   using Chunk = std::array<Page*, kChunkPages>;

@@ -68,6 +68,18 @@ void ThreadRaces::take(const WarpStep& step, int32_t kernel_block) {
   }
 }
 
+void ThreadRaces::take_scalar(CoreId id, const Access& in_ub) {
+  CoreState& core = cores_[index_of(id)];
+  if (core.warps.empty() || blocks_[core.block].has_ended) return;
+  if (in_ub.kind != AccessKind::Read) {
+    core.ub_signals[in_ub.start.offset] = {core.scalar.clock};
+    return;
+  }
+  for_each_sector(hull_of(in_ub), [&](int64_t sector, uint8_t from, uint8_t to) {
+    acquire({core, core.scalar, AccessKind::Read, Space::Ub, sector, SectorAccess{.from = from, .to = to}});
+  });
+}
+
 void ThreadRaces::begin_block(CoreState& core, const WarpStep& step, int32_t kernel_block) {
   core.block = blocks_.size();
   blocks_.push_back({step.block, kernel_block, *step.shape});
@@ -75,6 +87,7 @@ void ThreadRaces::begin_block(CoreState& core, const WarpStep& step, int32_t ker
   core.warps.assign(step.warps, {core.ended});
   for (SectorHistory& history : core.ub) history.clear();
   core.ub_signals.clear();
+  core.scalar = {};
 }
 
 void ThreadRaces::meet(CoreState& core, int first_warp, int warps) {
@@ -287,8 +300,9 @@ uint64_t ThreadRaces::group_of(const SectorAccess& access) const {
   const BlockRun& block = block_of(access);
   uint64_t owner = access.warp;
   if (block.has_ended && !block.has_fence) {
-    owner = uint64_t{1} << 48;
-    if (!block.shape.is_whole_kernel) owner |= uint64_t{index_of(block.ref.core)} << 32 | block.kernel_block;
+    owner = SectorHistory::kSettled >> 8;
+    if (!block.shape.is_whole_kernel)
+      owner |= uint64_t{index_of(block.ref.core) + 1} << 32 | block.kernel_block;
   }
   return owner << 8 | std::bit_cast<uint8_t>(access.manner);
 }

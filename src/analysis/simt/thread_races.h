@@ -63,6 +63,10 @@ class ThreadRaces {
   // `kernel_block` is the block of the kernel that the step's core is running.
   void take(const WarpStep& step, int32_t kernel_block);
 
+  // A scalar unit may pass a signal on: what it has taken from its threads through UB, its stores there
+  // publish.
+  void take_scalar(CoreId id, const Access& in_ub);
+
   // Shows the accesses to GM by ended thread blocks that conflict with an access by another pipe.
   void visit_conflicts(const Access& access, const std::function<void(const AccessRecord&)>& show);
 
@@ -91,6 +95,7 @@ class ThreadRaces {
   struct CoreState {
     uint32_t block = 0;
     std::vector<Warp> warps;
+    Warp scalar;
     WarpClock ended;  // All that the kernel's earlier thread blocks on this core did or knew.
     std::optional<int32_t> kernel_block;
     Histories ub;

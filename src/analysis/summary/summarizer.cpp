@@ -39,7 +39,7 @@ void Summarizer::on_block_begin(const BlockEvent& block) {
   // part after the previous instruction's end is new.
   pipe.active += scheduled.end - std::max(scheduled.start, pipe.active_until);
   pipe.active_until = scheduled.end;
-  if (!scheduled.accesses.empty()) {
+  if (!scheduled.accesses.empty() || std::holds_alternative<ThreadBlock>(scheduled.instr)) {
     cores_[index_of(scheduled.ref.core)].has_moved_data |=
         !std::holds_alternative<TilingLoad>(scheduled.instr);
     traffic_.add(scheduled, product_);

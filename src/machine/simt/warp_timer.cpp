@@ -14,6 +14,16 @@ Cycles next_whole_cycle(double time) { return {static_cast<int64_t>(std::ceil(ti
 // Takes a unit that is free from `free` on for `cycles`, no earlier than `at`. Returns when it is free again.
 double occupy(double& free, double at, double cycles) { return free = std::max(free, at) + cycles; }
 
+// A sector serves one lane at a time. But if the result is not used, one turn serves all its 32-bit elements.
+uint8_t turns_at_a_sector(const WarpStep& atomic) {
+  if (atomic.has(kUsesResult) || atomic.runs.front().width > 4)
+    return divide_up(std::popcount(atomic.lanes), atomic.sectors);
+  int64_t most = 0;
+  for (const AccessRun& run : atomic.runs)
+    most = std::max(most, std::ranges::count(atomic.runs, run.start, &AccessRun::start));
+  return most;
+}
+
 }  // namespace
 
 void SectorCache::reset(Bytes size) {
@@ -58,10 +68,10 @@ void WarpTimer::add(const WarpStep& step, ThreadOps ops, const RequestShape& req
   Step& added =
       warp.steps.emplace_back(Step{.op = step.op,
                                    .flags = static_cast<uint8_t>(step.flags),
-                                   .lanes = static_cast<uint8_t>(std::popcount(step.lanes)),
                                    .issue = static_cast<float>(simple * simt.operation_cycles + slow),
                                    .alone = static_cast<float>(simple * simt.operation_latency + slow)});
   if (!is_own_request) return;
+  if (step.op == WarpOp::Atomic && step.sectors > 0) added.turns = turns_at_a_sector(step);
   added.bank_passes = step.op == WarpOp::Atomic ? request.atomic_passes : request.bank_passes;
   added.sectors = request.sectors.size();
   warp.sectors.insert(warp.sectors.end(), request.sectors.begin(), request.sectors.end());
@@ -135,7 +145,7 @@ double WarpTimer::serve_sector(const Step& step, int64_t sector, double at) {
   Cycles done = gm_.request_sector(core_, access, next_whole_cycle(sent), traffic_);
   if (step.op == WarpOp::Atomic) {
     const Cycles each = (step.flags & kUsesResult) != 0 ? simt.atomic_with_result : simt.atomic;
-    const Cycles turn = each * divide_up(step.lanes, step.sectors);
+    const Cycles turn = each * step.turns;
     done = std::max(done + turn, gm_.queue_atomics(sector, turn, resumed_));
   }
   if (is_cached) cache_.add(sector, done);

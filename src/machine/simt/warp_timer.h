@@ -66,7 +66,7 @@ class WarpTimer {
   struct Step {
     WarpOp op = WarpOp::Load;
     uint8_t flags = 0;
-    uint8_t lanes = 0;
+    uint8_t turns = 0;  // Those of an atomic at each sector.
     uint32_t bank_passes = 0;
     uint32_t sectors = 0;
     float issue = 0;  // The cycles for which the step and the code before it hold the scheduler.

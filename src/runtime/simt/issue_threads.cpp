@@ -87,6 +87,8 @@ void call_kernel_threads(const ThreadFunction& function) {
                          .is_whole_kernel = true};
   if (shape.count() <= kMostBlockThreads && shape.count() > launch.launch_bound.value_or(kDefaultLaunchBound))
     core().port.fail(too_many_threads(shape.count(), launch.launch_bound));
+  // No line of the kernel issues the block, so it counts for the line of the launch.
+  thread.act_for(HostThread::current->configurations.back().site);
   issue_threads(thread, shape, {x, y, z}, function);
 }
 

@@ -1,6 +1,7 @@
 // The calls that SIMT code makes, most of which the compiler pass plants. A function that other sources can
 // call is compiled only once, as SIMT code, so the hooks of loads and stores also serve callers that are no
 // threads.
+#include "aicsim/core/scalar.h"
 #include "runtime/host_thread.h"
 #include "runtime/simt/block_threads.h"
 
@@ -97,6 +98,11 @@ void __aicsim_warp_store(uint64_t* place, uint64_t mark, const void* at, const v
 uint64_t __aicsim_warp_atomic(uint64_t* place, uint64_t mark, const volatile void* address,
                               api::ThreadAtomic op, DType type, int32_t elements, uint64_t value,
                               uint64_t expected) noexcept {
+  if (Lane::running == nullptr && api::on_core() && elements == 1) {  // It is the C API's scalar atomic.
+    const auto call =
+        static_cast<api::ElementCall>(static_cast<int>(api::ElementCall::Add) + static_cast<int>(op));
+    return api::call_on_element(call, const_cast<const void*>(address), type, value, expected);
+  }
   Lane& lane = running_lane(place);
   const auto size = static_cast<uint64_t>(elements * bits_of(type) / 8);
   const api::ThreadMemory memory = api::memory_of(address);

@@ -24,6 +24,11 @@ BufferId ThreadPort::declare_buffer(Address start, Bytes size, std::string_view 
   return block_.core().memory().buffers().declare(start, size, label, site());
 }
 
+// Where the C API's header is included too, asc_dcci_single is the C API's.
+void ThreadPort::flush_data_cache(const void* /*pointer*/) {
+  block_.unit().take({.op = WarpOp::Flush, .warp = Lane::running->thread / kWarpLanes, .site = site()}, {});
+}
+
 void ThreadPort::report(Finding finding) {
   block_.unit().report(block_.unit().at(site(), Lane::running->thread, std::move(finding)));
 }

@@ -20,6 +20,7 @@ class ThreadPort final : public CorePort {
   [[nodiscard]] std::byte* pointer_to(Address address) const override;
   [[nodiscard]] Address address_of(const volatile void* pointer) const override;
   BufferId declare_buffer(Address start, Bytes size, std::string_view label) override;
+  void flush_data_cache(const void* pointer) override;
   void report(Finding finding) override;
   [[noreturn]] void fail(Finding finding) override;
 
@@ -54,7 +55,6 @@ class ThreadPort final : public CorePort {
   }
   void load_arguments(Bytes /*size*/) override { refuse(); }
   bool load_tiling(const void* /*from*/, std::span<std::byte> /*into*/) override { refuse(); }
-  void flush_data_cache(const void* /*pointer*/) override { refuse(); }
   std::byte* library_gm(LibraryGm /*area*/, Bytes /*size*/) override { refuse(); }
   void retire_buffers() override { refuse(); }
 

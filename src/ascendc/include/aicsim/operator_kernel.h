@@ -53,8 +53,7 @@ T read_tiling(const void* tiling) {
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AicsimTilingData, name, tiling)
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
   Struct name = ::aicsim::api::read_tiling<Struct>(tiling);
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
-  Struct* name = reinterpret_cast<Struct*>(tiling);
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) Struct* name = (Struct*)(tiling);
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling)                                       \
   ::aicsim::api::TilingCopy<decltype(Struct::member)> aicsim_##name(&((Struct*)(tiling))->member); \
   auto& name = aicsim_##name.get();

@@ -36,9 +36,12 @@ struct Whole {
 
 }  // namespace detail
 
+// The C API has scalar atomics of the same names. These win over them, and the runtime serves both callers.
+#define AICSIM_PREFERRED __attribute__((enable_if(true, "")))
+
 #define AICSIM_ATOMIC(name, op, is_taken, operand)                                   \
   template <class T>                                                                 \
-  detail::Same<T> name(T* address, detail::Same<T> val) {                            \
+  detail::Same<T> name(T* address, detail::Same<T> val) AICSIM_PREFERRED {           \
     static_assert(is_taken, #name " does not take elements of this type");           \
     return detail::atomic<detail::Same<T>>(api::ThreadAtomic::op, address, operand); \
   }
@@ -55,10 +58,11 @@ AICSIM_ATOMIC(asc_atomic_dec, Decrement, detail::kIsWord<T>&& std::is_unsigned_v
 #undef AICSIM_ATOMIC
 
 template <class T>
-detail::Same<T> asc_atomic_cas(T* address, detail::Same<T> compare, detail::Same<T> val) {
+detail::Same<T> asc_atomic_cas(T* address, detail::Same<T> compare, detail::Same<T> val) AICSIM_PREFERRED {
   static_assert(detail::kIsWordOrFloats<T>, "asc_atomic_cas does not take elements of this type");
   return detail::atomic<detail::Same<T>>(api::ThreadAtomic::CompareAndSwap, address, val, compare);
 }
+#undef AICSIM_PREFERRED
 
 template <class T>
 detail::Same<T> asc_ldca(T* address) {

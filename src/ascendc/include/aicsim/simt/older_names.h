@@ -24,6 +24,19 @@ auto __shfl(T var, int32_t src_lane, int32_t width = warpSize) {
 
 }  // namespace aicsim::simt
 
+namespace AscendC {
+
+// Works out the two numbers with which Simt::UintDiv divides by `divisor`.
+template <class T>
+void GetUintDivMagicAndShift(T& magic, T& shift, aicsim::simt::detail::Same<T> divisor) {
+  using Wide = unsigned __int128;
+  const Wide whole = static_cast<std::make_unsigned_t<T>>(divisor);
+  shift = whole <= 1 ? 0 : 64 - __builtin_clzll(static_cast<uint64_t>(whole - 1));
+  magic = whole == 0 ? 0 : static_cast<T>((((Wide{1} << shift) - whole) << 8 * sizeof(T)) / whole + 1);
+}
+
+}  // namespace AscendC
+
 namespace AscendC::Simt {
 
 using Dim3 = aicsim::simt::dim3;
