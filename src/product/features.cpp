@@ -87,6 +87,7 @@ Features read_features(const ApiSupport& apis) {
       .hardware_sync_all = apis.has("SyncAll.hardware"),
       .buffers_follow_arrays = apis.has("InitBuffer.follows static arrays in UB"),
       .init_resets_all_modes = apis.has("InitSocState.CTRL, scale and loops"),
+      .syncs_pointer_loads = apis.has("GetPhyAddr.loads are auto-synced"),
       .vector_registers = apis.has("GetVecRegLen"),
       .reserved_ub_calls = calls_with_row(apis, ".uses reserved UB"),
       .reserved_ub_masked_calls = calls_with_row(apis, ".masked form uses reserved UB"),

@@ -100,6 +100,7 @@ struct Features {
   bool hardware_sync_all{};      // Cores can meet through cross-core flags.
   bool buffers_follow_arrays{};  // In UB, InitBuffer and Alloc start where the static arrays end.
   bool init_resets_all_modes{};  // InitSocState also resets CTRL, SetDeqScale and the loop modes.
+  bool syncs_pointer_loads{};    // Auto-sync takes a load through a pointer into a LocalTensor for GetValue.
   bool vector_registers{};       // The vector unit computes in registers.
 
   // The calls that use the reserved bytes at the top of UB as scratch.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ascendc/core/kernel_end.h"
+#include "ascendc/memory/static_arrays.h"
 #include "runtime/block_locals.h"
 #include "runtime/kernel_tables.h"
 
@@ -23,6 +24,13 @@ namespace {
 
 Access scalar_access(AccessKind kind, Address start, size_t size) {
   return {kind, start, Bytes{static_cast<int64_t>(size)}};
+}
+
+// Tells whether an access reads a tensor in UB, as opposed to a static array or a bare address.
+bool reads_local_tensor(const Access& access, const BufferMap& buffers) {
+  const ByteRange bytes{access.start.offset, access.end()};
+  return access.kind == AccessKind::Read && access.start.space == Space::Ub &&
+         !api::is_in_array(access.start) && buffers.meant_by(bytes, bytes) != BufferId::None;
 }
 
 }  // namespace
@@ -234,7 +242,12 @@ void KernelThread::store(Address to, std::span<const std::byte> from, ScalarOrde
 void KernelThread::raw_access(const volatile void* pointer, size_t size, AccessKind kind) {
   const SiteId site = begin_step();
   const Access access = scalar_access(kind, address_of(pointer), size);
-  if (!joins_vector_function(access, site)) guarded([&] { core_.raw_access(access, site); });
+  if (joins_vector_function(access, site)) return;
+  if (!host_.product.features.syncs_pointer_loads || !reads_local_tensor(access, core_.memory().buffers())) {
+    guarded([&] { core_.raw_access(access, site); });
+  } else if (!core_.continues_run(access, ScalarOrdering::AutoSync, site)) {
+    guarded([&] { core_.access(access, ScalarOrdering::AutoSync, {}, site); });
+  }
 }
 
 void KernelThread::refer(Address address, Bytes size) {

@@ -39,6 +39,15 @@ Space space_of_qualifier(std::string_view qualifier) {
   return std::ranges::find(kSpaces, qualifier, &std::pair<std::string_view, Space>::first)->second;
 }
 
+const PlacedArray* array_holding(Space space, int64_t offset) {
+  for (const PlacedArray& placed : array_layout().arrays) {
+    const Address& start = placed.start;
+    if (start.space == space && offset >= start.offset && offset < start.offset + placed.size.count)
+      return &placed;
+  }
+  return nullptr;
+}
+
 // An array owns whole blocks. All dynamic arrays start at one address, and have the rest of UB.
 PlacedArray& place_array(const StaticArray& array) {
   ArrayLayout& layout = array_layout();
@@ -87,6 +96,8 @@ void* declare_array(PlacedArray& placed) {
 
 int64_t end_of_static_arrays(Space space) { return array_layout().end[space]; }
 
+bool is_in_array(Address address) { return array_holding(address.space, address.offset) != nullptr; }
+
 int64_t start_of_buffers(Space space) {
   ArrayLayout& layout = array_layout();
   const bool is_first = !std::exchange(layout.has_buffers[space], true);
@@ -107,12 +118,9 @@ LocalView view_at(AscendC::TPosition position, const volatile void* pointer) {
   const Space space = space_of(position);
   LocalView view{.offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)), .position = position};
   int64_t end = core().product.memory.size[space].count;
-  for (const auto& [array, start, size, address] : array_layout().arrays) {
-    if (start.space != space || view.offset < start.offset || view.offset >= start.offset + size.count)
-      continue;
-    view.buffer = static_cast<uint32_t>(start.buffer);
-    end = start.offset + size.count;
-    break;
+  if (const PlacedArray* array = array_holding(space, view.offset)) {
+    view.buffer = static_cast<uint32_t>(array->start.buffer);
+    end = array->start.offset + array->size.count;
   }
   view.bytes = std::max<int64_t>(end - view.offset, 0);
   return view;

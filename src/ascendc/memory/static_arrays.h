@@ -21,6 +21,7 @@ struct StaticArray {
 };
 
 int64_t end_of_static_arrays(Space space);
+bool is_in_array(Address address);
 
 // Returns the offset from which a TPipe or a LocalMemAllocator hands out memory. Warns if arrays lie there.
 int64_t start_of_buffers(Space space);
