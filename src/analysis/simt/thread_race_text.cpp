@@ -1,6 +1,7 @@
 #include "analysis/simt/thread_race_text.h"
 
 #include "analysis/races/findings/race.h"
+#include "analysis/simt/in_buffer.h"
 
 namespace aicsim {
 namespace {
@@ -20,6 +21,9 @@ std::string fix_of(const ThreadRace& race) {
 }  // namespace
 
 Finding finding_of(const ThreadRace& race, CheckContext& context) {
+  const CoreId core = race.later.block.ref.core;
+  const std::string bytes =
+      context.describe_bytes(core, in_its_buffer(context, core, race.start), race.length);
   const auto name_of_side = [](const ThreadRace::Side& side) {
     return thread_name(side.block.shape, side.thread);
   };
@@ -34,9 +38,7 @@ Finding finding_of(const ThreadRace& race, CheckContext& context) {
         .kind = FindingKind::CacheCoherence,
         .message = fmt::format(
             "{} reads {} through a data cache that may still hold their sector from before {} changed them",
-            name_of_side(race.later),
-            context.describe_bytes(race.later.block.ref.core, race.start, race.length),
-            name_of_side(race.earlier)),
+            name_of_side(race.later), bytes, name_of_side(race.earlier)),
         .fix = "read through a volatile pointer or with asc_ldcg, or call asc_dcci_entire first",
         .sites = {place_of_side(race.later), place_of_side(race.earlier)}};
   }
@@ -46,8 +48,7 @@ Finding finding_of(const ThreadRace& race, CheckContext& context) {
   return {.severity = race.harm == ThreadRace::Harm::Real ? Severity::Error : Severity::Warning,
           .kind = FindingKind::Race,
           .message = fmt::format("{} {} {}, and nothing orders that against {} {} them{}",
-                                 name_of_side(race.later), kDoes[race.later.kind],
-                                 context.describe_bytes(race.later.block.ref.core, race.start, race.length),
+                                 name_of_side(race.later), kDoes[race.later.kind], bytes,
                                  name_of_side(race.earlier), kDoing[race.earlier.kind], kRemarks[race.harm]),
           .fix = fix_of(race),
           .sites = {place_of_side(race.later), place_of_side(race.earlier)}};

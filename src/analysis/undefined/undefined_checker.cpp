@@ -1,6 +1,7 @@
 #include "analysis/undefined/undefined_checker.h"
 
 #include "analysis/access_bytes.h"
+#include "analysis/simt/in_buffer.h"
 #include "analysis/undefined/register_marks.h"
 #include "isa/special_registers.h"
 #include "machine/simt/warp_step.h"
@@ -258,8 +259,9 @@ void UndefinedChecker::on_warp_step(const WarpStep& step) {
       continue;
     }
     for (int lane = 0; lane < run.lanes; ++lane) {
-      const Access element{step.kind(), run.start + Bytes{run.width} * lane, {run.width}};
+      Access element{step.kind(), run.start + Bytes{run.width} * lane, {run.width}};
       if (!is_wholly_undefined(element)) continue;
+      element.start = in_its_buffer(context_, step.block.core, element.start);
       report_load(*actor_, element, [&] {
         return thread_name(*step.shape, step.warp * kWarpLanes + run.first_lane + lane) +
                (step.op == WarpOp::Load ? " reads" : " atomically updates");
