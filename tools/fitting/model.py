@@ -44,7 +44,11 @@ def observe(results: Sequence[Result], slopes: dict[str, Slopes]) -> list[Observ
     observations = []
     for result in results:
         row = result.row
-        details = [*(column for column in ("aic_us", "aiv_us") if column in row.measured), *result.busy_pipes]
+        details = [
+            column
+            for column in ("aic_us", "aiv_us", *result.busy_pipes)
+            if column in row.measured and column != row.headline
+        ]
         for column in (row.headline, *details):
             share = 1 if column == row.headline else _DETAILS / len(details)
             observations.append(

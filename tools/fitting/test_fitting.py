@@ -9,9 +9,10 @@ from pathlib import Path
 from calibration.left_out import NO_FAMILY, read_left_out
 from calibration.product_files import FigureName, ProductFiles, Values
 from calibration.rows import CalibrationError, Row, Times, load_rows
+from calibration.score import Result
 
 from .figures import Figure, load_figures
-from .model import LinearModel, saved_slopes
+from .model import LinearModel, observe, saved_slopes
 from .search import Search
 from .slopes import SlopeGauge, stepped
 
@@ -71,6 +72,11 @@ class Fitting(unittest.TestCase):
         _, refused, taken, *_ = search.improve(PRIORS, rounds=1)
         self.assertEqual((refused.event, refused.model.values), ("refused a step", PRIORS))
         self.assertEqual((taken.event, taken.model.values[ATOMIC.name]), ("took a step", 10))
+
+    def test_a_row_that_has_only_a_pipe_s_time_counts_once(self) -> None:
+        row = replace(ROWS[0], suite="function", measured={"aiv_vec_us": 2})
+        observations = observe([Result(row, {"aiv_vec_us": 3})], {row.id: {}})
+        self.assertEqual([(each.weight, each.error) for each in observations], [(1, 0.5)])
 
     def test_a_saved_model_is_read_only_for_the_same_figures(self) -> None:
         model = fit()
