@@ -75,7 +75,7 @@ void check(std::string_view input) {
   if (unless_refused([&] { return kind_of_target(file); }) != TargetKind::LaunchFile) return;
   const JsonNode written = JsonNode::read(file);
   if (written.find("project")) {
-    unless_refused([&] { return OperatorLaunch(file, {}).is_tiled(); });
+    unless_refused([&] { return OperatorLaunch(written, file, {}, false, nullptr).is_tiled(); });
     return;
   }
   const auto request = unless_refused([&] { return LaunchFile(file, {}).build_request(); });

@@ -62,8 +62,9 @@ bool may_reach_matrix_code(const SourceModel& model, const KernelDefinition& ker
     while (const auto declaration = unmet.extract(name)) unread.push_back(declaration.mapped());
   };
   meet("");
-  for (size_t next = 0; next < unread.size(); ++next) {
-    const TokenRange range = unread[next];
+  while (!unread.empty()) {
+    const TokenRange range = unread.back();
+    unread.pop_back();
     for (size_t i = range.first; i <= range.last; ++i) {
       if (tokens.is_any(i, {"Matmul", "MatmulImpl", "Mmad", "LoadData", "Fixpipe"})) return true;
       if (tokens.is_word(i)) meet(tokens.at(i));

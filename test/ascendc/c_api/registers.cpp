@@ -172,7 +172,7 @@ TEST_CASE("the C API fills and rearranges registers") {
       FLOATS(left_at(0), asc_duplicate(d, x, all)), FLOATS(2.5, asc_duplicate_scalar(d, 2.5F)),
       INTS(10 + i, asc_arange(d, 10)), INTS(10 + 63 - i, asc_arange_descend(d, 10)),
       FLOATS(i < 16 ? left_at(4 * i) : 0, asc_squeeze(d, x, asc_create_mask_b32(PAT_M4))),
-      INTS((i + 3) / 4, asc_unsqueeze(d, asc_create_mask_b32(PAT_M4))),
+      INTS((i + 3) >> 2, asc_unsqueeze(d, asc_create_mask_b32(PAT_M4))),
       INTS(left_at(whole(y)), asc_gather(d, x, (vector_uint32_t)y)),
       FLOATS(i % 2 == 0 ? left_at(i / 2) : right_at(i / 2), asc_intlv(d, e, x, y)),
       FLOATS(i < 32 ? left_at(2 * i + 1) : right_at(2 * i - 63), asc_deintlv(e, d, x, y)),

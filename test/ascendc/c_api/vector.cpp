@@ -173,14 +173,21 @@ TEST_CASE("the C API gathers lanes, blocks and the lanes that a pattern keeps") 
                                16, 2, 1);
           return CBench::settled(x, 128);
         },
-        numbers(128, [](int64_t i) { return i % 16 < 8 ? 8 * (7 - i / 16) + i % 8 : CBench::kBlank; })},
+        numbers(128,
+                [](int64_t i) {
+                  const int64_t reversed = 8 * (7 - i / 16) + i % 8;
+                  return i % 16 < 8 ? reversed : CBench::kBlank;
+                })},
        {"asc_brcb",
         [](CBench& bench) {
           auto* x = bench.blank<uint32_t>(136);
           asc_brcb(x, bench.ub<uint32_t>(counting(16, 100)), 1, 9, 2);
           return CBench::settled(x, 136);
         },
-        numbers(136, [](int64_t i) { return i / 8 == 8 ? CBench::kBlank : 100 + i / 8 - i / 72; })}});
+        numbers(136, [](int64_t i) {
+          const int64_t value = 100 + i / 8 - i / 72;
+          return i / 8 == 8 ? CBench::kBlank : value;
+        })}});
 }
 
 TEST_CASE("the C API sorts and merges records") {
