@@ -25,26 +25,29 @@ void divide_ub(KernelThread& thread, BlockShape& shape) {
   const Bytes most = product.memory.size[Space::Ub] - product.memory.ub_reserved - product.simt.least_cache;
   const std::optional<Bytes> dynamic = thread.launch().simt.dynamic_ub;
   const Bytes declared = Bytes{end_of_static_arrays(Space::Ub)} + dynamic.value_or(Bytes{});
-  shape.ub_used = declared;
-  for (const BufferMap::Buffer& buffer : thread.core().memory().buffers().all()) {
-    if (buffer.live && buffer.start.space == Space::Ub && !buffer.label.starts_with("dynamic array"))
-      shape.ub_used = std::max(shape.ub_used, Bytes{buffer.start.offset} + buffer.size);
-  }
-  shape.ub_limit = dynamic ? shape.ub_used : std::max(most, shape.ub_used);
-  if (shape.ub_used > most) {
+  if (declared > most) {
     fail_with_fix(
         FindingKind::Capacity,
         fmt::format(
             "the kernel takes {} bytes of UB, which leaves less than {} for the data cache of its threads",
-            shape.ub_used.count, product.simt.least_cache.count),
+            declared.count, product.simt.least_cache.count),
         fmt::format("use at most {} bytes of UB", most.count));
   }
-  if (dynamic && shape.ub_used.count > round_up(declared.count, kBlockBytes)) {
+  // A chip never hears of the buffers of a TPipe, so one that reaches into the data cache does not stop it.
+  Bytes buffers_end;
+  for (const BufferMap::Buffer& buffer : thread.core().memory().buffers().all()) {
+    if (buffer.live && buffer.start.space == Space::Ub && !buffer.label.starts_with("dynamic array"))
+      buffers_end = std::max(buffers_end, Bytes{buffer.start.offset} + buffer.size);
+  }
+  shape.ub_used = std::clamp(buffers_end, declared, most);
+  shape.ub_limit = dynamic ? shape.ub_used : most;
+  if (const Bytes own = dynamic ? declared : most; buffers_end.count > round_up(own.count, kBlockBytes)) {
     warn(FindingKind::Capacity,
-         fmt::format("the kernel's buffers take {} bytes of UB, but its arrays and its launch ask for only "
-                     "{}; a chip may keep the threads' data cache in the rest",
-                     shape.ub_used.count, declared.count),
-         "give the buffers' size as the launch's dynamic UB");
+         fmt::format("the kernel's buffers take {} bytes of UB, but a chip may keep the threads' data cache "
+                     "beyond the first {}",
+                     buffers_end.count, own.count),
+         fmt::format("keep the buffers within {} bytes, and give their size as the launch's dynamic UB",
+                     most.count));
   }
 }
 
