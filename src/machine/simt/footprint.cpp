@@ -6,6 +6,27 @@ namespace aicsim {
 namespace {
 
 constexpr size_t kMostRangesInGm = 256;
+constexpr size_t kMostRangesOfLine = 16;
+
+// Two sides of a branch often share an array between them, element by element as the data decides. Each line
+// then has thousands of ranges, and both together have one. The first of the lines stands for all.
+template <class Lines>
+void pool_scattered_lines(Lines& lines) {
+  EnumArray<AccessKind, typename Lines::mapped_type*, 3> pools{};
+  for (auto each = lines.begin(); each != lines.end();) {
+    const auto [site, kind, space, allocation] = each->first;
+    auto& ranges = each->second;
+    ranges.merge(space);
+    const bool is_scattered = space == Space::Ub && ranges.list.size() > kMostRangesOfLine;
+    if (is_scattered && pools[kind] != nullptr) {
+      pools[kind]->list.insert(pools[kind]->list.end(), ranges.list.begin(), ranges.list.end());
+      each = lines.erase(each);
+      continue;
+    }
+    if (is_scattered) pools[kind] = &ranges;
+    ++each;
+  }
+}
 
 }  // namespace
 
@@ -46,6 +67,7 @@ void BlockFootprint::Ranges::merge(Space space) {
 }
 
 std::vector<Access> BlockFootprint::take() {
+  pool_scattered_lines(ranges_);
   std::vector<Access> accesses;
   for (auto& [key, ranges] : ranges_) {
     const auto [site, kind, space, allocation] = key;
