@@ -1,6 +1,7 @@
 #include "analysis/races/race_checker.h"
 
 #include "compute/footprint.h"
+#include "isa/special_registers.h"
 
 namespace aicsim {
 
@@ -14,7 +15,7 @@ RaceChecker::RaceChecker(CheckContext& context, HarmJudge::IsDefined is_defined)
 
 void RaceChecker::check(AccessRecord&& record, Checking when) {
   const Access& access = record.access;
-  if (access.start.space == Space::Spr) return;  // The hardware orders accesses to its registers.
+  if (access.start.space == Space::Spr) return follow_register(record);
   if (Polls::may_be_flag(access)) record.clock = order_.clocks().snapshot(record.by.core, record.by.pipe);
   History& history = history_of(record);
   if (threads_ && access.start.space == Space::Gm) [[unlikely]]
@@ -29,6 +30,18 @@ void RaceChecker::check(AccessRecord&& record, Checking when) {
   });
   judge_.take(record, conflicts, history.values);
   history.accesses.add(std::move(record));
+}
+
+// The hardware orders accesses to its registers. GetSpr therefore waits for the vector function that counts
+// bytes in AR, and kernels rely on that for the function's stores too.
+void RaceChecker::follow_register(const AccessRecord& record) {
+  if (record.access.start.offset != kSqueezedBytes.address.offset) return;
+  std::optional<InstrRef>& squeezer = cores_[index_of(record.by.core)].squeezer;
+  if (record.by.pipe == Pipe::Vector) {
+    squeezer = record.by;
+  } else if (squeezer) {
+    order_.clocks().order_after(*squeezer, Pipe::Scalar);
+  }
 }
 
 Keep RaceChecker::compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races) {

@@ -49,6 +49,7 @@ class RaceChecker final : public Observer {
     PerSpace<std::unique_ptr<History>> on_chip;
     ScalarBatch scalar_batch;
     bool polls_ub = false;  // Scalar code has polled UB in a launch that runs SIMT threads.
+    std::optional<InstrRef> squeezer;  // The last vector function that used the AR register.
   };
 
   // Most accesses are checked before they take effect, but a scalar loop may be checked whole afterwards.
@@ -56,6 +57,7 @@ class RaceChecker final : public Observer {
   enum class Checking : bool { Before, Afterwards };
 
   void check(AccessRecord&& record, Checking when = Checking::Before);
+  void follow_register(const AccessRecord& record);
   Keep compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races);
   void check_instruction(const Executed& executed, const InstrTraits& traits);
   void take_scalar(const ScalarAccess& scalar, Checking when);

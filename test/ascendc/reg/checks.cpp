@@ -95,6 +95,16 @@ TEST_CASE("a vector function races with another pipe only on the bytes that it u
               store_all(y, value);
             }),
         TWINS(
+            "after VF writing", float* x = buffer(0, 64, 64); float* y = buffer(256, 64, 0); __VEC_SCOPE__ {
+              RegTensor<float> kept;
+              UnalignRegForStore tail;
+              ClearSpr<SpecialPurposeReg::AR>();
+              Squeeze<float, GatherMaskMode::STORE_REG>(kept, loaded(x), CreateMask<float>());
+              StoreUnAlign(y, kept, tail);
+              StoreUnAlignPost(y, tail);
+            } if (!faulty) GetSpr<SpecialPurposeReg::AR>();
+            hand_over<HardEvent::S_MTE3>(); AscendC::DataCopy(in_gm<float>(gm), in_ub<float>(256, 64), 64);),
+        TWINS(
             "after VF writing", float* x = buffer(0, 64, 64); hand_over<HardEvent::V_MTE3>(); __VEC_SCOPE__ {
               RegTensor<float> ones;
               Duplicate(ones, 1);
