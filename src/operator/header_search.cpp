@@ -92,6 +92,9 @@ std::optional<fs::path> HeaderSearch::resolve(const std::string& name, const fs:
   if (name.starts_with('/') || is_supplied(name)) return std::nullopt;
   std::optional<fs::path> header = search(name, includer);
   if (header) forwarded_[name] = *header;
+  // The toolkit's nested folders are on the vendor's include path, so "../kernel_operator.h" is found too.
+  const fs::path tail = without_leading_dots(name);
+  if (!header && tail.has_extension() && is_supplied(tail)) toolkit_aliases_.insert(name);
   return header;
 }
 
@@ -144,13 +147,15 @@ HeaderSearch::Tie HeaderSearch::tie_of(const fs::path& base, const fs::path& tai
 }
 
 std::optional<fs::path> HeaderSearch::forwarding_folder() const {
-  if (forwarded_.empty()) return std::nullopt;
-  std::vector<std::string> key;
-  std::ptrdiff_t depth = 0;
-  for (const auto& [name, header] : forwarded_) {
+  std::vector<std::string> key;  // each header's name, and then its text
+  for (const std::string& name : toolkit_aliases_)
+    key.insert(key.end(), {name, fmt::format("#include <{}>\n", without_leading_dots(name).string())});
+  for (const auto& [name, header] : forwarded_)
     key.insert(key.end(), {name, fmt::format(kForwardingText, name, header.string())});
-    depth = std::max(depth, std::ranges::count(fs::path(name), ".."));
-  }
+  if (key.empty()) return std::nullopt;
+  std::ptrdiff_t depth = 0;
+  for (size_t i = 0; i < key.size(); i += 2)
+    depth = std::max(depth, std::ranges::count(fs::path(key[i]), ".."));
   fs::path nested = ".own";  // deep enough that no name with ".." climbs out of the cache's entry
   while (--depth > 0) nested /= ".own";
   const auto fill = [&](const fs::path& entry) {

@@ -49,6 +49,7 @@ class HeaderSearch {
   Places places_;
   std::set<std::filesystem::path> met_;
   std::map<std::string, std::filesystem::path> forwarded_;  // by the name in the #include
+  std::set<std::string> toolkit_aliases_;
 };
 
 }  // namespace aicsim

@@ -381,7 +381,7 @@ OP_ADD(Pick);
 TEST_CASE("an absent input has no type macros if the project lists a binary without it") {
   Workspace workspace;
   workspace.write("Spare/op_kernel/spare.cpp", R"(
-#include "kernel_operator.h"
+#include "../kernel_operator.h"  // as one shipped kernel names it
 __global__ __aicore__ void spare(GM_ADDR a, GM_ADDR b, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
 #if defined(ORIG_DTYPE_A) && !defined(ORIG_DTYPE_B) && !defined(DTYPE_B)
   *reinterpret_cast<__gm__ DTYPE_Y*>(y) = sizeof(DTYPE_A);
