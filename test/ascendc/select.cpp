@@ -95,6 +95,17 @@ TEST_CASE("Compare writes a bit per lane") {
   });
 }
 
+TEST_CASE("on the 950, Compare takes a last partial repeat too") {
+  check_cases({{"count",
+                {"950pr"},
+                [](TileBench& b) {
+                  const auto dst = b.blank<uint8_t>(4);
+                  Compares(dst, b.tensor<float>(ramp(32)), 20.0F, CMPMODE::LT, 32);
+                  return b.read(dst);
+                },
+                packed_bits(32, [](int64_t lane) { return lane < 20; })}});
+}
+
 TEST_CASE("Compare leaves out a last partial repeat, with a warning") {
   TileBench b;
   Values bits;

@@ -54,19 +54,22 @@ void check_scalar_place(ApiRow flexible_form, const SourcePair& sources) {
   require_range(flexible_form.call(), "scalarTensorIndex", sources.scalar_tensor, 0, 1);
 }
 
-Lanes whole_repeats(std::string_view api, int64_t count, int32_t width) {
-  if (count % width != 0) {
+// The manual says that a last, partial repeat is left out. A shipped operator for the 950 needs it compared.
+Lanes counted_lanes(std::string_view api, int64_t count, int32_t width) {
+  const int64_t rest = count % width;
+  const bool compares_rest = core().product.features.vector_registers;
+  if (rest != 0) {
     warn(FindingKind::InvalidArgument,
-         fmt::format("{} compares whole repeats of {} elements, so it leaves out the last {} of its {}", api,
-                     width, count % width, count),
+         fmt::format("{} compares whole repeats of {} elements, so {} the last {} of its {}", api, width,
+                     compares_rest ? "the manual promises no result for" : "it leaves out", rest, count),
          fmt::format("round count up to {}", round_up(count, width)));
   }
-  return Lanes::counted(count - count % width, width);
+  return Lanes::counted(compares_rest ? count : count - rest, width);
 }
 
 Lanes compared_lanes(std::string_view api, const LaneRequest& request, DType type) {
   const int32_t width = lanes_per_repeat(type);
-  if (request.form == LaneRequest::Form::Count) return whole_repeats(api, request.count, width);
+  if (request.form == LaneRequest::Form::Count) return counted_lanes(api, request.count, width);
   if (core().product.features.compare_obeys_mask) return resolve_lanes(api, request, width);
   return Lanes::counted(demand_field(api, "repeatTime", request.repeats, UINT8_MAX) * width, width);
 }
