@@ -48,7 +48,7 @@ class RaceChecker final : public Observer {
     int32_t block = 0;
     PerSpace<std::unique_ptr<History>> on_chip;
     ScalarBatch scalar_batch;
-    bool polls_ub = false;  // Scalar code has polled UB in a launch that runs SIMT threads.
+    bool polls_ub = false;             // Scalar code has polled UB in a launch that runs SIMT threads.
     std::optional<InstrRef> squeezer;  // The last vector function that used the AR register.
   };
 
