@@ -86,6 +86,12 @@ OperatorNode::OperatorNode(JsonNode document, std::filesystem::path launch_file,
 
 OperatorNode::~OperatorNode() = default;
 
+int64_t OperatorNode::tensor_count(size_t parameter) const {
+  const bool is_input = parameter < input_count();
+  return (is_input ? info_.inputs_.anchor(parameter) : info_.outputs_.anchor(parameter - input_count()))
+      ->count_;
+}
+
 gert::Tensor* OperatorNode::tensor_of(size_t parameter, size_t item) {
   return parameter < input_count() ? info_.inputs_.tensor(parameter, item)
                                    : info_.outputs_.tensor(parameter - input_count(), item);

@@ -24,6 +24,8 @@ class OperatorNode {
   [[nodiscard]] gert::ComputeNodeInfo& info() { return info_; }
   [[nodiscard]] const OperatorParameterList& parameters() const { return parameters_; }
   [[nodiscard]] const std::vector<ParameterType>& types() const { return combination_.types; }
+  // How many tensors the parameter has: several if it is a list, and none if it is absent.
+  [[nodiscard]] int64_t tensor_count(size_t parameter) const;
   // Whether the parameter is an absent input that the project's list of binaries compiles the kernel without.
   [[nodiscard]] bool is_compiled_out(size_t parameter) const { return compiled_out_.contains(parameter); }
 

@@ -243,7 +243,7 @@ class Planner {
       const bool is_in_place = std::ranges::count(plan_.parameters, parameter.name_) != 0;
       const std::string name = boost::to_upper_copy(parameter.name_) + (is_in_place ? "_REF" : "");
       plan_.parameters.push_back(parameter.name_);
-      plan_.computed_shapes += parameter.shape_is_computed_ ? 1 : 0;
+      if (parameter.shape_is_computed_) plan_.computed_shapes += std::max<int64_t>(node.tensor_count(i), 1);
       if (node.is_compiled_out(i)) continue;
       const auto [type, format] = node.types()[i];
       if (const std::optional<ElementType> dtype = from_ge_type(type)) {

@@ -408,6 +408,30 @@ OP_ADD(Spare);
   CHECK(workspace.read("y.bin") == raw_bytes(Integers{4}));
 }
 
+TEST_CASE("the kernel can write a shape for each tensor of a list of outputs") {
+  Workspace workspace;
+  workspace.write("Parts/op_kernel/parts.cpp", R"(
+#include "kernel_operator.h"
+__global__ __aicore__ void parts(GM_ADDR y, GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
+  for (int i = 0; i < 3 * 9; ++i) reinterpret_cast<__gm__ uint64_t*>(shapes)[i] = 1;
+})");
+  workspace.write("Parts/op_host/parts.cpp", R"(
+#include "register/op_def_registry.h"
+struct Parts : ops::OpDef {
+  explicit Parts(const char* name) : OpDef(name) {
+    Output("y").ParamType(ops::DYNAMIC).DataType({ge::DT_INT64}).OutputShapeDependOnCompute();
+    AICore().SetTiling([](gert::TilingContext* context) { return context->SetBlockDim(1); }).AddConfig("ascend910b");
+  }
+};
+OP_ADD(Parts);
+)");
+  workspace.write("three.json",
+                  R"({"project": "Parts", "outputs": [[{"shape": [1]}, {"shape": [1]}, {"shape": [1]}]]})");
+  workspace.write("two.json", R"({"project": "Parts", "outputs": [[{"shape": [1]}, {"shape": [1]}]]})");
+  CHECK(workspace.run({"three.json"}).status == 0);
+  CHECK(workspace.run({"two.json"}).error().kind == FindingKind::OutOfBounds);
+}
+
 TEST_CASE("the ScaleRows project scales rows, with and without a bias") {
   constexpr int kRows = 100;
   constexpr int kColumns = 11;
