@@ -120,16 +120,19 @@ void RaceChecker::on_ending(const Executed& executed) {
 
 [[gnu::noinline]] void RaceChecker::check_instruction(const Executed& executed, const InstrTraits& traits) {
   if (std::holds_alternative<ThreadBlock>(executed.instr)) return check_thread_block(executed);
+  if (!traits.is_dynamic()) return check_accesses(executed, traits, executed.accesses);
+  if (const auto* function = std::get_if<VectorFunction>(&executed.instr))
+    return check_accesses(executed, traits, accesses_of(context_.resolved(executed.ref, *function)));
+  const std::optional<Accesses> exact =
+      resolve_footprint(executed.instr, executed.accesses, context_.data.up_to_date(executed.ref.core));
+  check_accesses(executed, traits, exact ? *exact : executed.accesses);
+}
+
+void RaceChecker::check_accesses(const Executed& executed, const InstrTraits& traits,
+                                 const Accesses& accesses) {
   const CoreId core = executed.ref.core;
   const std::string_view actor = mnemonic_of(executed.instr);
-  std::optional<Accesses> exact;
-  if (traits.is_dynamic()) {
-    const auto* function = std::get_if<VectorFunction>(&executed.instr);
-    exact = function != nullptr
-                ? accesses_of(context_.resolved(executed.ref, *function))
-                : resolve_footprint(executed.instr, executed.accesses, context_.data.up_to_date(core));
-  }
-  for (const Access& access : exact ? *exact : executed.accesses) {
+  for (const Access& access : accesses) {
     flush_scalar_batch(core, access.start.space);
     AccessRecord record = record_of(executed.ref, access, actor);
     record.has_unit_flag = access.start.space == Space::L0c && traits.unit_flag != UnitFlag::Off;

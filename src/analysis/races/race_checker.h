@@ -60,6 +60,7 @@ class RaceChecker final : public Observer {
   void follow_register(const AccessRecord& record);
   Keep compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races);
   void check_instruction(const Executed& executed, const InstrTraits& traits);
+  void check_accesses(const Executed& executed, const InstrTraits& traits, const Accesses& accesses);
   void take_scalar(const ScalarAccess& scalar, Checking when);
   void check_scalar(const ScalarAccess& scalar, Checking when);
   bool follows_all_conflicts(const AccessRecord& record, const Access& bytes);
