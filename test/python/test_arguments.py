@@ -101,6 +101,33 @@ def test_a_tensor_may_be_a_view_or_need_gradients() -> None:
             probe("join")[1]([weights], tensor, 32)
 
 
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+def test_a_tensor_without_dense_memory_is_refused() -> None:
+    torch = optional_module("torch")
+    shrunk, nested = torch.zeros(16)[8:], torch.nested.nested_tensor([torch.zeros(8)])
+    shrunk.untyped_storage().resize_(60)
+    for tensor, cause in [(shrunk, "freed or shrunk"), (nested, "nested")]:
+        with pytest.raises(aicsim.BadInput, match=cause):
+            probe("join")[1]([counting()], tensor, 32)
+
+
+def test_autograd_notices_only_the_tensors_that_a_kernel_changed() -> None:
+    torch = optional_module("torch")
+    weights = torch.zeros(8, requires_grad=True)
+    read, overwritten = weights.exp(), (weights + 1).exp()  # The gradient of exp needs its result.
+    probe("join")[1]([read], overwritten, 32)
+    read.sum().backward()
+    assert weights.grad.tolist() == [1] * 8
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        overwritten.sum().backward()
+
+
+def test_a_changed_copy_of_a_struct_keeps_its_type() -> None:
+    tiling = aicsim.Struct("Tiling", {"rows": 1, "columns": 2})
+    changed = tiling.copy() | {"rows": 3}
+    assert (changed.type_name, changed, tiling["rows"]) == ("Tiling", {"rows": 3, "columns": 2}, 1)
+
+
 def test_packed_elements_are_passed_as_their_bytes() -> None:
     packed, joined = np.arange(4, dtype=np.uint8), np.zeros(4, np.uint8)
     probe("join")[1]([aicsim.Reinterpreted(packed, "int4", [8])], joined, 4)

@@ -73,6 +73,11 @@ def test_every_combination_is_tried_and_inputs_may_differ() -> None:
     assert [bool(point.skipped) for point in best.points] == [False] * 4 + [True] * 2
 
 
+def test_one_array_may_be_chosen_as_the_output() -> None:
+    with pytest.raises(aicsim.Disagreement, match=r"outputs\[0\], in 8 of 8 elements"):
+        tune(counting(), counting(), Misdeed.NONE, Misdeed.TWICE, outputs=lambda run: run.outputs[1])
+
+
 def test_a_warning_of_a_race_skips_a_point() -> None:
     def launch(blocks: int) -> aicsim.Run:
         """All blocks write the same values to the same place."""

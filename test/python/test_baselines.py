@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import HERE, Misdeed, counting, optional_module, probe
 
 SUITE = f"""
@@ -51,7 +52,10 @@ def test_parallel_tests_lose_no_baseline(tmp_path: Path) -> None:
     assert baselines_in(tmp_path) == baselines_of(Misdeed.NONE)
 
 
-def test_a_damaged_file_is_named_and_kept(tmp_path: Path) -> None:
-    (tmp_path / "test_it.cycles.json").write_text("<<<<<<< HEAD\n")
-    assert "test_it.cycles.json: not valid JSON" in run_suite(tmp_path, Misdeed.NONE, "-x")
-    assert (tmp_path / "test_it.cycles.json").read_text() == "<<<<<<< HEAD\n"
+@pytest.mark.parametrize(
+    ("text", "cause"), [("<<<<<<< HEAD\n", "not valid JSON"), ('{"a": 1, "b": "12"}', "'b' has \"12\"")]
+)
+def test_a_damaged_file_is_named_and_kept(tmp_path: Path, text: str, cause: str) -> None:
+    (tmp_path / "test_it.cycles.json").write_text(text)
+    assert f"test_it.cycles.json: {cause}" in run_suite(tmp_path, Misdeed.NONE, "-x")
+    assert (tmp_path / "test_it.cycles.json").read_text() == text

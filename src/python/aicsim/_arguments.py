@@ -22,6 +22,12 @@ class Struct(dict[str, Any]):
         super().__init__(fields)
         self.type_name = type_name
 
+    def copy(self) -> "Struct":
+        return Struct(self.type_name, self)
+
+    def __or__(self, changes: Mapping[str, Any]) -> "Struct":  # type: ignore[override]
+        return Struct(self.type_name, {**self, **changes})
+
 
 @dataclasses.dataclass(frozen=True)
 class Workspace:

@@ -8,8 +8,8 @@ import math
 import operator
 import sys
 import weakref
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
@@ -134,6 +134,8 @@ def locate(value: Any, label: str) -> Array:
 def _locate_tensor(tensor: Any, label: str) -> Array:
     if tensor.device.type != "cpu":
         raise BadInput(f"{label} is on the device '{tensor.device}'; pass a tensor on the CPU")
+    if tensor.is_nested:
+        raise BadInput(f"{label} is a nested tensor; pass its parts as a list, or a padded copy")
     if str(tensor.layout) != "torch.strided" or not tensor.is_contiguous():
         raise BadInput(
             f"{label} is strided or sparse, but a kernel sees only dense rows; pass its contiguous(), "
@@ -142,7 +144,26 @@ def _locate_tensor(tensor: Any, label: str) -> Array:
     if tensor.is_conj() or tensor.is_neg():
         raise BadInput(f"{label} is a lazy conjugate or negation; pass its resolve_conj().resolve_neg()")
     size = tensor.numel() * tensor.element_size()
+    if size and tensor.untyped_storage().nbytes() < tensor.storage_offset() * tensor.element_size() + size:
+        raise BadInput(f"{label} has no memory for its elements, since its storage was freed or shrunk")
     return Array(tensor, tensor.data_ptr(), size, dtype_name(tensor.dtype), list(tensor.shape))
+
+
+@contextmanager
+def telling_autograd(arrays: Sequence[Array]) -> Iterator[None]:
+    """Marks each tensor that needs gradients as modified in place, if the call changed it.
+
+    A backward pass that needs its old values then raises, where it would have given wrong gradients.
+    """
+    tracked = [
+        (each, each.bytes().tobytes())
+        for each in arrays
+        if is_tensor(each.source) and each.source.requires_grad
+    ]
+    yield
+    for array, before in tracked:
+        if array.bytes().tobytes() != before:
+            sys.modules["torch"].autograd.graph.increment_version(array.source)
 
 
 def empty(shape: int | Sequence[int], dtype: Any = np.float32) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _worker
-from ._arrays import Array, locate
+from ._arrays import Array, is_array, locate
 from ._errors import BadInput, Disagreement, Error, KernelFault
 from ._run import Run, preformatted, warn_of, watcher
 
@@ -126,7 +126,7 @@ class _Trial:
                 snapshot.after = snapshot.array.bytes().tobytes()
 
     def keep_outputs(self, values: Iterable[Any]) -> None:
-        for array in _arrays_in(values):
+        for array in _arrays_in([values] if is_array(values) else values):
             passed = self.snapshots.get((array.address, array.size))
             self.outputs.append(_Snapshot(array, passed.before if passed else None, array.bytes().tobytes()))
         self.left_behind = {}  # A point that ran to its end has met every array that points share.

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from . import _worker
 from ._arguments import Arguments
-from ._arrays import Array, Buffers
+from ._arrays import Array, Buffers, telling_autograd
 from ._errors import Finding, KernelWarning, findings_of, raise_any_error
 from ._options import PathLike
 
@@ -97,7 +97,8 @@ def perform(
     if listener := watcher.get():
         listener.before_call(arguments.arrays)
     buffers = arguments.lay_out()
-    reply, recording = _worker.exchange(request, buffers=buffers)
+    with telling_autograd(arguments.arrays):
+        reply, recording = _worker.exchange(request, buffers=buffers)
     run = Run(reply, recording)
     raise_any_error(reply, run)
     run.outputs = tuple(outputs_of(reply, buffers))

@@ -39,8 +39,14 @@ def _read(file: Path) -> dict[str, int]:
         baselines = json.loads(file.read_bytes()) if file.exists() else {}
     except ValueError as error:
         pytest.fail(f"{file}: not valid JSON: {error}", pytrace=False)
-    if not isinstance(baselines, dict) or not all(isinstance(each, int) for each in baselines.values()):
+    if not isinstance(baselines, dict):
         pytest.fail(f"{file}: expected an object with a number of cycles for each test", pytrace=False)
+    for key, cycles in baselines.items():
+        if type(cycles) is not int:
+            pytest.fail(
+                f"{file}: '{key}' has {json.dumps(cycles)}; write its cycles in plain digits, or delete it",
+                pytrace=False,
+            )
     return dict(baselines)
 
 
