@@ -58,7 +58,7 @@
   ROW(LeakyRelu,          "VPRELU",    "VLRELU", AB,  Simple,         if_negative(a, a * b, a),    none)               \
   ROW(AddRelu,            "VADDRELU",  "",       AB,  Simple,         relu(a + b),                 relu(a + b))        \
   ROW(SubRelu,            "VSUBRELU",  "",       AB,  Simple,         relu(a - b),                 relu(a - b))        \
-  ROW(AbsSub,             "VABSSUB",   "",       AB,  Simple,         abs(a - b),                  abs(a - b))         \
+  ROW(AbsSub,             "VABSSUB",   "",       AB,  Simple,         abs(a - b),                 max(a,b) - min(a,b)) \
   ROW(ExpSub,             "VEXPSUB",   "",       AB,  Transcendental, exp(a - b),                  none)               \
   ROW(MulAddDst,          "VMLA",      "VAXPY",  ABD, MultiplyAdd,    mul_add(a, b, d),            mul_add(a, b, d))   \
   ROW(MulDstAdd,          "VMADD",     "",       ABD, MultiplyAdd,    mul_add(a, d, b),            mul_add(a, d, b))   \

@@ -51,9 +51,22 @@ BufferId BufferMap::meant_by(ByteRange first, ByteRange extent) const {
     const int64_t held = bytes.from == first.from
                              ? INT64_MAX
                              : std::min(bytes.to, first.to) - std::max(bytes.from, first.from);
-    if (held > most_held) std::tie(best, most_held) = std::pair(id, held);
+    const bool wins_tie = held == most_held && best != BufferId::None && bytes.from < first.from;
+    if (held > most_held || wins_tie) std::tie(best, most_held) = std::pair(id, held);
   }
   return best;
+}
+
+BufferId BufferMap::just_before(ByteRange bytes) const {
+  BufferId before = BufferId::None;
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const Buffer& buffer = buffers_[i];
+    if (!buffer.live || buffer.start.space != Space::Ub) continue;
+    const int64_t end = buffer.start.offset + buffer.size.count;
+    if (buffer.start.offset < bytes.to && bytes.from < end) return BufferId::None;
+    if (end == bytes.from) before = static_cast<BufferId>(i + 1);
+  }
+  return before;
 }
 
 // A finding about one call of a vector function opens with that call's line. Chip::at adds the core to it.

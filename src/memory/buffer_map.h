@@ -65,6 +65,8 @@ class BufferMap {
   // A raw pointer names no buffer, so this picks the live buffer in UB that a series of accesses through one
   // is meant for: one that holds their whole `extent`, or else the one that holds most of the `first`.
   [[nodiscard]] BufferId meant_by(ByteRange first, ByteRange extent) const;
+  // If no buffer holds any of these bytes of UB, the live one that ends where they start.
+  [[nodiscard]] BufferId just_before(ByteRange bytes) const;
 
   // Returns an error if the access leaves the buffer that its address names. The cube works in whole
   // fractals, so an overrun in L0 that reaches no other buffer is only a warning.

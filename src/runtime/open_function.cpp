@@ -50,7 +50,8 @@ VectorFunction OpenFunction::function_of(std::shared_ptr<const Tape> tape) const
   for (size_t op = 0; op < tape->ops.size(); ++op) {
     const Tape::OpFacts& facts = tape->op_facts[op];
     if (facts.first.from == facts.first.to) continue;
-    const BufferId id = buffers.meant_by(facts.first, facts.extent);
+    BufferId id = buffers.meant_by(facts.first, facts.extent);
+    if (id == BufferId::None) id = buffers.just_before(facts.first);
     if (const BufferMap::Buffer* buffer = buffers.find(id)) {
       const int64_t from = buffer->start.offset;
       function.homes[op] = {id, {from, std::min(from + buffer->size.count, ub_size_.count)}};

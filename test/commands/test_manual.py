@@ -82,13 +82,13 @@ class Manual(Workspace):
         self.assertGreater(quoted, 0)
 
     def test_the_tutorial_keeps_its_promises(self) -> None:
-        """Each edit is the one advised, each is faster, and the three together are five times as fast."""
+        """Each edit is the one advised, each is faster, and the three together are eight times as fast."""
         page = (GUIDE / "tutorial.md").read_text()
         advised = re.findall(r": saves .*\[(\w+)\]$", page, re.MULTILINE)
         self.assertEqual(advised, ["redundant_sync", "small_bursts", "single_buffer"])
         cycles = [int(count) for count in re.findall(r"^abs_rows: (\d+) cycles", page, re.MULTILINE)]
         self.assertEqual(cycles, sorted(set(cycles), reverse=True))
-        self.assertGreaterEqual(cycles[0], 5 * cycles[3])
+        self.assertGreaterEqual(cycles[0], 8 * cycles[3])
 
     def test_the_reference_has_each_key_of_a_launch_file(self) -> None:
         schema = json.loads(self.aicsim("schema", "launch").stdout)

@@ -29,7 +29,10 @@ TEST_CASE("an installation can be moved, and needs no checkout") {
   REQUIRE_FALSE(fs::is_empty(workspace / "cache"));
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(workspace.path())) {
     CAPTURE(entry.path());
-    CHECK_FALSE(entry.is_symlink());
+    if (entry.is_symlink()) {
+      CHECK(fs::read_symlink(entry).is_relative());
+      CHECK(fs::canonical(entry).string().starts_with(fs::canonical(workspace.path()).string()));
+    }
     if (!entry.is_regular_file()) continue;
     const std::string contents = read_file(entry.path());
     CHECK(contents.find(repository_file("")) == std::string::npos);

@@ -55,6 +55,7 @@ TEST_CASE("taking needed synchronisation out of our kernels is reported as a rac
     if (*file.begin() == "calibration")
       continue;  // they keep the measured programs' synchronisation, needed or not
     if (*file.begin() == "tutorial") continue;  // its barrier is there to be found redundant
+    if (*file.begin() == "pytorch") continue;   // it has no main function, and test/torch removes its flag
     // As in production code, these have a barrier after every step, even where a flag already orders it.
     if (*file.begin() == "add_rms_norm_quant" || *file.begin() == "flash_attention") continue;
     const std::string source = read_file(entry.path());

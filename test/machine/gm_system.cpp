@@ -352,9 +352,12 @@ TEST_CASE("each line that a row touches takes a slot in the buffer of ND to NZ, 
 TEST_CASE("a matrix that is already in fractals needs no such buffer") {
   Bench bench({"cube.nd_to_nz_lines_in_flight=1",
                fmt::format("route.gm_to_l1.bytes_per_cycle={}", kCoreBytesPerCycle)});
-  Transfer fractals = read_rows(0, 32 * kLine);
-  fractals.dst.space = Space::L1;
-  bench.run([&] { port().issue(fractals); }, 1, KernelKind::Cube);
+  const auto load = [] {
+    Transfer fractals = read_rows(0, 32 * kLine);
+    fractals.dst.space = Space::L1;
+    port().issue(fractals);
+  };
+  bench.run(load, 1, KernelKind::Cube);
   CHECK(bench.occupancy(1, 0) == from_l2(32 * kLine));
 }
 

@@ -230,6 +230,11 @@ def test_bits_a_typed_pointer_and_a_workspace_may_be_used_as_any_float(dtype: st
     assert probe("read_halves")[1](*arrays).findings == []
 
 
+def test_mx_scales_may_be_copied_in_pairs() -> None:
+    scales = np.ones(32, pytest.importorskip("ml_dtypes").float8_e8m0fnu)
+    assert probe("read_halves")[1](scales, np.zeros(32, "float32"), np.zeros(32, "float32")).findings == []
+
+
 def test_a_workspace_may_stay_undefined_and_is_no_output() -> None:
     x, y, workspace = counting(), aicsim.empty(8, np.int32), aicsim.empty(64, np.int32)
     for run in [

@@ -197,6 +197,17 @@ void OperandChecker::on_ending(const Executed& executed) {
     check_values(*whole_blocks, executed.ref);
   } else if (const auto* scatter = std::get_if<ScatterLanes>(&executed.instr)) {
     check_values(*scatter, executed.ref);
+  } else if (const auto* function = std::get_if<VectorFunction>(&executed.instr)) {
+    if (function->tape->is_dynamic()) check_loads(context_.resolved(executed.ref, *function), executed.ref);
+  }
+}
+
+// Where data picks a function's lanes, only its run tells whether bytes from past a load's buffer are used.
+void OperandChecker::check_loads(const VectorFunction& resolved, const InstrRef& ref) {
+  for (const Access& access : accesses_of(resolved)) {
+    if (!access.may_overrun) continue;
+    if (std::optional<Finding> finding = context_.memory.buffers(ref.core).check(access, "VF"))
+      context_.findings.add(std::move(*finding));
   }
 }
 

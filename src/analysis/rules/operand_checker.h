@@ -5,7 +5,8 @@
 // overlap gives results that differ from those of the plain loop that aicsim runs.
 //
 // The checker also warns where the vendor's manual restricts the values in an operand: the offsets of a
-// gather or a scatter, and the distances of a shift.
+// gather or a scatter, and the distances of a shift. It warns too of a register load that overruns its
+// buffer, if only the data tells so.
 #pragma once
 
 #include "analysis/check_context.h"
@@ -22,6 +23,7 @@ class OperandChecker final : public Observer {
 
  private:
   void check_overlaps(const Lanewise& instr, const InstrRef& ref);
+  void check_loads(const VectorFunction& resolved, const InstrRef& ref);
   template <class T>
   void check_values(const T& instr, const InstrRef& ref);
 

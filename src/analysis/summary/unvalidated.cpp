@@ -91,13 +91,12 @@ std::vector<Unvalidated> UnvalidatedFinder::total(const std::vector<PathSegment>
     }
     if (is_assumed(figures.latency)) by_cause[figures.latency] += segment.latency;
   }
-  // A segment does not tell the kernel's own operations from its calls, so they get the share that they have
-  // of the whole launch's scalar work.
-  if (constexpr std::string_view kKey = "scalar.operation_cycles";
-      is_assumed(kKey) && scalar_work_.count > 0) {
+  // The kernel's own operations always count: their cost is fitted, but to kernels that have few of them. A
+  // segment does not tell them from calls, so they get the share that they have of the launch's scalar work.
+  if (scalar_work_.count > 0) {
     const double share =
         std::min(1.0, static_cast<double>(launch.own_code.count) / static_cast<double>(scalar_work_.count));
-    by_cause[std::string(kKey)] = {
+    by_cause["scalar.operation_cycles"] = {
         static_cast<int64_t>(share * static_cast<double>(scalar_work_on_path.count))};
   }
   std::vector<Unvalidated> causes;

@@ -8,6 +8,7 @@ namespace {
 // Bytes may hold anything, and integers may hold the bits of a type of their width, such as bfloat16.
 bool may_be_used_as(DType held, DType used) {
   if (held == DType::None || held == used) return true;
+  if (held == DType::Float8E8M0 && bits_of(used) == 16) return true;  // MX scales are copied in pairs.
   return !is_floating(held) && (bytes_of(held) == 1 || bits_of(held) == bits_of(used));
 }
 

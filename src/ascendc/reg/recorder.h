@@ -85,21 +85,26 @@ class Recorder {
   // A null handle gives kNoValue.
   RegValue read(const Handle* handle) {
     if (handle == nullptr) return kNoValue;
-    const uint64_t value = handle->value - first_value_;
-    return value - 1 < result_of(recording_.steps.size()) - 1 ? static_cast<RegValue>(value) : add_unset();
+    return is_set(*handle) ? static_cast<RegValue>(value_in(*handle)) : add_unset();
   }
   ValuePair read(const Handle* handle, Element element) {
     return {read(handle), element.registers == 2 && handle != nullptr ? read(handle + 1) : kNoValue};
   }
-  [[nodiscard]] Handle handle_of(RegValue value) const { return {first_value_ + value}; }
-  void write(Handle* handle, RegValue value) const { *handle = handle_of(value); }
+  // `old` is the register that gets the value, or null for a new one.
+  [[nodiscard]] Handle handle_of(RegValue value, const Handle* old = nullptr) const {
+    return {uint64_t{variable_of(old)} << kValueBits | (first_value_ + value)};
+  }
+  void write(Handle* handle, RegValue value) const { *handle = handle_of(value, handle); }
   void write(Handle* handle, Element element, ValuePair values) const {
     for (int i = 0; i < element.registers; ++i) write(handle + i, values.at(i));
   }
 
-  // See RegStep::variable.
+  // See RegStep::variable. A register is named when it is first written, after that call and its own place on
+  // the stack. The place alone would not do, since the variables of two scopes may share one.
   [[nodiscard]] uint16_t variable_of(const Handle* handle) const {
-    return (reinterpret_cast<uintptr_t>(scope_frame_) - reinterpret_cast<uintptr_t>(handle)) / sizeof(Handle);
+    if (handle != nullptr && is_set(*handle)) return handle->value >> kValueBits;
+    const uintptr_t depth = reinterpret_cast<uintptr_t>(scope_frame_) - reinterpret_cast<uintptr_t>(handle);
+    return (current_ << kPlaceBits) + (handle == nullptr ? 0 : depth / sizeof(Handle) % (1 << kPlaceBits));
   }
 
   // The offset in UB of a pointer, which must be a multiple of `alignment`, a power of two. It may lie a
@@ -119,6 +124,8 @@ class Recorder {
 
  private:
   static constexpr int64_t kNearUb = 1 << 21;
+  static constexpr int kValueBits = 48;  // A handle keeps its variable above these.
+  static constexpr int kPlaceBits = 6;
 
   struct KnownCall {
     uint64_t key = 0;
@@ -129,6 +136,12 @@ class Recorder {
     std::optional<uint16_t> unset_op;
   };
 
+  [[nodiscard]] uint64_t value_in(const Handle& handle) const {
+    return handle.value % (uint64_t{1} << kValueBits) - first_value_;
+  }
+  [[nodiscard]] bool is_set(const Handle& handle) const {
+    return value_in(handle) - 1 < result_of(recording_.steps.size()) - 1;
+  }
   void find_call(const Call& call, uint64_t key);
   uint16_t add_op(RegOp op);
   RegValue add_unset();

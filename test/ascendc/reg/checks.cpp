@@ -32,6 +32,12 @@ RegTensor<uint32_t> counting_from(int32_t start) {
   return reinterpret_cast<RegTensor<uint32_t>&>(index);
 }
 
+void copy_register(float* to, float* from) {
+  RegTensor<float> value;
+  LoadAlign(value, from);
+  StoreAlign(to, value, CreateMask<float>());
+}
+
 void check_on_950(Severity severity, FindingKind kind, std::vector<TwinKernel> table) {
   for (TwinKernel& twins : table) twins.product = "950pr";
   check_twin_kernels(severity, kind, table);
@@ -54,6 +60,9 @@ TEST_CASE(
               for (int64_t i = 0; i < (faulty ? 3 : 2); ++i) store_all(y + 64 * i, loaded(x));
             }),
         TWINS(
+            "writes bytes 256 to 511", float* x = buffer(0, 64, 64); float* y = buffer(256, 64, 0);
+            __VEC_SCOPE__ { store_all(y + (faulty ? 64 : 0), loaded(x)); }),
+        TWINS(
             "Reg::Gather reads bytes 256 to 259", float* y = buffer(0, 64, 0); float* x = buffer(256, 64, 64);
             buffer(512, 64, 64); __VEC_SCOPE__ {
               RegTensor<float> value;
@@ -75,7 +84,16 @@ TEST_CASE(
           RegTensor<float> sum;
           ReduceSum(sum, loaded(x), first<float>(faulty ? 41 : 40));
           store_all(y, sum);
-        })
+        }),
+        // This load lies half in each buffer, and the gather makes the function's accesses depend on data.
+        TWINS(
+            "reads bytes 128 to 259", float* x = buffer(0, 64, 64); buffer(256, 64, 64);
+            float* y = buffer(512, 128, 0); __VEC_SCOPE__ {
+              StoreAlign(y, loaded(x + 32), first<float>(faulty ? 33 : 32));
+              RegTensor<float> value;
+              Gather(value, x, counting_from(0), CreateMask<float>());
+              store_all(y + 64, value);
+            })
   });
 }
 
@@ -221,6 +239,14 @@ TEST_CASE("accesses to the same bytes need a LocalMemBar, unless a register or a
               });),
         TWINS("no LocalMemBar", store_and_reload([] {}, !faulty);),
         TWINS("no LocalMemBar", store_and_reload([] {}, false, faulty ? 32 : 40);),
+        // The two calls' registers have the same place on the host's stack.
+        TWINS(
+            "no LocalMemBar", float* x = buffer(0, 64, 64); float* y = buffer(256, 64, 0);
+            float* z = buffer(512, 64, 0); __VEC_SCOPE__ {
+              copy_register(y, x);
+              if (!faulty) LocalMemBar<VEC_STORE, VEC_LOAD>();
+              copy_register(z, y);
+            }),
         TWINS(
             "Reg::Gather reads 4 bytes", float* x = buffer(0, 128, 128); float* y = buffer(512, 64, 0);
             __VEC_SCOPE__ {

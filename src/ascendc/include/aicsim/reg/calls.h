@@ -7,7 +7,7 @@
 
 namespace aicsim::api::reg {
 
-// A register holds no data, only the number of the step that last wrote it. So copying one costs nothing.
+// A register holds no data, only its name and the step that last wrote it. So copying one costs nothing.
 struct Handle {
   uint64_t value = 0;
 };

@@ -3,4 +3,6 @@
 
 #include "kernel_operator.h"
 
+#ifdef AICSIM_PLUGIN
 using namespace aicsim::simt;
+#endif
