@@ -229,6 +229,17 @@ def test_a_native_program_exits_with_the_status_of_its_findings(tmp_path: Path) 
     assert "[out_of_bounds]" in run(tmp_path / "main", "4", status=1)
 
 
+def test_a_library_launches_a_kernel_of_simt_threads(tmp_path: Path) -> None:
+    kernel = """
+        __global__ void last() { if (threadIdx.x == 63) printf("block %u of %u\\n", blockIdx.x, gridDim.x); }
+        extern "C" void launch() { last<<<2, 64, 0, nullptr>>>(); }
+    """
+    write(tmp_path, {"kernel.asc": kernel, "main.cpp": 'extern "C" void launch(); int main() { launch(); }'})
+    run("bisheng", "-shared", "--npu-arch=dav-3510", "kernel.asc", "-o", "lib.so", folder=tmp_path)
+    run("bisheng", "main.cpp", tmp_path / "lib.so", "-o", "main", folder=tmp_path)
+    assert "block 0 of 2\nblock 1 of 2\n" in run(tmp_path / "main")
+
+
 def test_the_stand_in_is_not_there_otherwise() -> None:
     plain = {"PYTHONPATH": str(Path(aicsim.__file__).parents[1])}
     for environment in (plain, {"PYTHONPATH": os.environ["PYTHONPATH"]}):

@@ -7,9 +7,10 @@
 namespace aicsim::api {
 namespace {
 
-SimtLaunch* launch_being_made() {
+// Returns null while a shared library's kernel runs, since that has a HostThread of its own.
+LaunchConfiguration* launch_being_made() {
   HostThread* const thread = HostThread::current;
-  return thread == nullptr || thread->configurations.empty() ? nullptr : &thread->configurations.back().simt;
+  return thread == nullptr || thread->configurations.empty() ? nullptr : &thread->configurations.back();
 }
 
 KernelThread& issuing_thread() {
@@ -91,20 +92,20 @@ void call_kernel_threads(const ThreadFunction& function) {
   if (shape.count() <= kMostBlockThreads && shape.count() > launch.launch_bound.value_or(kDefaultLaunchBound))
     core().port.fail(too_many_threads(shape.count(), launch.launch_bound));
   // No line of the kernel issues the block, so it counts for the line of the launch.
-  thread.act_for(HostThread::current->configurations.back().site);
+  if (const LaunchConfiguration* configuration = launch_being_made()) thread.act_for(configuration->site);
   issue_threads(thread, shape, {x, y, z}, function);
 }
 
 void set_launch_grid(const simt::dim3& grid, const simt::dim3& threads) {
-  if (SimtLaunch* launch = launch_being_made()) {
-    launch->grid = {grid.x, grid.y, grid.z};
-    launch->threads = {threads.x, threads.y, threads.z};
+  if (LaunchConfiguration* launch = launch_being_made()) {
+    launch->simt.grid = {grid.x, grid.y, grid.z};
+    launch->simt.threads = {threads.x, threads.y, threads.z};
   }
 }
 
 void set_dynamic_ub(size_t bytes) {
-  if (SimtLaunch* launch = launch_being_made())
-    launch->dynamic_ub = Bytes{static_cast<int64_t>(std::min<size_t>(bytes, UINT32_MAX))};
+  if (LaunchConfiguration* launch = launch_being_made())
+    launch->simt.dynamic_ub = Bytes{static_cast<int64_t>(std::min<size_t>(bytes, UINT32_MAX))};
 }
 
 }  // namespace aicsim::api
