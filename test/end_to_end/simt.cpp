@@ -44,6 +44,11 @@ TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silen
       {"launch_bounds", InvalidArgument, "65 threads, but __launch_bounds__ allows only 64"},
       {"wide_atomic", InvalidArgument, "only in GM"},
       {"no_cache", Capacity, "leaves less than 32768"},
+      {"shuffle_width", InvalidArgument, "a shuffle's width is 12"},
+      {"buffer_in_cache", Capacity, "buffers take 221216 bytes", "// buffer_in_cache\n", Severity::Warning},
+      {"big_array", Capacity, "need 1156 bytes, but its stack has 1152", "// big_array\n", Severity::Warning},
+      {"two_barriers", SyncMisuse, "meet at different barriers", "// two_barriers\n", Severity::Warning},
+      {"own_warp", SyncMisuse, "another lane of its own warp", "// own_warp\n", Severity::Warning},
       {"stale", CacheCoherence, "may still hold", "// stale\n", Severity::Warning},
       {"undefined", Uninitialized, "thread 63 of block 0 reads", "// undefined\n", Severity::Warning},
       {"inactive_lane", Uninitialized, "not active", "// inactive_lane\n", Severity::Warning}};

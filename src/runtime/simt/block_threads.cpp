@@ -325,14 +325,16 @@ void BlockThreads::set_launch_bound(int threads) {
 void BlockThreads::check_stack(Bytes arrays) {
   const Bytes stack = host_.product.simt.stack;
   if (arrays <= stack || std::exchange(has_warned_of_stack_, true)) return;
-  Finding finding{.kind = FindingKind::Capacity,
-                  .message = fmt::format(
-                      "a thread's arrays need {} bytes, but its stack has {} unless aclInit's file sets more",
-                      arrays.count, stack.count),
-                  .fix = "keep large arrays in UB or GM"};
+  // Inlining has pooled the arrays of many functions, so the finding names the line that issued the block.
+  Finding finding =
+      unit_->at({.kind = FindingKind::Capacity,
+                 .message = fmt::format(
+                     "a thread's arrays need {} bytes, but its stack has {} unless aclInit's file sets more",
+                     arrays.count, stack.count),
+                 .fix = "keep large arrays in UB or GM"});
   if (arrays.count > static_cast<int64_t>(Lane::kStackBytes / 2)) port_.fail(std::move(finding));
   finding.severity = Severity::Warning;
-  port_.report(std::move(finding));
+  unit_->report(std::move(finding));
 }
 
 }  // namespace aicsim
