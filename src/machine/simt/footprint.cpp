@@ -6,6 +6,9 @@ namespace aicsim {
 namespace {
 
 constexpr size_t kMostRangesInGm = 256;
+// A line that scatters is then sorted only once before it becomes an estimate, even if some of its ranges
+// touch.
+constexpr size_t kFirstMerge = kMostRangesInGm * 5 / 4;
 constexpr size_t kMostRangesOfLine = 16;
 
 // Two sides of a branch often share an array between them, element by element as the data decides. Each line
@@ -49,7 +52,7 @@ void BlockFootprint::Ranges::add(ByteRange range, Space space) {
     return;
   }
   list.push_back(range);
-  if (list.size() >= merge_at) merge(space);
+  if (list.size() >= std::max(kFirstMerge, 4 * merged)) merge(space);
 }
 
 void BlockFootprint::Ranges::merge(Space space) {
@@ -60,7 +63,7 @@ void BlockFootprint::Ranges::merge(Space space) {
     list[last].to = std::max(list[last].to, range.to);
   }
   list.resize(last + 1);
-  merge_at = std::max(merge_at, 4 * list.size());
+  merged = list.size();
   if (space != Space::Gm || list.size() < kMostRangesInGm) return;
   is_estimate = true;
   list = {{list.front().from, list.back().to}};

@@ -23,7 +23,7 @@ class BlockFootprint {
  private:
   struct Ranges {
     std::vector<ByteRange> list;
-    size_t merge_at = 64;
+    size_t merged = 0;  // How many ranges the latest merge left.
     bool is_estimate = false;
 
     void add(ByteRange range, Space space);

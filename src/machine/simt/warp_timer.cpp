@@ -32,9 +32,9 @@ void SectorCache::reset(Bytes size) {
 
 const Cycles* SectorCache::find(int64_t sector) {
   Set& set = sets_[static_cast<uint64_t>(sector) % sets_.size()];
-  auto* const way = std::ranges::find(set, sector, &Way::sector);
+  auto* way = std::ranges::find(set, sector, &Way::sector);
   if (way == set.end()) return nullptr;
-  std::rotate(set.begin(), way, way + 1);
+  for (; way != set.begin(); --way) std::iter_swap(way, way - 1);
   return &set.front().arrives;
 }
 
