@@ -40,6 +40,12 @@ class Flags(Workspace):
         ]
         self.assertEqual(places, [["k.asc", str(DIALECT.count("\n") + 1)]], errors)
 
+    def test_simt_code_has_no_errors(self) -> None:
+        flags = self.aicsim("flags", "-p", "950pr").stdout.splitlines()
+        sources = ("kernels/simt/transpose.asc", "test/end_to_end/faults/thread_calls.asc")
+        checked = self.call(CLANG, "-fsyntax-only", *flags, *(str(REPOSITORY / each) for each in sources))
+        self.assertEqual(checked.stderr, "")
+
     def test_clangd_reads_a_program(self) -> None:
         clangd = shutil.which("clangd-19")
         if clangd is None:

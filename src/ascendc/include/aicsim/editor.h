@@ -14,10 +14,16 @@ __attribute__((device)) void* operator new(std::size_t size, void* place) noexce
 #pragma clang force_cuda_host_device begin
 
 #include "aicsim/prelude.h"
+#include "aicsim/simt/simt.h"
+
+// A build opens these names only in a source that has SIMT code, which this header cannot tell.
+#if __NPU_ARCH__ == 3510
+using namespace aicsim::simt;
+#endif
 
 // Depending on its version, clang checks the arguments in <<<>>> against one of these two.
-extern "C" int cudaConfigureCall(int64_t blocks, ...);
-extern "C" int __cudaPushCallConfiguration(int64_t blocks, ...);
+extern "C" int cudaConfigureCall(aicsim::simt::dim3 blocks, ...);
+extern "C" int __cudaPushCallConfiguration(aicsim::simt::dim3 blocks, ...);
 
 #undef __global__
 #undef __vector__
