@@ -23,6 +23,7 @@ void Summarizer::on_launch_begin(const LaunchBegin& launch) {
   traffic_ = {};
   copies_ = {};
   path_.on_launch_begin(launch);
+  unvalidated_.begin_launch();
 }
 
 void Summarizer::on_block_begin(const BlockEvent& block) {

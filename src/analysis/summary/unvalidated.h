@@ -16,6 +16,8 @@ class UnvalidatedFinder {
  public:
   UnvalidatedFinder(const Product& product, const SiteTable& sites) : product_(product), sites_(sites) {}
 
+  void begin_launch() { scalar_work_ = {}; }
+
   // One call's instructions on one pipe are alike, so the first that touches memory stands for them all.
   void add(const Scheduled& scheduled) {
     const size_t index = index_at(scheduled.ref.site, scheduled.ref.pipe);
