@@ -1,6 +1,8 @@
 // Sees the user's loads and stores through raw pointers: the compiler pass plants a call before each. An
 // access to device memory is timed and checked. A kernel's access to a static variable is checked for races
 // between cores. The host's access to a buffer that a queued copy uses is checked for a race with that copy.
+#include "runtime/hooks/raw_access.h"
+
 #include <cerrno>
 #include <cstring>
 

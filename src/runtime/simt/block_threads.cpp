@@ -160,11 +160,11 @@ inline LaneSet BlockThreads::earliest_of(const Warp& warp, LaneSet lanes) {
     const std::span<const uint64_t> place = warp.lanes[index]->place();
     const auto order =
         std::lexicographical_compare_three_way(place.begin(), place.end(), earliest.begin(), earliest.end());
-    if (order < 0) {
+    if (std::is_lt(order)) {
       earliest = place;
       group = 0;
     }
-    if (order <= 0) group |= LaneSet{1} << index;
+    if (std::is_lteq(order)) group |= LaneSet{1} << index;
   });
   return group;
 }

@@ -2,13 +2,9 @@
 // call is compiled only once, as SIMT code, so the hooks of loads and stores also serve callers that are no
 // threads.
 #include "aicsim/core/scalar.h"
+#include "runtime/hooks/raw_access.h"
 #include "runtime/host_thread.h"
 #include "runtime/simt/block_threads.h"
-
-extern "C" {
-void __aicsim_read(const void* at, size_t size);
-void __aicsim_write(const void* at, size_t size);
-}
 
 namespace aicsim {
 namespace {
