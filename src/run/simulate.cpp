@@ -56,12 +56,16 @@ void build_and_run(const RunRequest& request, Report& report) {
   log_info(fmt::format("running {} on {}", built.file.string(), target.product().soc));
   RunJob job(request, target, built);
   job.isolated().run(job, report);
+  quote_compiled_lines(built, report);
+}
+
+}  // namespace
+
+void quote_compiled_lines(const BuiltPlugin& built, Report& report) {
   SourceLines source;
   for (const auto& [file, text] : built.texts) source.provide(file, text);
   report.source = quote_source(report.launches, source);
 }
-
-}  // namespace
 
 Report simulate(const RunRequest& request) {
   Report report;

@@ -12,7 +12,6 @@
 #include "operator/project_options_cache.h"
 #include "product/catalog.h"
 #include "report/json/report_json.h"
-#include "report/model/quoted_source.h"
 #include "report/page/html_page.h"
 #include "report/text/finding_text.h"
 #include "report/text/summary_text.h"
@@ -144,9 +143,7 @@ class Worker {
     auto job = std::make_unique<RunJob>(run, kernel.target(), kernel.built());
     const IsolatedSession setup = job->isolated();
     resident_.run(setup, std::move(job), report);
-    SourceLines source;
-    for (const auto& [file, text] : kernel.built().texts) source.provide(file, text);
-    report.source = quote_source(report.launches, source);
+    quote_compiled_lines(kernel.built(), report);
     Reply reply = reply_of(std::move(report));
     reply.json["workspaces"] = kernel.workspaces();
     return reply;
