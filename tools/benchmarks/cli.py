@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
-from .rows import ROWS, Figure, Row
+from .rows import ROWS
+from .rows.row import Figure, Row
 from .workloads import ROOT, BenchError, Sample, Workload
 
 

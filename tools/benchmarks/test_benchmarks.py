@@ -16,13 +16,20 @@ def line_of(name: str, *samples: Sample) -> list[str]:
 class Verdicts(unittest.TestCase):
     def test_a_ratio_above_its_ceiling_is_missed(self) -> None:
         self.assertEqual(
-            line_of("matmul", Sample(1.5), Sample(0.5)), ["3x", "1.5 s against 0.5 s", "at most 2x", "**no**"]
+            line_of("matmul", Sample(1.5), Sample(0.5)),
+            ["3x", "1.5 s against 0.5 s", "at most 1.5x", "**no**"],
         )
 
     def test_a_gain_above_its_floor_holds(self) -> None:
         self.assertEqual(
             line_of("matmul-threads", Sample(9), Sample(5), Sample(4), Sample(2)),
             ["90%", "a speed-up of 1.80 against 2.00", "at least 85%", "yes"],
+        )
+
+    def test_an_instruction_is_set_against_one_of_ten_million_events(self) -> None:
+        self.assertEqual(
+            line_of("instructions", Sample(0.6, instructions=2e6), Sample(0.25))[:2],
+            ["12x", "300 ns against 25 ns"],
         )
 
     def test_the_allowance_follows_the_allocations(self) -> None:

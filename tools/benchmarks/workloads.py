@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
+from typing import Protocol
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(__file__).resolve().parent / "programs"
@@ -63,20 +64,34 @@ class Native:
     """A baseline in programs/, which times itself."""
 
     source: str
-    package: str  # as pkg-config knows it
+    package: str  # as pkg-config knows it, or empty
     arguments: tuple[int, ...]
+
+    def build(self, program: Path) -> Sample:
+        libraries = run(["pkg-config", "--cflags", "--libs", self.package])[0].split() if self.package else []
+        flags = ["-std=c++20", "-O2", "-march=native"]
+        compiler = os.environ.get("CXX", "c++")
+        return run([compiler, *flags, PROGRAMS / self.source, "-o", program, *libraries])[1]
 
     def prepare(self, aicsim: Path, folder: Path) -> Sampler:
         program = folder / "baseline"
-        libraries = run(["pkg-config", "--cflags", "--libs", self.package])[0].split()
-        flags = ["-std=c++20", "-O2", "-march=native"]
-        run([os.environ.get("CXX", "c++"), *flags, PROGRAMS / self.source, "-o", program, *libraries])
+        self.build(program)
 
         def sample() -> Sample:
             output, whole = run([program, *map(str, self.arguments)])
             return replace(whole, seconds=printed("seconds", output), note=output.splitlines()[0])
 
         return sample
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """The building of a baseline."""
+
+    program: Native
+
+    def prepare(self, aicsim: Path, folder: Path) -> Sampler:
+        return lambda: self.program.build(folder / "baseline")
 
 
 @dataclass(frozen=True)
@@ -149,4 +164,5 @@ class FromPython:
         return sample
 
 
-Workload = Native | Simulated | Rerun | FromPython
+class Workload(Protocol):
+    def prepare(self, aicsim: Path, folder: Path) -> Sampler: ...

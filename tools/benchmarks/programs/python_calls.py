@@ -1,6 +1,7 @@
 """Times calls through the Python package. The one argument names the measurement."""
 
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -49,6 +50,8 @@ def main(what: str) -> None:
             seconds = seconds_of(call_on(x), 3) - seconds
         else:
             seconds = seconds_of(lambda: np.copyto(x, x.copy()), 3)
+    if what == "process":
+        seconds = seconds_of(lambda: subprocess.run(["true"], check=True), 200)
     if what == "many":
         for _ in range(10_000):
             small()
