@@ -13,7 +13,17 @@ bool are_same_recording(const Recording& one, const Recording& other) {
   static_assert(std::has_unique_object_representations_v<RegStep>);
   return one.steps.size() == other.steps.size() &&
          std::memcmp(one.steps.data(), other.steps.data(), one.steps.size() * sizeof(RegStep)) == 0 &&
-         one.ops == other.ops && one.patterns == other.patterns;
+         one.ops == other.ops && one.patterns == other.patterns && one.buffered == other.buffered;
+}
+
+// Returns the buffer that an operation is meant for. Tensors may overlap, so a pointer that starts within its
+// origin may still be meant for a larger buffer there.
+BufferId home_of(const RegOp& op, const Tape::OpFacts& facts, const BufferMap& buffers) {
+  const BufferMap::Buffer* origin = buffers.find(op.origin);
+  const Access first_byte = {AccessKind::Read, {.space = Space::Ub, .offset = facts.first.from}, Bytes{1}};
+  if (origin != nullptr && origin->start.space == Space::Ub && !origin->holds(first_byte)) return op.origin;
+  const BufferId id = buffers.meant_by(facts.first, facts.extent);
+  return id != BufferId::None ? id : buffers.just_before(facts.first);
 }
 
 }  // namespace
@@ -50,8 +60,7 @@ VectorFunction OpenFunction::function_of(std::shared_ptr<const Tape> tape) const
   for (size_t op = 0; op < tape->ops.size(); ++op) {
     const Tape::OpFacts& facts = tape->op_facts[op];
     if (facts.first.from == facts.first.to) continue;
-    BufferId id = buffers.meant_by(facts.first, facts.extent);
-    if (id == BufferId::None) id = buffers.just_before(facts.first);
+    const BufferId id = home_of(tape->ops[op], facts, buffers);
     if (const BufferMap::Buffer* buffer = buffers.find(id)) {
       const int64_t from = buffer->start.offset;
       function.homes[op] = {id, {from, std::min(from + buffer->size.count, ub_size_.count)}};

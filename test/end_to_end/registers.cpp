@@ -52,6 +52,45 @@ TEST_CASE("a vector function runs when it is called either way, and a finding na
   CHECK(finding.sites[1].where.line == line_of(kSource, "// first store"));
 }
 
+const std::string kTwoBuffers = R"(
+  #include "kernel_operator.h"
+  #include <cstdlib>
+  using namespace AscendC;
+  __attribute__((noinline)) __simd_vf__ void clear(__ubuf__ float* unused, __ubuf__ float* row, int skip) {
+    Reg::RegTensor<float> zeros;
+    Reg::Duplicate(zeros, 0.0F);
+    __ubuf__ float* next = row + skip;
+    Reg::StoreAlign<float, Reg::PostLiteral::POST_MODE_UPDATE>(next, zeros, 64, Reg::CreateMask<float>());
+  }
+  __global__ __vector__ void k(int in_tensor, int in_caller, int in_function) {
+    TPipe pipe;
+    TBuf<> first, second;
+    pipe.InitBuffer(first, 512);
+    pipe.InitBuffer(second, 512);
+    auto* x = (__ubuf__ float*)first.Get<float>()[in_tensor].GetPhyAddr();
+    auto* y = (__ubuf__ float*)second.Get<float>().GetPhyAddr();
+    asc_vf_call<clear>(x + 128, y, 0);
+    PipeBarrier<PIPE_V>();
+    asc_vf_call<clear>(y, x + in_caller, in_function);
+  }
+  int main(int, char** v) { k<<<1>>>(atoi(v[1]), atoi(v[2]), atoi(v[3])); })";
+
+TEST_CASE("a store that lies wholly in the next buffer is out of the bounds of its pointer's own") {
+  Workspace workspace;
+  workspace.write("k.asc", kTwoBuffers);
+  for (const int where : {0, 1, 2}) {
+    const auto run_with = [&](const char* offset) {
+      const auto at = [&](int place) { return place == where ? offset : "0"; };
+      return workspace.run({"k.asc", "-p", "950pr", "--", at(0), at(1), at(2)});
+    };
+    INFO(where);
+    CHECK(run_with("64").report.findings.empty());
+    const Finding finding = run_with("128").error();
+    CHECK(finding.kind == FindingKind::OutOfBounds);
+    CHECK(finding.sites.back().where.line == line_of(kTwoBuffers, "InitBuffer(first"));
+  }
+}
+
 TEST_CASE("a product without vector registers refuses a vector function") {
   Workspace workspace;
   workspace.write("k.asc", kSource);

@@ -5,6 +5,10 @@
 //   - Loads and stores through one register follow each other.
 //   - A LocalMemBar makes later accesses of one kind wait for earlier ones of another.
 //
+// An unaligned access shares a partial block with its neighbour, through a buffer. A store's last partial
+// block is written only when a later store completes it, or by StoreUnAlignPost. A load's first partial block
+// has been read earlier, by LoadUnAlignPre or by the previous load.
+//
 // A load that may overtake a store is an error. The other pairs are warnings, and so is a pair with a barrier
 // of the wrong direction between, since the vendor's own examples get that wrong and pass.
 #pragma once
@@ -24,6 +28,8 @@ class LocalOrderChecker final : public Observer {
     int64_t address = 0;
     int size = 0;
     std::optional<size_t> barrier;  // The last barrier between the two.
+    // Set if the two would be in order, but for the buffer of the earlier store or of the later load.
+    enum class Buffer : uint8_t { None, OfStore, OfLoad } buffer = Buffer::None;
   };
 
   explicit LocalOrderChecker(CheckContext& context) : context_(context) {}

@@ -7,6 +7,7 @@
 
 #include "aicsim/toolkit/pointer_calls.h"
 #include "ascendc/cube/cube_checks.h"
+#include "ascendc/memory/pointer_origins.h"
 #include "ascendc/memory/reserved_ub.h"
 
 namespace aicsim::api {
@@ -46,6 +47,18 @@ const PlacedArray* array_holding(Space space, int64_t offset) {
       return &placed;
   }
   return nullptr;
+}
+
+// A pointer belongs to the array that it was computed from, or if that is unknown, to the one it points into.
+const PlacedArray* array_meant_by(Space space, const volatile void* pointer, int64_t offset) {
+  const PlacedArray* holder = array_holding(space, offset);
+  for (const BufferId origin : origins_of(pointer)) {
+    for (const PlacedArray& placed : array_layout().arrays) {
+      const bool is_origin = origin != BufferId::None && placed.start.buffer == origin;
+      if (is_origin && placed.start.space == space && &placed != holder) return &placed;
+    }
+  }
+  return holder;
 }
 
 // An array owns whole blocks. All dynamic arrays start at one address, and have the rest of UB.
@@ -118,7 +131,7 @@ LocalView view_at(AscendC::TPosition position, const volatile void* pointer) {
   const Space space = space_of(position);
   LocalView view{.offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)), .position = position};
   int64_t end = core().product.memory.size[space].count;
-  if (const PlacedArray* array = array_holding(space, view.offset)) {
+  if (const PlacedArray* array = array_meant_by(space, pointer, view.offset)) {
     view.buffer = static_cast<uint32_t>(array->start.buffer);
     end = array->start.offset + array->size.count;
   }
@@ -143,5 +156,6 @@ void* __aicsim_array_address(const aicsim::api::StaticArray* array) {
   const auto listed = std::ranges::find(arrays, array, &PlacedArray::array);
   PlacedArray& placed = listed != arrays.end() ? *listed : place_unlisted(*array);
   if (!placed.pointer) placed.pointer = declare_array(placed);
+  give_address_in(placed.start.buffer);
   return *placed.pointer;
 }

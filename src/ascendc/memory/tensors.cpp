@@ -6,6 +6,7 @@
 #include "aicsim/memory/local_tensor.h"
 #include "ascendc/copy/copy_rules.h"
 #include "ascendc/core/checks.h"
+#include "ascendc/memory/pointer_origins.h"
 
 namespace aicsim::api {
 namespace {
@@ -124,6 +125,7 @@ void* refer_to_element(const GlobalView& tensor, uint64_t index) {
 
 uint64_t physical_address(const LocalView& tensor) {
   const Space space = space_of(tensor.position);
+  give_address_in(static_cast<BufferId>(tensor.buffer));
   if (space == Space::Gm || !core_has(space)) return tensor.offset;
   return reinterpret_cast<uintptr_t>(core().port.pointer_to({.space = space, .offset = tensor.offset}));
 }

@@ -1,6 +1,7 @@
 #include "ascendc/reg/recorder.h"
 
 #include "ascendc/c_api/wording.h"
+#include "ascendc/memory/pointer_origins.h"
 
 namespace aicsim::api {
 
@@ -24,6 +25,7 @@ void Recorder::close_scope() {
   recording_.ops.clear();
   recording_.steps.clear();
   recording_.patterns.clear();
+  recording_.buffered.clear();
   calls_.resize(1);
   calls_[0].next = current_ = 0;
   calls_by_key_.clear();
@@ -44,12 +46,15 @@ void Recorder::find_call(const Call& call, uint64_t key) {
                 "call it from a __simd_vf__ function, or inside __VEC_SCOPE__");
 }
 
-uint16_t Recorder::add_op(RegOp op) {
+uint16_t Recorder::add_op(RegOp op, int32_t address) {
   if (recording_.ops.size() >= UINT16_MAX)
     fail(FindingKind::Unsupported, "aicsim takes at most {} different operations in a vector function",
          UINT16_MAX);
   op.site = site();
   op.name = name();
+  if (op.use() != UbUse::None) {
+    if (const auto origins = origins_of(pointer_to(address)); !origins.empty()) op.origin = origins.front();
+  }
   recording_.ops.push_back(op);
   return static_cast<uint16_t>(recording_.ops.size() - 1);
 }

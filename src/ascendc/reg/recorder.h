@@ -71,9 +71,9 @@ class Recorder {
     auto& ops = calls_[current_].ops;
     if (part_ == ops.size()) [[unlikely]] {
       if constexpr (std::is_invocable_v<Op>) {
-        ops.push_back(add_op(op()));
+        ops.push_back(add_op(op(), step.address));
       } else {
-        ops.push_back(add_op(op));
+        ops.push_back(add_op(op, step.address));
       }
     }
     step.op = ops[part_++];
@@ -117,6 +117,12 @@ class Recorder {
   }
   [[nodiscard]] void* pointer_to(int64_t offset) const { return reinterpret_cast<void*>(ub_ + offset); }
 
+  // Says that the latest step uses the buffer of an unaligned load or store.
+  void use_buffer(const UnalignedHandle* buffer) {
+    recording_.buffered.push_back({static_cast<uint32_t>(recording_.steps.size() - 1),
+                                   static_cast<uint32_t>(reinterpret_cast<uintptr_t>(buffer))});
+  }
+
   // Appends a step that gives a mask with these bits.
   RegValue add_mask(const ByteSet& bits);
 
@@ -143,7 +149,7 @@ class Recorder {
     return value_in(handle) - 1 < result_of(recording_.steps.size()) - 1;
   }
   void find_call(const Call& call, uint64_t key);
-  uint16_t add_op(RegOp op);
+  uint16_t add_op(RegOp op, int32_t address = 0);
   RegValue add_unset();
   [[nodiscard]] int32_t irregular_offset(const void* place, int alignment) const;
 

@@ -2,7 +2,8 @@
 //
 // The chip moves only whole 32-byte blocks, and keeps the block that two accesses share in a buffer. A tape
 // moves each access's bytes at once instead. That gives the same result as long as a buffer's calls follow
-// each other as they must, which is what this file checks.
+// each other as they must, which is what this file checks. The order of a buffered block against other
+// accesses is checked in analysis/rules/local_order_checker.cpp.
 #include <utility>
 
 #include "aicsim/debug/debug.h"
@@ -60,6 +61,7 @@ void prime_load(Call call, UnalignedHandle* buffer, const void* place) {
   const int32_t address = recorder.offset_of(place, 1);
   buffer->block = address / kBlockBytes;
   recorder.add({.opcode = RegOpcode::PrimeLoad, .results = 0}, {.address = address});
+  recorder.use_buffer(buffer);
 }
 
 void load_unaligned(Call call, Handle* dst, UnalignedHandle* buffer, const void* place, int64_t step) {
@@ -82,6 +84,7 @@ void load_unaligned(Call call, Handle* dst, UnalignedHandle* buffer, const void*
                     .type = call.dst.type,
                     .shuffle = call.dst.registers == 2 ? Shuffle::Deinterleave : Shuffle::None},
                    {.variable = recorder.variable_of(dst), .address = address});
+  recorder.use_buffer(buffer);
   recorder.write(dst, call.dst, {first, first + 1});
 }
 
@@ -91,6 +94,7 @@ void store_unaligned(Call call, void* place, const Handle* src, UnalignedHandle*
   const int64_t most = int64_t{kRegisterBytes} * call.dst.registers;
   demand_range(recorder.name(), "the count", bytes / call.dst.bytes, 0, most / call.dst.bytes);
   add_unaligned_store(recorder, call, address, src, std::min(bytes, most));
+  recorder.use_buffer(buffer);
 
   const std::optional<Tail> tail = take_tail(recorder.streams, buffer);
   if (tail && tail->end && tail->end != address)
@@ -121,6 +125,7 @@ void store_squeezed(Call call, void* place, const Handle* src, UnalignedHandle* 
        .sources = {recorder.read(src), std::exchange(streams.squeezed, kNoValue)},
        .address = recorder.offset_of(place, 1),
        .scalar = call.choice == number_of(AscendC::Reg::PostLiteral::POST_MODE_UPDATE) ? 1U : 0U});
+  recorder.use_buffer(buffer);
   take_tail(streams, buffer);
   streams.tails.push_back({buffer, std::nullopt, recorder.site()});
 }
@@ -128,6 +133,7 @@ void store_squeezed(Call call, void* place, const Handle* src, UnalignedHandle* 
 void flush_store(Call call, const void* place, UnalignedHandle* buffer) {
   Recorder& recorder = begin_call(call);
   recorder.add({.opcode = RegOpcode::FlushStore, .results = 0}, {});
+  recorder.use_buffer(buffer);
   const std::optional<Tail> tail = take_tail(recorder.streams, buffer);
   if (tail && tail->end && place != nullptr && tail->end != recorder.offset_of(place, 1))
     report_tail(Severity::Warning, *tail, "its StoreUnAlignPost is given another address");

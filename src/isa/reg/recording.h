@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "diag/site.h"
+#include "isa/address.h"
 #include "isa/lanewise.h"
 #include "isa/reduce.h"
 #include "isa/reg/shuffle.h"
@@ -94,6 +95,7 @@ struct RegOp {
   UbUses waits_for = 0;
   UbUses holds = 0;
 
+  BufferId origin = BufferId::None;  // The buffer that the pointer of its first step came from, if known.
   SiteId site = SiteId::Unknown;
   std::string_view name;  // The call, such as "Reg::Exp".
 
@@ -177,10 +179,19 @@ struct RegStep {
   uint64_t scalar = 0;
 };
 
+// A step that uses the buffer of an unaligned load or store.
+struct BufferedStep {
+  uint32_t step = 0;
+  uint32_t buffer = 0;  // The steps that use the same buffer have the same number.
+
+  bool operator==(const BufferedStep&) const = default;
+};
+
 struct Recording {
   std::vector<RegOp> ops;  // In the order in which they first ran.
   std::vector<RegStep> steps;
   std::vector<ByteSet> patterns;  // The masks that SetMask gives.
+  std::vector<BufferedStep> buffered;
 };
 
 // The results of an operation on masks. A missing source is empty, and a missing mask is full.

@@ -35,6 +35,8 @@ void make_divisions_safe(llvm::Module& module);
 void list_tables(llvm::Module& module);
 // Counts the kernel's scalar operations by class and by line (scalar_counts.cpp).
 void count_scalar_ops(llvm::Module& module);
+// Tells the runtime which buffer each raw pointer came from (pointer_origins.cpp).
+void track_pointer_origins(llvm::Module& module);
 // Reports loads and stores to the runtime (accesses.cpp).
 void hook_accesses(llvm::Module& module);
 // Skips the calls that track_integer_overflow added whenever they have nothing to do (label_hooks.cpp).

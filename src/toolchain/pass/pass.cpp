@@ -40,6 +40,7 @@ void after_optimising(llvm::Module& module) {
   count_scalar_ops(module);
   mark_simt_steps(module);
   hook_accesses(module);
+  track_pointer_origins(module);
   guard_label_hooks(module);
   hurry_huge_functions(module);
   // The linker's --wrap cannot redirect this one call, because libgcc has a __wrap_pthread_create of its own.

@@ -286,6 +286,40 @@ TEST_CASE("accesses to the same bytes need a LocalMemBar, unless a register or a
   });
 }
 
+// Stores floats 0 to 11, of which 8 to 11 are a partial block, and loads `count` floats from `from` on.
+// `calls` gives the order of StoreUnAlignPost (S), the barrier (B), LoadUnAlignPre (P) and LoadUnAlign (L).
+void reload_unaligned(std::string_view calls, int from, uint32_t count) {
+  float* x = buffer(0, 128, 128);
+  float* y = buffer(512, 64, 0);
+  __VEC_SCOPE__ {
+    RegTensor<float> stored;
+    RegTensor<float> reloaded;
+    UnalignRegForStore tail;
+    UnalignRegForLoad head;
+    float* end = x;
+    Duplicate(stored, 1);
+    StoreUnAlign(end, stored, tail, 10);
+    StoreUnAlign(end, stored, tail, 2);
+    for (const char call : calls) {
+      if (call == 'S') StoreUnAlignPost(end, tail, 0);
+      if (call == 'B') LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+      if (call == 'P') LoadUnAlignPre(head, x + from);
+      if (call == 'L') LoadUnAlign(reloaded, head, x + from);
+    }
+    StoreAlign(y, reloaded, first<float>(count));
+  }
+}
+
+TEST_CASE("a partial block needs its LocalMemBar after StoreUnAlignPost and before LoadUnAlignPre") {
+  check_on_950(Severity::Error, FindingKind::Race, {
+    TWINS("reads 8 bytes at UB+0x20", reload_unaligned(faulty ? "BSPL" : "SBPL", 0, 10);),
+        TWINS("reads 8 bytes at UB+0x20", reload_unaligned(faulty ? "BPLS" : "SBPL", 0, 10);),
+        TWINS("reads 4 bytes at UB+0x20", reload_unaligned("BSPL", 0, faulty ? 9 : 8);),
+        TWINS("reads 28 bytes at UB+0x4", reload_unaligned(faulty ? "SPBL" : "SBPL", 1, 7);),
+        TWINS("reads 28 bytes at UB+0x4", reload_unaligned("SPBL", faulty ? 1 : 0, 7);)
+  });
+}
+
 TEST_CASE("the calls of an unaligned load or store must follow each other") {
   check_on_950(Severity::Error, FindingKind::InvalidArgument, {
     TWINS(

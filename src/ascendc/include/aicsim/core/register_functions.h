@@ -25,8 +25,9 @@ struct VectorScope {
   if (const ::aicsim::api::VectorScope aicsim_scope{}; false) { \
   } else
 
+// Inlining lets the compiler pass see which buffers the arguments point into.
 template <auto function, class... Arguments>
-void asc_vf_call(Arguments&&... arguments) {
+[[gnu::always_inline]] inline void asc_vf_call(Arguments&&... arguments) {
   __VEC_SCOPE__ { function(arguments...); }
 }
 
@@ -36,7 +37,7 @@ using ::asc_vf_call;
 
 // The older name of asc_vf_call.
 template <auto function, class... Arguments>
-void VF_CALL(Arguments&&... arguments) {
+[[gnu::always_inline]] inline void VF_CALL(Arguments&&... arguments) {
   asc_vf_call<function>(arguments...);
 }
 

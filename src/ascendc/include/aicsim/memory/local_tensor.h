@@ -110,7 +110,7 @@ class LocalTensor {
     shape_ = {};
   }
 
-  AICSIM_API uint64_t GetPhyAddr(uint32_t offset = 0) const {
+  AICSIM_API AICSIM_ANNOTATE("aicsim.address") uint64_t GetPhyAddr(uint32_t offset = 0) const {
     return aicsim::api::physical_address(aicsim::api::advanced(address_.view, offset));
   }
   AICSIM_API int32_t GetPosition() const { return static_cast<int32_t>(address_.view.position); }
