@@ -57,6 +57,9 @@ class LaunchLoop {
   }
 
   [[nodiscard]] size_t cores_used() const { return cores_.size(); }
+  [[nodiscard]] int64_t cores_with_threads() const {
+    return std::ranges::count_if(cores_, [](const Core* each) { return each->pipes().has_run_threads(); });
+  }
 
  private:
   struct Slot {
@@ -141,7 +144,8 @@ void Machine::run(const MachineLaunch& launch) {
     data_.end_launch();
     elapsed_ += cycles + kPause;
     const double cold_us = launched_.emplace(begin.kernel, launch.code).second ? product_.launch_cold_us : 0;
-    const double task_us = product_.microseconds(cycles) + (warm_overhead_us(loop.cores_used()) + cold_us);
+    const double warm_us = warm_overhead_us(loop.cores_used(), loop.cores_with_threads());
+    const double task_us = product_.microseconds(cycles) + (warm_us + cold_us);
     chip.event_bus.announce<&Observer::on_launch_end>(
         {cycles, task_us, finished, chip.gm.load(), cold_us, chip.own_code});
   };
@@ -156,8 +160,9 @@ void Machine::run(const MachineLaunch& launch) {
   announce_end(chip.now(), true);
 }
 
-double Machine::warm_overhead_us(size_t cores) const {
-  return product_.launch_us + product_.launch_us_per_core * static_cast<double>(cores - 1);
+double Machine::warm_overhead_us(size_t cores, int64_t cores_with_threads) const {
+  return product_.launch_us + product_.launch_us_per_core * static_cast<double>(cores - 1) +
+         product_.simt.launch_us_per_core * static_cast<double>(cores_with_threads);
 }
 
 void Machine::on_host_access(const HostAccess& access) {

@@ -50,7 +50,7 @@ class Machine {
   void run(const MachineLaunch& launch);
 
  private:
-  [[nodiscard]] double warm_overhead_us(size_t cores) const;
+  [[nodiscard]] double warm_overhead_us(size_t cores, int64_t cores_with_threads) const;
 
   const Product& product_;
   DeviceMemory& memory_;

@@ -191,20 +191,27 @@ void for_each_figure(Product& product, Visit visit) {
   hardware("simt.least_cache_bytes", simt.least_cache, kOnChipSize);
   hardware("simt.most_cache_bytes", simt.most_cache, kOnChipSize);
   software("simt.stack_bytes", simt.stack, kOnChipSize);
+  hardware("simt.launch_per_core_us", simt.launch_us_per_core, Range{});
+  hardware("simt.block_gap_cycles", simt.block_gap, Range{});
   hardware("simt.start_cycles", simt.start, Range{});
   hardware("simt.warp_start_cycles", simt.warp_start_cycles, Range{0, 1000});
   correction("simt.operation_cycles", simt.operation_cycles, kPace);
   correction("simt.operation_latency_cycles", simt.operation_latency, kPace);
-  correction("simt.slow_operation_cycles", simt.slow_operation_cycles, kPace);
+  hardware("simt.special_operations", simt.special_operations, kPace);
+  software("simt.division_operations", simt.division_operations, kPace);
+  software("simt.reduction_operations", simt.reduction_operations, Range{0, 1e5});
   hardware("simt.barrier_cycles", simt.barrier, Range{});
   hardware("simt.hit_latency_cycles", simt.hit_latency, Range{});
+  hardware("simt.miss_latency_cycles", simt.miss_latency, Range{});
   hardware("simt.bank_pass_cycles", simt.bank_pass_cycles, kPace);
+  hardware("simt.request_cycles", simt.request_cycles, kPace);
   hardware("simt.sector_cycles", simt.sector_cycles, kPace);
   hardware("simt.fill_cycles", simt.fill_cycles, kPace);
   hardware("simt.write_cycles", simt.write_cycles, kPace);
   hardware("simt.ub_atomic_cycles", simt.ub_atomic_cycles, kPace);
   hardware("simt.atomic_cycles", simt.atomic, Range{});
   hardware("simt.atomic_with_result_cycles", simt.atomic_with_result, Range{});
+  hardware("simt.atomic_gap_cycles", simt.atomic_gap, Range{});
 
   SyncFigures& sync = product.sync;
   hardware("sync.flag_ids", sync.flag_ids, Range{1, 8});

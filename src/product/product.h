@@ -192,21 +192,29 @@ struct SimtFigures {
   int schedulers = 0;
   Bytes least_cache;  // A launch fails if UB leaves less than this for the data cache.
   Bytes most_cache;
-  Bytes stack;                       // Each thread has this much by default.
-  Cycles start;                      // Starting a block.
-  double warp_start_cycles = 0;      // Each warp starts this long after the one before it.
-  double operation_cycles = 0;       // A scheduler issues an operation of a warp in this time.
-  double operation_latency = 0;      // One warp's operations follow one another at this distance.
-  double slow_operation_cycles = 0;  // A division, a square root or a call such as expf.
+  Bytes stack;                    // Each thread has this much by default.
+  double launch_us_per_core = 0;  // Each core that runs threads adds this to a launch.
+  Cycles block_gap;               // Such a core waits this long for the kernel's next block.
+  Cycles start;                   // Starting the threads of a block.
+  double warp_start_cycles = 0;   // Each warp starts this long after the one before it.
+  double operation_cycles = 0;    // A scheduler issues an operation of a warp in this time.
+  double operation_latency = 0;   // One warp's operations follow one another at this distance.
+  // How many simple operations each of the other kinds in ThreadOps stands for.
+  double special_operations = 0;
+  double division_operations = 0;
+  double reduction_operations = 0;
   Cycles barrier;
   Cycles hit_latency;           // Of UB, the data cache and a shuffle.
-  double bank_pass_cycles = 0;  // One turn of UB's banks.
-  double sector_cycles = 0;     // Looking a sector up in the data cache.
-  double fill_cycles = 0;       // The port to L2 reads a sector in this time.
-  double write_cycles = 0;      // It writes one in this time.
+  Cycles miss_latency;          // What a sector that L2 lacks takes beyond one that it holds.
+  double bank_pass_cycles = 0;  // One turn of half of UB's subbanks.
+  double request_cycles = 0;    // The least time for which an access to GM holds the load/store unit.
+  double sector_cycles = 0;     // Moving a word of each lane to or from one sector of the data cache.
+  double fill_cycles = 0;       // The port from L2 reads a sector in this time.
+  double write_cycles = 0;      // The port to L2 writes one in this time.
   double ub_atomic_cycles = 0;  // Each lane's turn at a subbank.
   Cycles atomic;                // Each lane's turn at a sector of GM.
-  Cycles atomic_with_result;    // The same, if the thread uses the old value.
+  Cycles atomic_with_result;    // The same, if the thread uses the old value or the type has 64 bits.
+  Cycles atomic_gap;            // Between two such turns of one core at one sector.
 };
 
 struct SyncFigures {

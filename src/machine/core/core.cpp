@@ -208,6 +208,7 @@ void Core::begin_block(std::unique_ptr<BlockCode> code) {
   pipes_.reset_sync_state();
   chip_.event_bus.announce<&Observer::on_block_begin>({id(), role().block, clock_});
   if (clock_ == Cycles{}) spend(chip_.product.scalar.start, SiteId::Unknown);
+  if (pipes_.has_run_threads()) spend(chip_.product.simt.block_gap, SiteId::Unknown);
   chip_.event_queue.book({id(), Pipe::Scalar}, clock_);
 }
 

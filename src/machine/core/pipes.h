@@ -105,6 +105,7 @@ class Pipes {
   [[nodiscard]] std::vector<Blocked> blocked() const;
   // Announces the stalls that are still open when a fault cuts the launch short.
   void end_stalls(Cycles at);
+  [[nodiscard]] bool has_run_threads() const { return simt_.has_run(); }
 
  private:
   struct alignas(64) Queue {

@@ -1,5 +1,7 @@
 #include "machine/gm/gm_system.h"
 
+#include "machine/simt/warp_step.h"
+
 namespace aicsim {
 namespace {
 
@@ -125,7 +127,7 @@ int GmSystem::join_links(PipeId owner, const L2Cache::Outcome& outcome, Bytes tr
 Cycles GmSystem::request_sector(CoreId core, const Access& sector, Cycles at, SectorTraffic& traffic) {
   const Cycles hit_ends =
       at + (sector.kind == AccessKind::Read ? product_.gm_read : product_.gm_write).latency;
-  const Cycles miss_ends = hit_ends + product_.gm.miss_latency;
+  const Cycles miss_ends = hit_ends + product_.simt.miss_latency;
   const int64_t misses = traffic.outcome.misses;
   l2_.access(sector, {core, epoch_ + at, epoch_ + miss_ends}, traffic.outcome);
   traffic.bytes += sector.length;
@@ -133,9 +135,10 @@ Cycles GmSystem::request_sector(CoreId core, const Access& sector, Cycles at, Se
 }
 
 // Blocks are timed one after another, although they run side by side. So the queue counts only the work that
-// it has been given, and not the gaps in one block's use of it.
+// it has been given, and not the gaps in one block's use of it. The published times of atomics on
+// neighbouring sectors suggest that a line of L2 has two queues, for its even and its odd sectors.
 Cycles GmSystem::queue_atomics(int64_t sector, Cycles turn, Cycles now) {
-  Cycles& done = atomics_done_[sector];
+  Cycles& done = atomics_done_[sector - sector % (kL2LineBytes / kSectorBytes) + sector % 2];
   return done = std::max(done, now) + turn;
 }
 

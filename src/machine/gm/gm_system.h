@@ -78,7 +78,7 @@ class GmSystem {
   // By core and pipe: the cycle at which the pipe's latest request left, given its limit on requests in
   // flight.
   std::vector<PerPipe<double>> requests_sent_;
-  std::unordered_map<int64_t, Cycles> atomics_done_;  // by sector
+  std::unordered_map<int64_t, Cycles> atomics_done_;  // by the first sector of a queue
 };
 
 }  // namespace aicsim

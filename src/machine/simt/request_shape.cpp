@@ -25,7 +25,7 @@ void RequestShape::measure(std::span<const AccessRun> runs) {
     for (int64_t at = run.start.offset / unit; at <= last; ++at) (in_gm ? sectors : words_).push_back(at);
   }
   keep_distinct(sectors);
-  bank_passes = bank_conflicts = atomic_passes = 0;
+  bank_passes = bank_conflicts = half_passes = atomic_passes = 0;
   if (words_.empty()) return;
 
   std::array<int, kSubbanks> rows{};
@@ -33,6 +33,8 @@ void RequestShape::measure(std::span<const AccessRun> runs) {
   keep_distinct(words_);
   rows = {};
   for (const int64_t word : words_) bank_passes = std::max(bank_passes, ++rows[word % kSubbanks]);
+  const std::span<const int> all(rows);
+  half_passes = std::ranges::max(all.first(kSubbanks / 2)) + std::ranges::max(all.last(kSubbanks / 2));
   bank_conflicts = bank_passes - static_cast<int>(divide_up(std::ssize(words_), kSubbanks));
 }
 

@@ -15,6 +15,9 @@ struct RequestShape {
   std::vector<int64_t> sectors;  // The numbers of the sectors, each once.
   int bank_passes = 0;
   int bank_conflicts = 0;
+  // The way from UB to the threads is 128 bytes wide, so a pass through all the subbanks takes two turns, one
+  // for each half of them that it uses.
+  int half_passes = 0;
   int atomic_passes = 0;  // The passes of an atomic, whose lanes share no turn.
 
   void measure(std::span<const AccessRun> runs);

@@ -56,6 +56,7 @@ class SimtUnit {
   void begin(const InstrRef& ref, const ThreadBlock& block);
   Progress advance();
   [[nodiscard]] bool is_running() const { return code_ != nullptr; }
+  [[nodiscard]] bool has_run() const { return footprint_.has_value(); }
 
   // The threads' side. `ops` is the warp's own code since its previous step.
   void access(WarpStep step, ThreadOps ops, std::span<const LaneAccess, kWarpLanes> lanes);
@@ -63,7 +64,7 @@ class SimtUnit {
   void charge(int warp, ThreadOps ops);
   // Tells the watch for deadlocks that the threads have changed memory.
   void note_progress() { chip_.spin_watch.on_progress(chip_.now()); }
-  Cycles time_of(int warp) { return timer_.time_of(warp); }
+  Cycles time_of(int warp, ThreadOps ops) { return timer_.time_of(warp, ops); }
   // Returns the finding with a thread's line as its first place.
   [[nodiscard]] Finding at(SiteId site, int thread, Finding finding) const;
   // The same with the line that issued the block.

@@ -14,10 +14,17 @@ Cycles next_whole_cycle(double time) { return {static_cast<int64_t>(std::ceil(ti
 // Takes a unit that is free from `free` on for `cycles`, no earlier than `at`. Returns when it is free again.
 double occupy(double& free, double at, double cycles) { return free = std::max(free, at) + cycles; }
 
-// A sector serves one lane at a time. But if the result is not used, one turn serves all its 32-bit elements.
+constexpr int64_t kLaneWordBytes = 4;
+constexpr int64_t kWidestAccess = 8;
+
+// The vendor's compiler has a quicker atomic for 32-bit elements whose old values are not used.
+bool has_slow_turns(const WarpStep& atomic) {
+  return atomic.has(kUsesResult) || atomic.runs.front().width > kLaneWordBytes;
+}
+
+// A sector serves one lane at a time. But one turn of the quicker atomic serves all its elements.
 uint8_t turns_at_a_sector(const WarpStep& atomic) {
-  if (atomic.has(kUsesResult) || atomic.runs.front().width > 4)
-    return divide_up(std::popcount(atomic.lanes), atomic.sectors);
+  if (has_slow_turns(atomic)) return divide_up(std::popcount(atomic.lanes), atomic.sectors);
   int64_t most = 0;
   for (const AccessRun& run : atomic.runs)
     most = std::max(most, std::ranges::count(atomic.runs, run.start, &AccessRun::start));
@@ -26,28 +33,12 @@ uint8_t turns_at_a_sector(const WarpStep& atomic) {
 
 }  // namespace
 
-void SectorCache::reset(Bytes size) {
-  sets_.assign(std::max<int64_t>(size.count / (kSectorBytes * std::ssize(Set{})), 1), {});
-}
-
-const Cycles* SectorCache::find(int64_t sector) {
-  Set& set = sets_[static_cast<uint64_t>(sector) % sets_.size()];
-  auto* way = std::ranges::find(set, sector, &Way::sector);
-  if (way == set.end()) return nullptr;
-  for (; way != set.begin(); --way) std::iter_swap(way, way - 1);
-  return &set.front().arrives;
-}
-
-void SectorCache::add(int64_t sector, Cycles arrives) {
-  Set& set = sets_[static_cast<uint64_t>(sector) % sets_.size()];
-  set = {Way{sector, arrives}, set[0], set[1], set[2]};
-}
-
 void WarpTimer::begin_block(const BlockShape& shape, Cycles now) {
   const SimtFigures& simt = product_.simt;
   const MemoryFigures& memory = product_.memory;
   const Bytes cache = std::min(memory.size[Space::Ub] - memory.ub_reserved - shape.ub_used, simt.most_cache);
   if (std::exchange(cache_size_, cache) != cache) cache_.reset(cache);
+  next_atomics_.clear();
   schedulers_free_.assign(simt.schedulers, 0);
   warps_.resize(shape.warps());
   double start = real_time(now + simt.start);
@@ -59,22 +50,49 @@ void WarpTimer::resume(Cycles now) {
   for (Warp& warp : warps_) warp.ready = std::max(warp.ready, real_time(now));
 }
 
-void WarpTimer::add(const WarpStep& step, ThreadOps ops, const RequestShape& request) {
+double WarpTimer::operations_in(ThreadOps ops) const {
   const SimtFigures& simt = product_.simt;
-  const bool is_own_request = step.is_access() && !step.has(kContinues);
-  const auto simple = static_cast<double>(ops.simple + (step.has(kContinues) ? 0 : 1));
-  const double slow = static_cast<double>(ops.slow) * simt.slow_operation_cycles;
-  Warp& warp = warps_[step.warp];
+  return ops.simple + ops.special * simt.special_operations + ops.divisions * simt.division_operations +
+         ops.reductions * simt.reduction_operations;
+}
+
+void WarpTimer::add(const WarpStep& step, ThreadOps ops, const RequestShape& request) {
+  if (!step.has(kContinues)) ++ops.simple;
   Step& added =
-      warp.steps.emplace_back(Step{.op = step.op,
-                                   .flags = static_cast<uint8_t>(step.flags),
-                                   .issue = static_cast<float>(simple * simt.operation_cycles + slow),
-                                   .alone = static_cast<float>(simple * simt.operation_latency + slow)});
-  if (!is_own_request) return;
-  if (step.op == WarpOp::Atomic && step.sectors > 0) added.turns = turns_at_a_sector(step);
-  added.bank_passes = step.op == WarpOp::Atomic ? request.atomic_passes : request.bank_passes;
+      warps_[step.warp].steps.emplace_back(Step{.op = step.op,
+                                                .flags = static_cast<uint8_t>(step.flags),
+                                                .operations = static_cast<float>(operations_in(ops))});
+  if (step.is_access()) add_access(step, request, added);
+}
+
+void WarpTimer::add_access(const WarpStep& step, const RequestShape& request, Step& added) {
+  const SimtFigures& simt = product_.simt;
+  const int64_t width = step.runs.front().width;
+  // A lane that moves more than a sector is still in one sector at a time.
+  const auto sectors = static_cast<double>(std::min(step.sectors, std::popcount(step.lanes)));
+  if (step.has(kContinues)) {
+    const int64_t words = width / kLaneWordBytes;
+    added.unit = static_cast<float>(static_cast<double>(words) * sectors * simt.sector_cycles);
+    return;
+  }
+  added.unit = static_cast<float>(step.op == WarpOp::Atomic ? request.atomic_passes * simt.ub_atomic_cycles
+                                                            : request.half_passes * simt.bank_pass_cycles);
+  if (step.sectors == 0) return;
+
+  const int64_t piece = std::min(int64_t{1} << (step.flags >> kAlignmentShift), kWidestAccess);
+  const auto pieces = static_cast<double>(divide_up(width, piece));
+  const double turns = static_cast<double>(divide_up(piece, kLaneWordBytes)) * sectors;
+  added.unit += static_cast<float>(pieces * std::max(simt.request_cycles, turns * simt.sector_cycles));
+  added.operations += static_cast<float>(pieces - 1);
+  added.port = static_cast<float>(
+      step.op == WarpOp::Load ? simt.fill_cycles : simt.write_cycles * pieces * sectors / step.sectors);
+  if (step.op == WarpOp::Atomic) {
+    added.turns = turns_at_a_sector(step);
+    added.has_slow_turns = has_slow_turns(step);
+  }
   added.sectors = request.sectors.size();
-  warp.sectors.insert(warp.sectors.end(), request.sectors.begin(), request.sectors.end());
+  std::vector<int64_t>& all = warps_[step.warp].sectors;
+  all.insert(all.end(), request.sectors.begin(), request.sectors.end());
 }
 
 void WarpTimer::replay() {
@@ -107,56 +125,60 @@ void WarpTimer::replay() {
 void WarpTimer::take_step(Warp& warp, double& scheduler_free) {
   const SimtFigures& simt = product_.simt;
   Step& step = warp.steps[warp.next_step];
-  if (step.alone > 0) {
-    warp.ready = std::max(occupy(scheduler_free, warp.ready, step.issue), warp.ready + step.alone);
-    step.alone = 0;
+  if (step.operations > 0) {
+    const double operations = std::exchange(step.operations, 0.0F);
+    warp.ready = std::max(occupy(scheduler_free, warp.ready, operations * simt.operation_cycles),
+                          warp.ready + operations * simt.operation_latency);
     return;
   }
   ++warp.next_step;
   if (step.op == WarpOp::Fence || step.op == WarpOp::BlockFence)
     warp.ready = std::max(warp.ready, step.op == WarpOp::Fence ? warp.stores_arrive : warp.loads_arrive);
   if (step.op == WarpOp::Exchange) warp.ready += real_time(simt.hit_latency);
+  if (step.op == WarpOp::Flush) cache_.reset(cache_size_);
+  if (step.unit == 0) return;
 
-  double done = 0;
-  if (step.bank_passes > 0) {
-    const double pass = step.op == WarpOp::Atomic ? simt.ub_atomic_cycles : simt.bank_pass_cycles;
-    done = occupy(unit_free_, warp.ready, step.bank_passes * pass) + real_time(simt.hit_latency);
-  }
-  for (uint32_t i = 0; i < step.sectors; ++i) {
-    const double looked_up = occupy(unit_free_, warp.ready, simt.sector_cycles);
+  warp.ready = std::max(warp.ready, unit_free_);
+  double done = occupy(unit_free_, warp.ready, step.unit);
+  for (uint32_t i = 1; i <= step.sectors; ++i) {
+    const double looked_up = warp.ready + double{step.unit} * i / step.sectors;
     done = std::max(done, serve_sector(step, warp.sectors[warp.next_sector++], looked_up));
   }
-  if (done == 0) return;
-  warp.ready = std::max(warp.ready, unit_free_);
+  done += real_time(simt.hit_latency);
   const bool returns_value = step.op == WarpOp::Load || (step.flags & kUsesResult) != 0;
   double& arrives = returns_value ? warp.loads_arrive : warp.stores_arrive;
   arrives = std::max(arrives, done);
 }
 
-// Returns when the sector's data has reached the warp, or L2.
+// Returns when the sector's data has reached the data cache, or L2.
 double WarpTimer::serve_sector(const Step& step, int64_t sector, double at) {
-  const SimtFigures& simt = product_.simt;
-  const bool is_cached = step.op == WarpOp::Load && (step.flags & kVolatile) == 0;
-  if (const Cycles* arrives = is_cached ? cache_.find(sector) : nullptr)
-    return std::max(at, real_time(*arrives)) + real_time(simt.hit_latency);
+  const bool is_load = step.op == WarpOp::Load;
+  const bool is_cached = step.op != WarpOp::Atomic && (step.flags & kVolatile) == 0;
+  const Cycles* held = is_cached ? cache_.find(sector) : nullptr;
+  if (is_load && held != nullptr) return real_time(*held);
 
-  const double sent = occupy(port_free_, at, step.op == WarpOp::Load ? simt.fill_cycles : simt.write_cycles);
+  const Cycles sent = next_whole_cycle(occupy(is_load ? read_port_free_ : write_port_free_, at, step.port));
   const Access access{static_cast<AccessKind>(step.op), {.offset = sector * kSectorBytes}, {kSectorBytes}};
-  Cycles done = gm_.request_sector(core_, access, next_whole_cycle(sent), traffic_);
-  if (step.op == WarpOp::Atomic) {
-    const Cycles each = (step.flags & kUsesResult) != 0 ? simt.atomic_with_result : simt.atomic;
-    const Cycles turn = each * step.turns;
-    done = std::max(done + turn, gm_.queue_atomics(sector, turn, resumed_));
-  }
-  if (is_cached) cache_.add(sector, done);
-  return real_time(done + simt.hit_latency);
+  Cycles done = gm_.request_sector(core_, access, sent, traffic_);
+  if (step.op == WarpOp::Atomic) done = queue_atomics(step, sector, done);
+  if (is_cached && held == nullptr) cache_.add(sector, is_load ? done : sent);
+  return real_time(done);
+}
+
+// Other cores can use the gaps between this core's turns. Returns when the last turn is over.
+Cycles WarpTimer::queue_atomics(const Step& step, int64_t sector, Cycles arrives) {
+  const SimtFigures& simt = product_.simt;
+  const Cycles each = step.has_slow_turns ? simt.atomic_with_result : simt.atomic;
+  Cycles& next = next_atomics_[sector];
+  next = std::max(next, arrives) + (each + simt.atomic_gap) * step.turns;
+  return std::max(next - simt.atomic_gap, gm_.queue_atomics(sector, each * step.turns, resumed_));
 }
 
 void WarpTimer::meet(int first_warp, int warps) {
   replay();
   const std::span group = std::span(warps_).subspan(first_warp, warps);
   double last = 0;
-  for (const Warp& warp : group) last = std::max({last, warp.ready, warp.loads_arrive});
+  for (const Warp& warp : group) last = std::max({last, warp.ready, warp.loads_arrive, warp.stores_arrive});
   for (Warp& warp : group) warp.ready = last + real_time(product_.simt.barrier);
 }
 
@@ -167,9 +189,10 @@ Cycles WarpTimer::settle() {
   return next_whole_cycle(last);
 }
 
-Cycles WarpTimer::time_of(int warp) {
+Cycles WarpTimer::time_of(int warp, ThreadOps ops) {
   replay();
-  return next_whole_cycle(std::max(warps_[warp].ready, warps_[warp].loads_arrive));
+  return next_whole_cycle(std::max(warps_[warp].ready, warps_[warp].loads_arrive) +
+                          operations_in(ops) * product_.simt.operation_latency);
 }
 
 int WarpTimer::start_traffic() {

@@ -3,47 +3,29 @@
 //
 //   - A warp belongs to one scheduler, which issues one operation at a time. One warp alone is slower than
 //     that, since each operation waits for the one before it.
-//   - All warps share one load/store unit. An access holds it for a turn at each sector of GM, or for each
-//   pass
-//     through UB's banks.
-//   - A warp goes on past a load, and stalls only where its code uses a loaded value.
-//   - The data cache keeps sectors. Misses and stores go on to L2, through a port that takes them one by one.
+//   - All warps share one load/store unit. An access to UB holds it for each turn of the banks. An access to
+//     GM holds it for a turn at each sector, for each 32-bit word of a lane.
+//   - A lane moves at most 8 bytes at once, and no more than its type's alignment. A struct takes several
+//     accesses.
+//   - A warp goes on past a load, and stalls only where its code uses a loaded value. A barrier waits for
+//     stores too.
+//   - The data cache keeps the sectors of plain loads and stores. Misses come from L2 and all stores go to
+//     it, each through a port that takes them one by one.
 //   - Atomics on a sector of GM take turns with those of all other cores.
 //
-// Not modelled: registers that spill to the stack, the instruction cache, and the time of a branch's shorter
-// side if neither side touches memory.
+// Not modelled: registers that spill to the stack, the instruction cache, address translation, and the time
+// of a branch's shorter side if neither side touches memory.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
+#include "isa/simt/thread_ops.h"
 #include "machine/gm/gm_system.h"
 #include "machine/simt/request_shape.h"
+#include "machine/simt/sector_cache.h"
 
 namespace aicsim {
-
-// The operations of a warp's own code between two steps, as the compiler pass counts them.
-struct ThreadOps {
-  int64_t simple = 0;
-  int64_t slow = 0;  // Divisions, square roots and calls such as expf.
-};
-
-// A core's SIMT data cache. It keeps tags only, four to a set.
-class SectorCache {
- public:
-  void reset(Bytes size);
-  // Returns when the sector is there, which may be in the future, or null if the cache lacks it.
-  [[nodiscard]] const Cycles* find(int64_t sector);
-  void add(int64_t sector, Cycles arrives);
-
- private:
-  struct Way {
-    int64_t sector = -1;
-    Cycles arrives;
-  };
-  using Set = std::array<Way, 4>;  // The most recently used way comes first.
-
-  std::vector<Set> sets_;
-};
 
 class WarpTimer {
  public:
@@ -57,8 +39,8 @@ class WarpTimer {
   void meet(int first_warp, int warps);
   // Times all the steps so far, and returns when the last of them is over.
   Cycles settle();
-  // Returns the time that a warp has reached.
-  Cycles time_of(int warp);
+  // Returns the time that a warp has reached, once it has also run `ops`.
+  Cycles time_of(int warp, ThreadOps ops);
   // Hands the bytes moved since resume() to the links that all cores share, and returns how many links.
   int start_traffic();
 
@@ -66,11 +48,12 @@ class WarpTimer {
   struct Step {
     WarpOp op = WarpOp::Load;
     uint8_t flags = 0;
-    uint8_t turns = 0;  // Those of an atomic at each sector.
-    uint32_t bank_passes = 0;
+    uint8_t turns = 0;            // Those of an atomic at each sector.
+    bool has_slow_turns = false;  // They take `simt.atomic_with_result`.
     uint32_t sectors = 0;
-    float issue = 0;  // The cycles for which the step and the code before it hold the scheduler.
-    float alone = 0;  // The cycles that they take with nothing in their way.
+    float operations = 0;  // The step's own and those of the code before it, all as simple ones.
+    float unit = 0;        // The cycles for which the access holds the load/store unit.
+    float port = 0;        // The cycles for which each sector holds a port, if it goes to L2.
   };
   struct Warp {
     std::vector<Step> steps;
@@ -82,9 +65,12 @@ class WarpTimer {
     double stores_arrive = 0;
   };
 
+  [[nodiscard]] double operations_in(ThreadOps ops) const;
+  void add_access(const WarpStep& step, const RequestShape& request, Step& added);
   void replay();
   void take_step(Warp& warp, double& scheduler_free);
   double serve_sector(const Step& step, int64_t sector, double at);
+  Cycles queue_atomics(const Step& step, int64_t sector, Cycles arrives);
 
   const Product& product_;
   GmSystem& gm_;
@@ -93,7 +79,9 @@ class WarpTimer {
   std::vector<Warp> warps_;
   std::vector<double> schedulers_free_;
   double unit_free_ = 0;  // of the load/store unit
-  double port_free_ = 0;  // of the port to L2
+  double read_port_free_ = 0;
+  double write_port_free_ = 0;
+  std::unordered_map<int64_t, Cycles> next_atomics_;  // By sector: when this core may take its next turn.
   SectorCache cache_;
   Bytes cache_size_;
   GmSystem::SectorTraffic traffic_;

@@ -127,7 +127,7 @@ inline void BlockThreads::run_lanes(Warp& warp) {
     simt::threadIdx = lane.index;
     __aicsim_thread_ops = {};
     lane.fiber->resume();
-    most = {std::max(most.simple, __aicsim_thread_ops.simple), std::max(most.slow, __aicsim_thread_ops.slow)};
+    most = ThreadOps::most(most, __aicsim_thread_ops);
     if (lane.op != WarpOp::End) {
       warp.stopped |= LaneSet{1} << index;
       return;
@@ -135,7 +135,7 @@ inline void BlockThreads::run_lanes(Warp& warp) {
     host_.lanes->give_back(*std::exchange(warp.lanes[index], nullptr));
     --threads_left_;
   });
-  warp.ops = {warp.ops.simple + most.simple, warp.ops.slow + most.slow};
+  warp.ops += most;
   if (std::exchange(has_checked_bound_, true) ||
       shape_.count() <= launch_bound_.value_or(kDefaultLaunchBound))
     return;

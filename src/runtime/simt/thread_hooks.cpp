@@ -171,7 +171,8 @@ uintptr_t api::start_of(ThreadMemory memory) {
 }
 
 void api::idle_thread(int cycles) {
-  __aicsim_thread_ops.simple += std::llround(cycles / core().product.simt.operation_latency);
+  __aicsim_thread_ops.simple +=
+      static_cast<uint32_t>(std::llround(cycles / core().product.simt.operation_latency));
 }
 
 }  // namespace aicsim

@@ -12,7 +12,9 @@ std::byte* ThreadPort::pointer_to(Address address) const {
 Address ThreadPort::address_of(const volatile void* pointer) const {
   return block_.core().memory().address_of(pointer);
 }
-Cycles ThreadPort::now() { return block_.unit().time_of(Lane::running->thread / kWarpLanes); }
+Cycles ThreadPort::now() {
+  return block_.unit().time_of(Lane::running->thread / kWarpLanes, __aicsim_thread_ops);
+}
 
 SiteId ThreadPort::site() { return block_.host().calls.of_caller(Lane::running->stack.context().sp); }
 

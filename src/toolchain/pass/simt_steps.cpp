@@ -1,7 +1,7 @@
 // Makes SIMT code stop at each step that the lanes of a warp take together: an access to device memory, a
 // shuffle, a barrier and so on. runtime/simt/lane.h says how the runtime finds the lanes that are at one
 // place. For that, this job numbers the steps in an order in which every branch comes before the code where
-// it rejoins, and counts the passes of the loops around them. It also counts each thread's operations.
+// it rejoins, and counts the passes of the loops around them. simt_work.h counts the operations.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -13,22 +13,12 @@
 #include "toolchain/pass/device_code.h"
 #include "toolchain/pass/ir_tools.h"
 #include "toolchain/pass/jobs.h"
-#include "toolchain/pass/operation_classes.h"
+#include "toolchain/pass/simt_work.h"
 
 namespace aicsim::pass {
 namespace {
 
 constexpr uint64_t kWidestAccess = 16;
-
-bool is_slow_call(const llvm::Instruction& instruction) {
-  const llvm::Function* callee = callee_of(instruction);
-  if (callee == nullptr || !callee->isDeclaration()) return false;
-  llvm::StringRef name = callee->getName();
-  name.consume_front("llvm.");
-  return llvm::none_of(std::initializer_list<llvm::StringRef>{"fma", "fmin", "floor", "ceil", "rint", "round",
-                                                              "trunc", "nearbyint"},
-                       [&](llvm::StringRef simple) { return name.starts_with(simple); });
-}
 
 class StepMarker {
  public:
@@ -36,20 +26,12 @@ class StepMarker {
       : function_(function), layout_(function.getParent()->getDataLayout()), tree_(function), loops_(tree_) {}
 
   void run() {
-    const llvm::ReversePostOrderTraversal<llvm::Function*> blocks(&function_);
-    for (llvm::BasicBlock* block : blocks) {
-      for (llvm::Instruction& instruction : *block) {
-        const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-        if ((load != nullptr && may_be_device_memory(load->getPointerOperand())) ||
-            is_atomic_call(instruction))
-          loaded_.insert(&instruction);
-      }
-    }
-    for (llvm::BasicBlock* block : blocks) {
+    waiting_steps_ =
+        count_thread_work(function_, [this](const llvm::Instruction& each) { return is_step(each); });
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
       orders_[block] = ++order_;
       const std::vector<llvm::Instruction*> code(llvm::pointer_iterator(block->begin()),
                                                  llvm::pointer_iterator(block->end()));
-      count_operations(*block, code);
       mark_steps(code);
     }
     for (llvm::Loop* loop : loops_.getLoopsInPreorder()) {
@@ -121,34 +103,13 @@ class StepMarker {
   [[nodiscard]] bool is_step(const llvm::Instruction& instruction) const {
     if (const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction))
       return may_be_device_memory(pointer);
+    if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
+      const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(block);
+      return may_be_device_memory(block->getRawDest()) ||
+             (copy != nullptr && may_be_device_memory(copy->getRawSource()));
+    }
     const llvm::Function* callee = callee_of(instruction);
     return callee != nullptr && is_warp_call(*callee);
-  }
-
-  // The operations between two steps are added just before the second, or else at the end of the block.
-  void count_operations(llvm::BasicBlock& block, llvm::ArrayRef<llvm::Instruction*> code) {
-    std::array<int64_t, 2> counts{};  // as in ThreadOps
-    for (llvm::Instruction* instruction : code) {
-      using enum ScalarOp;
-      const ScalarOps ops = ops_of(*instruction);
-      const int64_t slow_calls = is_slow_call(*instruction) ? ops[Call] : 0;
-      counts[0] +=
-          ops[Alu] + ops[Multiply] + ops[Float] + ops[Conversion] + ops[Branch] + ops[Call] - slow_calls;
-      counts[1] += ops[Divide] + ops[FloatDivide] + slow_calls;
-      if (instruction != block.getTerminator() && !is_step(*instruction)) continue;
-      IrBuilder builder(instruction);
-      llvm::Type* word = builder.getInt64Ty();
-      for (size_t i = 0; i < counts.size(); ++i) {
-        if (counts[i] == 0) continue;
-        llvm::Value* counter = builder.CreateConstGEP1_64(
-            word,
-            runtime_variable(*function_.getParent(), "__aicsim_thread_ops", llvm::ArrayType::get(word, 2)),
-            i);
-        builder.CreateStore(builder.CreateAdd(builder.CreateLoad(word, counter),
-                                              builder.getInt64(std::exchange(counts[i], 0))),
-                            counter);
-      }
-    }
   }
 
   void mark_steps(llvm::ArrayRef<llvm::Instruction*> code) {
@@ -162,8 +123,7 @@ class StepMarker {
         instruction->eraseFromParent();
         continue;
       }
-      awaits_loads_ |= llvm::any_of(instruction->operand_values(),
-                                    [&](const llvm::Value* operand) { return loaded_.contains(operand); });
+      awaits_loads_ |= waiting_steps_.contains(instruction);
       mark_step(*instruction, callee, polls);
     }
   }
@@ -278,7 +238,7 @@ class StepMarker {
   uint64_t order_ = 0;
   llvm::DenseMap<const llvm::BasicBlock*, uint64_t> orders_;
   llvm::SmallPtrSet<const llvm::Loop*, 8> counted_loops_;
-  llvm::SmallPtrSet<const llvm::Value*, 32> loaded_;
+  StepSet waiting_steps_;
   bool awaits_loads_ = false;
   llvm::DenseMap<std::pair<unsigned, const llvm::Value*>, Vector>
       vector_;  // by opcode and base, within a block
