@@ -36,6 +36,10 @@ foreach(module io product toolchain session extension isolation launch operator 
   target_compile_options(aicsim_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+# A report of many launches has millions of values to parse.
+set_source_files_properties(io/json_input.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
 # Every instruction passes through these. One batch lets the compiler inline across their files, vectors would only
 # stall on fields just written, and no walk to the user's frames crosses theirs.
 foreach(module isa memory machine analysis)

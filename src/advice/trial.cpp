@@ -202,7 +202,7 @@ std::optional<Baseline> Trials::survey() const {
   const std::optional<JsonNode> answer = ask_fork(device_, std::nullopt, [&](const Reply& reply) {
     Report report;
     Summarizer summarizer(device_.product(), device_.sites(),
-                          [&](LaunchSummary launch) { report.launches.push_back(std::move(launch)); });
+                          [&](const LaunchSummary& launch) { report.launches.push_back(launch); });
     CheckContext context{device_.product(), device_.data_path(), device_.sites(), device_.findings()};
     LibraryCalls library(device_.sites());
     Survey survey(context, library);
@@ -217,7 +217,7 @@ std::optional<Baseline> Trials::survey() const {
 
     report.findings = device_.findings().all();
     if (report.status() != Status::Ok) Reply::give_up();
-    const LaunchSummary& summary = report.launches.front();
+    const LaunchSummary summary = report.launches.front();
     Json candidates = Json::array();
     for (const Candidate& each : survey.candidates(summary)) candidates.push_back(packed(each));
     const LaunchAdvice on_overlap =

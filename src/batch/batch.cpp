@@ -11,7 +11,7 @@
 #include "batch/point_values.h"
 #include "batch/varied_defines.h"
 #include "product/catalog.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "run/target.h"
 #include "session/exceptions.h"
 
@@ -32,24 +32,20 @@ void check_products(const Batch& batch) {
   }
 }
 
-// Turns a saved report into a point (one run of the batch). If one of `products` names the report's SoC, the
-// point takes that spelling, so that it is ranked together with the new runs on that SoC.
-BatchPoint saved_point(const fs::path& file, const std::vector<std::string>& products) {
-  BatchPoint point{.target = file.string(), .report = parse_report(JsonNode::read(file)), .is_saved = true};
-  if (!point.report.product) return point;
-  const auto same = std::ranges::find(products, point.report.product->soc,
-                                      [](const std::string& name) { return load_product(name).soc; });
-  if (same != products.end()) point.product = *same;
-  return point;
-}
-
-// Fills in the product of a point for which the command line named none. The family's name, such as "a2", is
-// used if the point ran on that family's default SoC.
-void name_product(BatchPoint& point) {
+// Fills in the product of a point for which the command line named none, or which is a saved report. If one
+// of `products` names the point's SoC, the point takes that spelling, so that it is ranked together with the
+// new runs on that SoC. Otherwise the family's name, such as "a2", is used for that family's default SoC.
+void name_product(BatchPoint& point, const std::vector<std::string>& products) {
   if (!point.product.empty()) return;
   point.product = kDefaultProduct;
   const std::optional<ProductSummary>& product = point.report.product;
   if (!product) return;
+  const auto same = std::ranges::find(products, product->soc,
+                                      [](const std::string& name) { return load_product(name).soc; });
+  if (same != products.end()) {
+    point.product = *same;
+    return;
+  }
   const std::vector<ProductFamily> families = product_families();
   const auto family = std::ranges::find(families, product->name, &ProductFamily::name);
   point.product =
@@ -59,7 +55,7 @@ void name_product(BatchPoint& point) {
 // Each running point holds a few file descriptors, and its process inherits those of all the other points. So
 // the limit on open files also limits the number of points.
 size_t most_points_at_once() {
-  constexpr int64_t kForEachPoint = 4;
+  constexpr int64_t kForEachPoint = 5;
   constexpr int64_t kForItsWork = 64;
   return std::max<int64_t>(1, (sysconf(_SC_OPEN_MAX) - kForItsWork) / kForEachPoint);
 }
@@ -68,15 +64,15 @@ size_t most_points_at_once() {
 using RunningPoints = std::map<size_t, PointRun>;
 
 // Waits up to 100 ms for a point to end, and returns the indices of all points that have ended.
-std::vector<size_t> await_ends(const RunningPoints& running) {
+std::vector<size_t> await_ends(RunningPoints& running) {
   std::vector<pollfd> descriptors;
   for (const auto& [index, run] : running) descriptors.push_back({.fd = run.descriptor()});
   constexpr int kPatienceMilliseconds = 100;
   poll(descriptors.data(), descriptors.size(), kPatienceMilliseconds);
   std::vector<size_t> ended;
   auto descriptor = descriptors.begin();
-  for (const auto& [index, run] : running) {
-    run.trim_output();
+  for (auto& [index, run] : running) {
+    run.drain();
     if (descriptor++->revents != 0) ended.push_back(index);
   }
   return ended;
@@ -106,7 +102,7 @@ void run_points(const Batch& batch, const std::vector<BatchPoint>& points,
   const size_t jobs = std::min(batch.jobs, most_points_at_once());
   RunningPoints running;
   const auto hand_over = [&](size_t index, FinishedPoint finished) {
-    name_product(finished.point);
+    name_product(finished.point, batch.products);
     on_end(index, finished);
   };
   const auto wait_until_fewer_than = [&](size_t count) {
@@ -138,7 +134,9 @@ std::vector<BatchPoint> run_batch(const Batch& batch) {
   std::vector<size_t> places;
   for (const fs::path& target : batch.targets) {
     if (kind_of_target(target) == TargetKind::Report) {
-      name_product(points.emplace_back(saved_point(target, batch.products)));
+      points.push_back(
+          {.target = target.string(), .report = StoredReports::read(target).report(), .is_saved = true});
+      name_product(points.back(), batch.products);
       continue;
     }
     for (const BatchPoint& point : points_of(batch, target)) {

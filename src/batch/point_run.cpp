@@ -14,7 +14,7 @@
 #include "isolation/mirror/file_tracer.h"
 #include "isolation/mirror/folder_mirror.h"
 #include "isolation/mirror/private_paths.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/text/text.h"
 #include "run/simulate.h"
 #include "session/exceptions.h"
@@ -63,6 +63,7 @@ fs::path relative_if_inside(const fs::path& target) {
 
 Report run_point(const Batch& batch, const BatchPoint& point, const fs::path& folder) {
   try {
+    if (point.is_saved) return StoredReports::read(point.target).report();
     RunRequest request = batch.common;
     request.program.inputs = {relative_if_inside(point.target)};
     request.program.product = point.product.empty() ? std::nullopt : std::optional(point.product);
@@ -95,14 +96,18 @@ class MirroredRun : FileCallListener {
         guests_log_(fs::current_path(), own, DependencyLog::Listing::AnyName),
         tools_log_(fs::current_path(), own) {}
 
-  Report run(const Batch& batch, const BatchPoint& point) {
+  // Returns the report without its launches, which go to `launches`.
+  Report run(const Batch& batch, const BatchPoint& point, const LaunchChannel& launches) {
     const MemoryFile document;
     const MemoryFile saves;
     const auto work = [&] {
       use_private_paths(mirror_.root(), saves);
       setenv("PWD", mirror_.folder().c_str(), /*overwrite=*/1);
-      if (!document.append(json_line(json_of(run_point(batch, point, mirror_.folder())))))
-        _exit(EXIT_FAILURE);
+      Report whole = run_point(batch, point, mirror_.folder());
+      for (const LaunchSummary& launch : std::exchange(whole.launches, {})) {
+        if (!launches.send(launch, mirror_.root().native())) _exit(EXIT_FAILURE);
+      }
+      if (!document.append(json_line(json_of(whole)))) _exit(EXIT_FAILURE);
     };
     const ChildEnd end = trace_file_calls(work, *this);
     // The mirror's path differs from run to run, so it is removed from the report to name the original files.
@@ -118,7 +123,7 @@ class MirroredRun : FileCallListener {
     // A failed build depends on the files that the compiler looked for and did not find. For a good build
     // those searches are left out, so that the dependencies are the same whether or not the build came from
     // the cache.
-    const bool has_run = report.program_exit || !report.launches.empty();
+    const bool has_run = report.program_exit || launches.has_carried_any();
     if (end.exit_status != 0 || (has_tool_failed_ && !has_run)) log_.add(tools_log_);
     log_.add_other_reads(tools_log_);
     return report;
@@ -162,7 +167,7 @@ void PointRun::work(const Batch& batch, const OwnFiles& own) const {
   std::optional<MirroredRun> run;
   Report report;
   try {
-    report = run.emplace(scratch_.path(), own).run(batch, point_);
+    report = run.emplace(scratch_.path(), own).run(batch, point_, launches_);
   } catch (...) {
     report.findings = {current_finding()};
   }
@@ -172,13 +177,15 @@ void PointRun::work(const Batch& batch, const OwnFiles& own) const {
   if (!outcome_.append(json_line(outcome))) _exit(EXIT_FAILURE);
 }
 
-void PointRun::trim_output() const {
+void PointRun::drain() {
+  launches_.receive(point_.report.launches);
   output_.keep_last(kOutputKept);
   errors_.keep_last(kOutputKept);
 }
 
 FinishedPoint PointRun::finish() {
   const ChildEnd end = process_.wait();
+  drain();
   const std::string errors = errors_.last(kOutputKept);
   point_.last_error_line = last_line(errors);
   if (const std::string output = output_.last(kOutputKept) + errors; !output.empty()) {
@@ -193,6 +200,7 @@ FinishedPoint PointRun::finish() {
   }
   const JsonNode outcome = JsonNode::parse(outcome_.text(), point_.target);
   finished.point.report = parse_report(outcome.at("report"));
+  finished.point.report.launches = std::move(point_.report.launches);
   const std::vector<JsonNode> stamps = outcome.at("stamps").list();
   for (size_t i = 0; const Dependency& dependency : parse_dependencies(outcome.at("depends_on")))
     finished.dependencies[dependency] = stamps.at(i++).string();

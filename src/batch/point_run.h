@@ -6,6 +6,7 @@
 #include "io/files.h"
 #include "io/memory_file.h"
 #include "isolation/child_process.h"
+#include "isolation/launch_channel.h"
 
 namespace aicsim {
 
@@ -16,9 +17,9 @@ class PointRun {
   // Returns a descriptor for poll(), which reports an event when the run has ended.
   [[nodiscard]] int descriptor() const { return process_.descriptor(); }
 
-  // Drops all but the last 16 MiB of the child's output. Call this often, or a program that prints without
-  // end would fill the memory.
-  void trim_output() const;
+  // Takes the launches that the child has sent, and drops all but the last 16 MiB of its output. Call this
+  // often, or a program that launches or prints without end would fill the memory.
+  void drain();
 
   // Waits for the run to end, and returns the point with its report.
   FinishedPoint finish();
@@ -28,7 +29,8 @@ class PointRun {
 
   BatchPoint point_;
   TemporaryFolder scratch_;
-  MemoryFile outcome_;  // The child writes its report and the files that it used here, as JSON.
+  LaunchChannel launches_;
+  MemoryFile outcome_;  // The child writes the rest of its report and the files that it used here, as JSON.
   MemoryFile output_;
   MemoryFile errors_;
   ChildProcess process_;

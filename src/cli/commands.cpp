@@ -10,7 +10,7 @@
 #include "diag/spelling.h"
 #include "io/files.h"
 #include "io/log.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/text/finding_text.h"
 #include "report/text/table.h"
 #include "run/output_path.h"
@@ -98,7 +98,7 @@ std::vector<Finding> current_refusal() {
 
 bool holds_other_than_report(const fs::path& file) {
   if (!fs::is_regular_file(file) || fs::is_empty(file)) return false;
-  const JsonNode document = JsonNode::read(file);
+  const JsonNode document = StoredReports::read(file).outline();
   const auto is_point = [](const JsonNode& point) { return is_report(point.at("report")); };
   return document.is_list() ? !std::ranges::all_of(document.list(), is_point) : !is_report(document);
 }
@@ -143,9 +143,12 @@ std::string usage_of(const Command& command) {
 }
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw Fault(FindingKind::BadInput, "standard output: cannot write: {}", std::strerror(errno));
-  }
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    fail_to_print();
+}
+
+void fail_to_print() {
+  throw Fault(FindingKind::BadInput, "standard output: cannot write: {}", std::strerror(errno));
 }
 
 Status execute_command_line(const std::vector<std::string>& words) {

@@ -50,5 +50,7 @@ Status execute_command_line(const std::vector<std::string>& words);
 
 // Prints a command's result on standard output. Throws if that fails.
 void print(std::string_view text);
+// Throws the Fault for a write to standard output that has just failed.
+[[noreturn]] void fail_to_print();
 
 }  // namespace aicsim::cli

@@ -1,12 +1,13 @@
 // `aicsim compare`: runs several programs, on several products or with varied macros, and ranks them by time.
 #include <algorithm>
+#include <sstream>
 
 #include "batch/point_values.h"
 #include "cli/commands.h"
 #include "cli/report_output.h"
 #include "cli/shared_options.h"
 #include "io/files.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/page/html_page.h"
 #include "report/text/ranking_text.h"
 
@@ -20,12 +21,16 @@ Status compare(const Arguments& arguments) {
   const std::vector<BatchPoint> points = run_batch(batch);
   if (const auto file = arguments.value("--html")) write_file(*file, comparison_page(points, best_per));
   print(comparison_text(points, best_per));
-  if (report.is_wanted()) report.write(comparison_document(points));
+  if (report.is_wanted()) report.write([&](std::ostream& out) { write_comparison(out, points); });
   const auto failed = [](const BatchPoint& point) { return point.report.status() != Status::Ok; };
   return arguments.has("--strict") && std::ranges::any_of(points, failed) ? Status::Fault : Status::Ok;
 }
 
-std::string refusal_document(const Report& report) { return comparison_document({{.report = report}}); }
+std::string refusal_document(const Report& report) {
+  std::ostringstream text;
+  write_comparison(text, {{.report = report}});
+  return std::move(text).str();
+}
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // `aicsim diff`: shows what changed between two targets, reports or sweeps, and can fail on a slowdown.
 #include <charconv>
 #include <cmath>
+#include <ostream>
 
 #include "batch/point_values.h"
 #include "batch/stored_points.h"
@@ -80,7 +81,7 @@ Status diff(const Arguments& arguments) {
   const std::optional<Gate> gate = limit ? std::optional(judge_slowdown(runs, *limit)) : std::nullopt;
   if (const auto file = arguments.value("--html")) write_file(*file, diff_page(runs, gate));
   print(diff_text(runs, gate));
-  if (report.is_wanted()) report.write(diff_document(runs, gate));
+  if (report.is_wanted()) report.write([&](std::ostream& out) { out << diff_document(runs, gate); });
   return gate && !gate->passes() ? Status::Fault : Status::Ok;
 }
 

@@ -3,27 +3,26 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
+#include <iostream>
 #include <utility>
 
 #include "cli/commands.h"
-#include "io/files.h"
+#include "io/whole_file.h"
 
 namespace aicsim::cli {
 
 ReportOutput::ReportOutput(const Arguments& arguments) : file_(arguments.value("--report")) {
   if (file_ != kStandardOutput) return;
   standard_output_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  if (standard_output_ < 0)
-    throw Fault(FindingKind::BadInput, "standard output: cannot write: {}", std::strerror(errno));
+  if (standard_output_ < 0) fail_to_print();
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-void ReportOutput::write(std::string_view document) {
+void ReportOutput::write(const std::function<void(std::ostream&)>& print_document) {
   restore();
-  if (file_ == kStandardOutput) return print(document);
-  if (file_) write_file(*file_, document);
+  if (file_ != kStandardOutput) return write_whole_file(file_.value(), print_document);
+  print_document(std::cout);
+  if (!std::cout.flush()) fail_to_print();
 }
 
 void ReportOutput::restore() {

@@ -1,6 +1,9 @@
 // Where the document of --report goes: to a file, or to standard output for `--report -`.
 #pragma once
 
+#include <functional>
+#include <iosfwd>
+
 #include "cli/arguments.h"
 
 namespace aicsim::cli {
@@ -18,7 +21,7 @@ class ReportOutput {
 
   [[nodiscard]] bool is_wanted() const { return file_.has_value(); }
   // Call this last, so that a command which fails on another output writes only the report of that failure.
-  void write(std::string_view document);
+  void write(const std::function<void(std::ostream&)>& print_document);
 
  private:
   void restore();

@@ -6,7 +6,7 @@
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "io/files.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/page/html_page.h"
 #include "report/page/page_recorder.h"
 #include "report/profile/writer.h"
@@ -87,7 +87,7 @@ Status run(const Arguments& arguments) {
       std::fputs(kEraseToEndOfLine, stderr);
     std::fputs(summary_text(report).c_str(), stderr);
     if (const auto file = arguments.value("--html")) write_file(*file, run_page(report, recording.text()));
-    if (output.is_wanted()) output.write(report_document(report));
+    if (output.is_wanted()) output.write([&](std::ostream& out) { write_report(out, report); });
   };
   if (arguments.has("--gdb")) return debug(request, show).status();
   const Report report = simulate(request);
@@ -112,7 +112,7 @@ Command describe_run() {
                          {"--trace", "FILE", "Write a Chrome trace of every instruction and stall"}} +
                  selection_options(),
       .execute = run,
-      .refusal_document = report_document};
+      .refusal_document = [](const Report& report) { return report_document(report); }};
 }
 
 }  // namespace aicsim::cli

@@ -11,8 +11,9 @@
 #include "extension/launch_guard.h"
 #include "io/files.h"
 #include "io/log.h"
+#include "io/whole_file.h"
 #include "product/catalog.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/text/finding_text.h"
 #include "report/text/text.h"
 #include "runtime/host_thread.h"
@@ -48,7 +49,7 @@ void reword_for_framework(Finding& finding) {
   finding.fix = "wait for the earlier task first, as with a stream's wait_stream or synchronize";
 }
 
-void print_launches(const std::vector<LaunchSummary>& launches, int number) {
+void print_launches(const LaunchList& launches, int number) {
   for (const LaunchSummary& launch : launches) {
     print_to_stderr(fmt::format("aicsim: launch {}, {}: {}, {} cycles, {:.2f} us{}\n", number++,
                                 launch.kernel, counted(launch.blocks, "block"), launch.cycles.count,
@@ -197,7 +198,7 @@ void ProcessDevice::gather_news() {
   }
   if (!settings_.report.empty()) {
     std::ranges::copy(findings, std::back_inserter(whole_.findings));
-    std::ranges::copy(report.launches, std::back_inserter(whole_.launches));
+    for (const LaunchSummary& launch : report.launches) whole_.launches.push_back(launch);
   }
   if (!settings_.is_quiet) print_launches(report.launches, first);
   const std::string text = findings_text(findings);
@@ -222,7 +223,7 @@ void ProcessDevice::at_exit() {
   try {
     const Report& report = device.whole_;
     if (!report.launches.empty() || !report.findings.empty())
-      write_file(device.settings_.report, report_document(report));
+      write_whole_file(device.settings_.report, [&](std::ostream& out) { write_report(out, report); });
   } catch (...) {
     give_up();
   }

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "io/file_stream.h"
 #include "io/held_signals.h"
 #include "io/whole_file.h"
 
@@ -54,6 +55,17 @@ std::string read_file(const fs::path& path, uint64_t largest_bytes) {
     }
   } while (in);
   return contents;
+}
+
+void read_file_stream(const fs::path& path, const std::function<void(std::istream&)>& read) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) fail(path, "read", errno);
+  in.exceptions(std::ios::badbit);
+  try {
+    read(in);
+  } catch (const std::ios::failure&) {
+    fail(path, "read", errno);
+  }
 }
 
 bool is_written_in_place(const fs::path& path) {

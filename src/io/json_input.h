@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <limits>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
@@ -19,16 +21,31 @@ namespace aicsim {
 
 using Json = nlohmann::ordered_json;
 
-// Throws the JSON parser's error as a Fault of kind BadInput.
-[[noreturn]] void fail_to_parse(std::string_view origin, const std::exception& error);
+// The BadInput Fault for text that breaks JSON's grammar.
+struct NotJson : Fault {
+  using Fault::Fault;
+};
+
+// Adds a key that the object does not have yet, and returns its value, which is null. The library's own way
+// searches for the key first, and copies every earlier value whole each time that the object grows.
+Json& add_member(Json& object, std::string_view key);
 
 // A value in a JSON document. The node keeps the document alive. Reading the value as the wrong type throws a
 // BadInput Fault.
 class JsonNode {
  public:
-  // These two allow comments and a byte-order mark. `origin` stands for the file's name in messages.
+  using ItemReader = std::function<void(const JsonNode& item)>;
+  // Is asked about each list as it opens, by its path, such as "report.launches". If it returns a reader,
+  // that gets each item as soon as it is parsed, and the list stays empty in the document.
+  using ListRouter = std::function<ItemReader(const std::string& path)>;
+  enum class Until : bool { EndOfStream, EndOfValue };
+
+  // These three allow comments and a byte-order mark. `origin` stands for the file's name in messages.
   static JsonNode read(const std::filesystem::path& file);
   static JsonNode parse(std::string_view text, std::string origin);
+  // Reads a document that may be too large to hold, because of the lists that `route` takes.
+  static JsonNode stream(std::istream& in, std::string origin, const ListRouter& route,
+                         Until until = Until::EndOfStream);
   // A value typed on the command line: JSON if it reads as such, otherwise a string.
   static JsonNode from_argument(const std::string& text, std::string origin);
 
@@ -61,14 +78,15 @@ class JsonNode {
   [[nodiscard]] std::string text() const;
 
  private:
-  JsonNode(std::shared_ptr<const Json> value, std::string origin, std::string path);
-  [[nodiscard]] JsonNode child(const Json& value, std::string path) const;
-  [[nodiscard]] JsonNode member(const Json& value, std::string_view key) const;
+  struct Document;
+  class Builder;
+
+  JsonNode(std::shared_ptr<const Document> document, const Json& value);
+  explicit JsonNode(const std::shared_ptr<const Document>& document);
   void expect(bool holds, std::string_view expected) const;
 
-  std::shared_ptr<const Json> value_;
-  std::string origin_;
-  std::string path_;
+  std::shared_ptr<const Document> document_;
+  const Json* value_;
 };
 
 }  // namespace aicsim

@@ -7,21 +7,70 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <istream>
+#include <ostream>
 
 #include "diag/finding.h"
-#include "io/files.h"
 #include "io/held_signals.h"
 
 namespace aicsim {
 namespace {
 
-constexpr int64_t kReadAtOnce = 1 << 20;
+constexpr size_t kReadAtOnce = 1 << 16;
 
 std::string cannot(std::string_view action) {
   return fmt::format("cannot {}: {}", action, std::strerror(errno));
 }
 
 }  // namespace
+
+class LineFile::Reader final : public std::streambuf {
+ public:
+  Reader(const LineFile& file, Extent extent) : file_(file), rest_(extent) {}
+
+  // Returns the next bytes, or none at the end.
+  std::string& next_piece() {
+    piece_ = file_.text({rest_.offset, std::min(rest_.size, kReadAtOnce)});
+    rest_ = {rest_.offset + std::ssize(piece_), rest_.size - piece_.size()};
+    return piece_;
+  }
+
+ private:
+  int_type underflow() override {
+    if (next_piece().empty()) return traits_type::eof();
+    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
+    return traits_type::to_int_type(piece_.front());
+  }
+
+  const LineFile& file_;
+  Extent rest_;
+  std::string piece_;
+};
+
+// It has no buffer, so it is for writers of large pieces.
+class LineFile::Appender final : public std::streambuf {
+ public:
+  explicit Appender(LineFile& file) : file_(file) {}
+
+ private:
+  std::streamsize xsputn(const char* bytes, std::streamsize size) override {
+    for (std::streamsize done = 0; done < size;) {
+      const ssize_t count = pwrite(file_.descriptor_, bytes + done, size - done, file_.size_);
+      if (count < 0) file_.fail(cannot("write"));
+      done += count;
+      file_.size_ += count;
+    }
+    return size;
+  }
+
+  int_type overflow(int_type letter) override {
+    const char byte = traits_type::to_char_type(letter);
+    xsputn(&byte, 1);
+    return letter;
+  }
+
+  LineFile& file_;
+};
 
 LineFile::LineFile(std::filesystem::path path, const std::function<void()>& before_waiting)
     : path_(std::move(path)) {
@@ -53,45 +102,57 @@ bool LineFile::open_and_lock(const std::function<void()>& before_waiting) {
   return stat(path_.c_str(), &named) == 0 && named.st_ino == opened.st_ino;
 }
 
-void LineFile::for_each_line(const std::function<void(std::string_view, Extent)>& visit) const {
-  std::string unvisited;
+void LineFile::for_each_line(const std::function<void(Extent)>& visit) const {
+  Reader reader(*this, {0, static_cast<size_t>(size_)});
   int64_t start = 0;
-  for (int64_t next = 0; next < size_; next += kReadAtOnce) {
-    unvisited += read({next, static_cast<size_t>(std::min(kReadAtOnce, size_ - next))});
-    if (next + kReadAtOnce >= size_ && !unvisited.ends_with('\n')) unvisited += '\n';
-    std::string_view rest = unvisited;
-    for (size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-      visit(rest.substr(0, end), {start, end});
-      start += static_cast<int64_t>(end) + 1;
-      rest.remove_prefix(end + 1);
-    }
-    if (rest.size() > kLargestTextFile) fail(fmt::format("has a line of over {} bytes", kLargestTextFile));
-    unvisited.erase(0, unvisited.size() - rest.size());
+  const auto end_line = [&](int64_t end) {
+    visit({start, static_cast<size_t>(end - start)});
+    start = end + 1;
+  };
+  for (int64_t offset = 0; offset < size_;) {
+    const std::string& piece = reader.next_piece();
+    for (size_t at = piece.find('\n'); at != std::string::npos; at = piece.find('\n', at + 1))
+      end_line(offset + static_cast<int64_t>(at));
+    offset += std::ssize(piece);
   }
+  if (start < size_) end_line(size_);
 }
 
-std::string LineFile::read(Extent extent) const {
-  std::string text(extent.size, '\0');
-  const ssize_t count = pread(descriptor_, text.data(), text.size(), extent.offset);
-  if (count != std::ssize(text)) fail(count < 0 ? cannot("read") : "was cut short by another program");
-  return text;
+void LineFile::read(Extent extent, const std::function<void(std::istream&)>& take) const {
+  Reader reader(*this, extent);
+  std::istream in(&reader);
+  in.exceptions(std::ios::badbit);
+  take(in);
 }
 
-LineFile::Extent LineFile::append(std::string_view line) {
+void LineFile::copy(Extent extent, std::ostream& out) const {
+  Reader reader(*this, extent);
+  for (std::string_view piece; !(piece = reader.next_piece()).empty();) out << piece;
+}
+
+std::string LineFile::text(Extent extent) const {
+  std::string bytes(extent.size, '\0');
+  const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), extent.offset);
+  if (count != std::ssize(bytes)) fail(count < 0 ? cannot("read") : "was cut short by another program");
+  return bytes;
+}
+
+LineFile::Extent LineFile::append(const std::function<void(std::ostream&)>& write) {
   const HeldSignals held{SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-  const bool lacks_end = size_ > 0 && read({size_ - 1, 1}) != "\n";
-  const std::string text = fmt::format("{}{}\n", lacks_end ? "\n" : "", line);
-  for (ssize_t done = 0; done < std::ssize(text);) {
-    const ssize_t count = pwrite(descriptor_, text.data() + done, text.size() - done, size_ + done);
-    if (count < 0) {
-      const std::string cause = cannot("write");
-      cut_at(size_);
-      fail(cause);
-    }
-    done += count;
+  const int64_t old_size = size_;
+  Appender appender(*this);
+  std::ostream out(&appender);
+  out.exceptions(std::ios::badbit);  // The stream would otherwise swallow the Appender's Fault.
+  try {
+    if (size_ > 0 && text({size_ - 1, 1}) != "\n") out << '\n';
+    const int64_t start = size_;
+    write(out);
+    out << '\n';
+    return {start, static_cast<size_t>(size_ - start - 1)};
+  } catch (...) {
+    cut_at(old_size);
+    throw;
   }
-  size_ += std::ssize(text);
-  return {size_ - std::ssize(line) - 1, line.size()};
 }
 
 void LineFile::cut_at(int64_t offset) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 
@@ -27,14 +28,20 @@ class LineFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  void for_each_line(const std::function<void(std::string_view, Extent)>& visit) const;
-  [[nodiscard]] std::string read(Extent extent) const;
+  // A line may be too long to hold in memory, so it is read and written through streams.
+  void for_each_line(const std::function<void(Extent)>& visit) const;
+  void read(Extent extent, const std::function<void(std::istream&)>& take) const;
+  void copy(Extent extent, std::ostream& out) const;
+  // Adds all that `write` writes, and a newline, or else nothing.
+  Extent append(const std::function<void(std::ostream&)>& write);
 
-  // Adds all of the line or none of it.
-  Extent append(std::string_view line);
+  [[nodiscard]] std::string text(Extent extent) const;
   void cut_at(int64_t offset);
 
  private:
+  class Reader;
+  class Appender;
+
   [[nodiscard]] bool open_and_lock(const std::function<void()>& before_waiting);
   [[noreturn]] void fail(std::string_view cause) const;
 

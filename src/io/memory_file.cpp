@@ -15,15 +15,6 @@
 #include "io/files.h"
 
 namespace aicsim {
-namespace {
-
-off_t size_of_file(int descriptor) {
-  struct stat status {};
-  fstat(descriptor, &status);
-  return status.st_size;
-}
-
-}  // namespace
 
 MemoryFile::MemoryFile() : descriptor_(memfd_create("aicsim", MFD_CLOEXEC)) {
   if (descriptor_ < 0) throw Fault(FindingKind::Incomplete, "cannot open a file: {}", std::strerror(errno));
@@ -40,17 +31,25 @@ void MemoryFile::clear() const {
     throw Fault(FindingKind::Incomplete, "cannot empty a file: {}", std::strerror(errno));
 }
 
-void MemoryFile::keep_last(off_t count) const {
-  const off_t excess = size_of_file(descriptor_) - count;
-  if (excess > 0) fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, excess);
+off_t MemoryFile::size() const {
+  struct stat status {};
+  fstat(descriptor_, &status);
+  return status.st_size;
 }
 
-std::string MemoryFile::last(off_t count) const {
-  const off_t size = size_of_file(descriptor_);
-  std::string text(std::min(size, count), '\0');
-  text.resize(std::max<ssize_t>(pread(descriptor_, text.data(), text.size(), size - std::ssize(text)), 0));
+std::string MemoryFile::read(off_t offset, off_t count) const {
+  std::string text(std::clamp<off_t>(size() - offset, 0, count), '\0');
+  text.resize(std::max<ssize_t>(pread(descriptor_, text.data(), text.size(), offset), 0));
   return text;
 }
+
+void MemoryFile::free_before(off_t offset) const {
+  if (offset > 0) fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, offset);
+}
+
+void MemoryFile::keep_last(off_t count) const { free_before(size() - count); }
+
+std::string MemoryFile::last(off_t count) const { return read(std::max<off_t>(size() - count, 0), count); }
 
 bool MemoryFile::append(std::string_view text) const {
   return std::cmp_equal(write(descriptor_, text.data(), text.size()), text.size());

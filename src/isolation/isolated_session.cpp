@@ -1,5 +1,6 @@
 #include "isolation/isolated_session.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -110,10 +111,14 @@ bool has_failed_own_check(const Report& report) {
 void IsolatedSession::run(SessionJob& job, Report& report) const {
   Journal journal;
   const SharedValue<StopRecord> stop;
-  const ChildEnd end = ChildProcess({.body = [&] { (new SessionChild(*this, job, journal, *stop))->run(); },
-                                     .timeout_seconds = timeout_seconds,
-                                     .tidy_up = [&] { job.tidy_up(); }})
-                           .wait();
+  ChildProcess child({.body = [&] { (new SessionChild(*this, job, journal, *stop))->run(); },
+                      .timeout_seconds = timeout_seconds,
+                      .tidy_up = [&] { job.tidy_up(); }});
+  constexpr int kPatienceMilliseconds = 50;
+  for (pollfd ended{.fd = child.descriptor()};
+       TEMP_FAILURE_RETRY(poll(&ended, 1, kPatienceMilliseconds)) == 0;)
+    journal.take_launches(report);
+  const ChildEnd end = child.wait();
 
   const std::vector<Finding> earlier = std::exchange(report.findings, {});
   const auto [closed, clue] = journal.read_into(report);

@@ -14,13 +14,24 @@ namespace {
 // Each entry is one line, made of one of these letters and then JSON.
 constexpr char kFinding = 'F';
 constexpr char kClue = 'C';
-constexpr char kLaunch = 'L';
 constexpr char kAdvice = 'A';
 constexpr char kRest = 'R';
+
+// If a write fails, the child has no way left to report, so it dies of a signal to fail the run.
+void give_up_reporting() { std::raise(SIGPIPE); }
 
 }  // namespace
 
 void Journal::take_over() { writer_ = getpid(); }
+
+void Journal::clear() const {
+  file_.clear();
+  launches_.clear();
+}
+
+void Journal::add(const LaunchSummary& launch) const {
+  if (getpid() == writer_ && !launches_.send(launch)) give_up_reporting();
+}
 
 void Journal::add(const Finding& finding, size_t index) const {
   Json entry = json_of(finding);
@@ -29,7 +40,6 @@ void Journal::add(const Finding& finding, size_t index) const {
 }
 
 void Journal::add_clue(const Finding& clue) const { write(kClue, json_line(json_of(clue))); }
-void Journal::add(const LaunchSummary& launch) const { write(kLaunch, json_line(json_of(launch))); }
 void Journal::close(const Report& rest) const { write(kRest, json_line(json_of(rest))); }
 
 void Journal::add(const std::vector<std::optional<LaunchAdvice>>& advice) const {
@@ -43,12 +53,13 @@ void Journal::add(const std::vector<std::optional<LaunchAdvice>>& advice) const 
 }
 
 void Journal::write(char tag, const std::string& json) const {
-  // If the write fails, the child has no way left to report, so it dies of a signal to fail the run.
-  if (getpid() == writer_ && !file_.append(tag + json + '\n')) std::raise(SIGPIPE);
+  if (getpid() == writer_ && !file_.append(tag + json + '\n')) give_up_reporting();
 }
 
 Journal::Ending Journal::read_into(Report& report) const {
+  take_launches(report);
   Ending ending;
+  std::map<size_t, LaunchAdvice> advice;  // by launch
   std::istringstream lines(file_.text());
   // A last line with no newline was cut off by the child's death, and is left out.
   for (std::string line; std::getline(lines, line) && !lines.eof();) {
@@ -59,10 +70,7 @@ Journal::Ending Journal::read_into(Report& report) const {
       report.findings.at(index) = parse_finding(entry);
     }
     if (line.front() == kClue) ending.clue = parse_finding(entry);
-    if (line.front() == kLaunch) report.launches.push_back(parse_launch_summary(entry));
-    if (line.front() == kAdvice) {
-      report.launches.at(entry.at("launch").integer()).advice = parse_launch_advice(entry);
-    }
+    if (line.front() == kAdvice) advice[entry.at("launch").integer()] = parse_launch_advice(entry);
     if (line.front() == kRest) {
       Report rest = parse_report(entry);
       report.findings = std::move(rest.findings);
@@ -70,6 +78,10 @@ Journal::Ending Journal::read_into(Report& report) const {
       ending.is_closed = true;
     }
   }
+  if (advice.empty()) return ending;
+  report.launches.edit([&](size_t index, LaunchSummary& launch) {
+    if (auto its_advice = advice.extract(index)) launch.advice = std::move(its_advice.mapped());
+  });
   return ending;
 }
 

@@ -69,7 +69,7 @@ void ResidentChild::run(const IsolatedSession& setup, std::unique_ptr<SessionJob
   std::vector<std::optional<LaunchAdvice>> advice = job->finish(findings);
   for (size_t i = 0; i < std::min(advice.size(), launches_.size()); ++i)
     launches_[i].advice = std::move(advice[i]);
-  std::ranges::move(launches_, std::back_inserter(report.launches));
+  for (const LaunchSummary& launch : launches_) report.launches.push_back(launch);
   std::ranges::copy(findings.all(), std::back_inserter(report.findings));
   stop_recording();
   progress_->is_in_job = false;

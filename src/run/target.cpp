@@ -1,7 +1,9 @@
 #include "run/target.h"
 
 #include <algorithm>
+#include <istream>
 
+#include "io/file_stream.h"
 #include "io/files.h"
 #include "report/json/report_json.h"
 #include "toolchain/toolchain.h"
@@ -28,21 +30,46 @@ bool opens_with_brace(std::string_view text) {
   }
 }
 
+// Returns the start of the file, which is enough to tell JSON from a source.
+std::string opening_of(const std::filesystem::path& file) {
+  std::string text(size_t{1} << 16, '\0');
+  read_file_stream(file,
+                   [&](std::istream& in) { text.resize(in.read(text.data(), std::ssize(text)).gcount()); });
+  return text;
+}
+
+// A report or a trace may be gigabytes long, so the reading stops where its launches or events begin.
+TargetKind kind_of_json(const std::filesystem::path& file) {
+  struct MetLaunches {};
+  const auto stop_at_long_list = [&](const std::string& path) -> JsonNode::ItemReader {
+    if (path == "launches") throw MetLaunches();
+    if (path == "traceEvents")
+      throw Fault(FindingKind::BadInput, "{}: this is a trace, which only `aicsim stalls` reads",
+                  file.string());
+    return path.ends_with("report.launches") ? [](const JsonNode& /*launch*/) {} : JsonNode::ItemReader();
+  };
+  TargetKind kind = TargetKind::Report;
+  try {
+    read_file_stream(file, [&](std::istream& in) {
+      const JsonNode document = JsonNode::stream(in, file.string(), stop_at_long_list);
+      if (!document.is_object()) document.fail("neither a launch file nor the report of one run");
+      if (!is_report(document)) kind = TargetKind::LaunchFile;
+    });
+  } catch (const MetLaunches&) {
+    return TargetKind::Report;
+  }
+  return kind;
+}
+
 }  // namespace
 
 TargetKind kind_of_target(const std::filesystem::path& file) {
   if (is_plugin(file)) return TargetKind::Plugin;
-  const std::string text = read_file(file);
   // A damaged JSON file is better explained by the JSON parser than by the compiler.
-  if (!opens_with_brace(text) && file.extension() != ".json") {
-    if (text.find('\0') == std::string::npos) return TargetKind::Source;
-    throw Fault(FindingKind::BadInput, "{}: holds binary data or UTF-16, not a source, plugin or launch file",
-                file.string());
-  }
-  const JsonNode document = JsonNode::parse(text, file.string());
-  if (!document.is_object()) document.fail("neither a launch file nor the report of one run");
-  if (document.find("traceEvents")) document.fail("this is a trace, which only `aicsim stalls` reads");
-  return is_report(document) ? TargetKind::Report : TargetKind::LaunchFile;
+  if (file.extension() == ".json" || opens_with_brace(opening_of(file))) return kind_of_json(file);
+  if (read_file(file).find('\0') == std::string::npos) return TargetKind::Source;
+  throw Fault(FindingKind::BadInput, "{}: holds binary data or UTF-16, not a source, plugin or launch file",
+              file.string());
 }
 
 }  // namespace aicsim

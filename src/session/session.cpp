@@ -67,7 +67,7 @@ struct Session::State {
     if (const HostThread* thread = HostThread::current; thread != nullptr && launch.finished)
       launch.scalar_ops = thread->module.scalar_counters.profile(*thread->module.symbolizer);
     if (listener != nullptr) return listener->on_launch(launch);
-    report.launches.push_back(std::move(launch));
+    report.launches.push_back(launch);
   }
 
   // Runs the action, and turns an exception into a finding. Returns true if nothing was thrown.

@@ -176,7 +176,7 @@ TEST_CASE_METHOD(AdvisedWorkspace, "advice tells redundant, too wide and needed 
   // Trials leave no trace.
   const Outcome plain = run({"k.asc"});
   Report without_advice = advised.report;
-  without_advice.launches.at(0).advice.reset();
+  without_advice.launches.edit([](size_t /*index*/, LaunchSummary& launch) { launch.advice.reset(); });
   CHECK(without_advice == plain.report);
   CHECK(advised.output == plain.output);
 
@@ -186,7 +186,8 @@ TEST_CASE_METHOD(AdvisedWorkspace, "advice tells redundant, too wide and needed 
   CHECK(is_needed_at(twice.report.launches.at(1), line("// only if they overlap")));
 
   // An edit that holds for both is advised in both, whichever it was chosen for.
-  for (const Advice& edit : twice.report.launches.at(0).advice.value().edits) {
+  const LaunchSummary first = twice.report.launches.at(0);
+  for (const Advice& edit : first.advice.value().edits) {
     if (edit.kind != AdviceKind::RedundantSync && edit.kind != AdviceKind::NarrowerSync) continue;
     CHECK(advice_at(twice.report.launches.at(1), edit.lines.front().line).has_value());
   }

@@ -7,7 +7,7 @@ namespace aicsim::test {
 namespace {
 
 const WarpLine& warp_line_at(const Outcome& outcome, const std::string& file, std::string_view marker) {
-  const std::vector<WarpLine>& lines = outcome.report.launches.at(0).warp_lines;
+  const std::vector<WarpLine> lines = outcome.report.launches.at(0).warp_lines;
   const int line = line_of(read_file(file), marker);
   const auto found =
       std::ranges::find_if(lines, [&](const WarpLine& each) { return each.where.line == line; });

@@ -140,7 +140,7 @@ TEST_CASE("aicsim stalls names the GatherMask kernel's barrier and what it costs
   const std::string source = program("abs_gather_mask");
   const Outcome outcome = workspace.run({source, "--trace", "trace.json", "--", "ROWS=128"});
   const SourceLine barrier{source, line_of(read_file(source), "PipeBarrier<PIPE_MTE3>")};
-  const std::vector<StallTotal>& stalls = outcome.report.launches.at(0).stalls;
+  const std::vector<StallTotal> stalls = outcome.report.launches.at(0).stalls;
   const auto stall = std::ranges::find_if(stalls, [&](const StallTotal& each) {
     return each.waiter.where == barrier && each.cause == StallCause::PipeBarrier;
   });

@@ -27,7 +27,7 @@ std::vector<CsvRow> csv_rows(const std::string& text) {
 }
 
 double active_microseconds(const Report& report, size_t core, Pipe pipe) {
-  const std::vector<PipeUsage>& pipes = report.launches.at(0).cores.at(core).pipes;
+  const std::vector<PipeUsage> pipes = report.launches.at(0).cores.at(core).pipes;
   return static_cast<double>(std::ranges::find(pipes, pipe, &PipeUsage::pipe)->active.count) /
          report.product->clock_mhz;
 }

@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "io/files.h"
 #include "io/json_input.h"
 #include "support/faults.h"
@@ -18,6 +20,22 @@ TEST_CASE("JSON keeps every kind of value, and the order of keys") {
   const std::string text =
       R"({"z":[null,true,-1,18446744073709551615,0.5,[],{"b":[["x"]],"a":{}},2],"y":"é"})";
   CHECK(JsonNode::parse(text, "a.json").text() == text);
+}
+
+TEST_CASE("a streamed list's items are handed over one by one, and know their place") {
+  std::istringstream in(R"({"kept": [[1]], "runs": [{}, {"long": [7, {"a": [8]}, [], {"b": 9}]}]} rest)");
+  std::vector<JsonNode> items;
+  const auto route = [&](const std::string& path) -> JsonNode::ItemReader {
+    if (path != "runs[1].long") return nullptr;
+    return [&](const JsonNode& item) { items.push_back(item); };
+  };
+  CHECK(JsonNode::stream(in, "a.json", route, JsonNode::Until::EndOfValue).text() ==
+        R"({"kept":[[1]],"runs":[{},{"long":[]}]})");
+  CHECK(in.str().substr(in.tellg()) == " rest");
+  REQUIRE(items.size() == 4);
+  CHECK(items[0].text() + items[1].text() + items[2].text() == R"(7{"a":[8]}[])");
+  CHECK(fault_of([&] { return items[3].at("b").string(); }).message ==
+        "a.json: runs[1].long[3].b: expected a string, found 9");
 }
 
 TEST_CASE("an object has at most 10,000 keys") {

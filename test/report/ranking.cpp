@@ -92,14 +92,16 @@ TEST_CASE("the cold cost does not decide the rank, unless a report does not give
   BatchPoint split{"split", "a2", {}, sample_report({timed_launch(0, 925), timed_launch(0, 925)})};
   check_in_order(comparison_text({fused, split}), {"1 split 1850 1.00x 3.00 us 1.00x 24 208 25% 60 ",
                                                    "2 fused 9250 5.00x 6.00 us 2.00x 12 104 25% 30 "});
-  split.report.launches[0].cold_us.reset();
+  split.report.launches.edit([](size_t index, LaunchSummary& launch) {
+    if (index == 0) launch.cold_us.reset();
+  });
   check_in_order(
       comparison_text({fused, split}),
       {"1 fused 9250 1.00x 12.00 us", "2 split 1850 0.20x 15.00 us", "include the cost of a first launch"});
 }
 
 TEST_CASE("one sentence names where the winner gains, and a count that bears on it") {
-  const auto why = [](const LaunchSummary& winner, const std::vector<LaunchSummary>& loser) {
+  const auto why = [](const LaunchSummary& winner, const LaunchList& loser) {
     return comparison_text(
         {{"x/a.asc", "a2", {}, sample_report({winner})}, {"x/b.asc", "a2", {}, sample_report(loser)}});
   };

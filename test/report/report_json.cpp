@@ -1,5 +1,7 @@
-#include "report/json/report_json.h"
+#include <nlohmann/json.hpp>
+#include <sstream>
 
+#include "report/json/report_file.h"
 #include "sample_report.h"
 #include "support/faults.h"
 
@@ -36,7 +38,12 @@ Report faulty_report() {
   return report;
 }
 
-Report read(std::string_view text) { return parse_report(JsonNode::parse(text, "r.json")); }
+StoredReports stored_in(std::string_view text) {
+  std::istringstream in{std::string(text)};
+  return {in, "r.json"};
+}
+
+Report read(std::string_view text) { return stored_in(text).report(); }
 
 std::string stored_with(std::string_view old_text, std::string_view new_text) {
   std::string text(kStored);
@@ -51,8 +58,7 @@ TEST_CASE("a report is written and read in format 1") {
 }
 
 TEST_CASE("the critical path, the verdict, the traffic and the advice are written and read") {
-  Report report = sample_report();
-  LaunchSummary& launch = report.launches[0];
+  LaunchSummary launch = sample_launch();
   launch.stalls[0].critical = {90};
   launch.critical_path = {{{Pipe::Mte2, {"abs.asc", 41}}, {1000}, {300}}};
   launch.traffic = Traffic{{1}, {2}, {3}, 4, 5, 6.5, 7.5, 8.5, 9.5};
@@ -60,6 +66,8 @@ TEST_CASE("the critical path, the verdict, the traffic and the advice are writte
   launch.advice =
       LaunchAdvice{{{AdviceKind::NarrowerSync, {{"abs.asc", 57}, {"k.h", 3}}, Pipe::Vector, {64}, "use it"}},
                    {{{"abs.asc", 12}, "a race"}}};
+  const Report report = sample_report({launch});
+  CHECK(report.launches.at(0) == launch);
   const std::string text = report_document(report);
   CHECK(read(text) == report);
   CHECK_THAT(text, contains(R"({"pipe":"MTE2","file":"abs.asc","line":41,"cycles":1000,"latency":300})") &&
@@ -68,10 +76,11 @@ TEST_CASE("the critical path, the verdict, the traffic and the advice are writte
 }
 
 TEST_CASE("scalar operations are written and read, and a line leaves out the classes that it lacks") {
-  Report report = sample_report();
+  LaunchSummary launch = sample_launch();
   ScalarOps ops;
   ops[ScalarOp::Divide] = 7;
-  report.launches[0].scalar_ops = ScalarProfile{ops, {{{"abs.asc", 41}, ops}}};
+  launch.scalar_ops = ScalarProfile{ops, {{{"abs.asc", 41}, ops}}};
+  const Report report = sample_report({launch});
   const std::string text = report_document(report);
   CHECK(read(text) == report);
   CHECK_THAT(text, contains(R"({"file":"abs.asc","line":41,"divide":7})") &&
@@ -117,12 +126,56 @@ TEST_CASE("a report is told from a launch file by its content") {
 
 TEST_CASE("a comparison is stored as its points, with numbers as numbers where they are exactly that") {
   const BatchPoint point{"abs.asc", "a2", {{"COLS", "11"}, {"T", "half"}, {"MODE", "010"}}, faulty_report()};
-  const std::vector<JsonNode> stored = JsonNode::parse(comparison_document({point, point}), "").list();
+  std::ostringstream text;
+  write_comparison(text, {point, point});
+  const std::vector<JsonNode> stored = JsonNode::parse(text.str(), "").list();
   REQUIRE(stored.size() == 2);
   CHECK(stored[1].at("target").string() == "abs.asc");
   CHECK(stored[1].at("product").string() == "a2");
   CHECK(stored[1].at("values").text() == R"({"COLS":11,"T":"half","MODE":"010"})");
   CHECK(parse_report(stored[1].at("report")) == point.report);
+  CHECK(stored_in(text.str()).points() == std::vector{point, point});
+}
+
+TEST_CASE("a report that is printed launch by launch is the text of the whole value") {
+  for (const Report& report : {faulty_report(), sample_report({}), sample_report({sample_launch("a"), {}})}) {
+    CHECK(report_document(report) == json_document(json_of(report)));
+    CHECK(report_document(report, JsonPrinter::Layout::Line) == json_of(report).dump());
+  }
+}
+
+TEST_CASE(
+    "a report's keys may come in any order, and a newer format is named before a launch that it changed") {
+  const std::string sorted = nlohmann::json::parse(kStored).dump(1);
+  CHECK(read(sorted) == faulty_report());
+  CHECK_THAT(fault_of([] { read(R"({"launches": [{"name": "k"}], "format": 2})"); }).message,
+             contains("format 2 needs a newer aicsim"));
+}
+
+TEST_CASE("a report that is cut off anywhere is refused") {
+  const std::string text = report_document(sample_report({sample_launch(), sample_launch()}));
+  for (size_t length = 0; length < text.rfind('}'); length += 7)
+    CHECK_THAT(fault_of([&] { read(text.substr(0, length)); }).message, contains("r.json: not valid JSON"));
+}
+
+TEST_CASE("a list of launches gives back each of them, whatever came before it") {
+  LaunchSummary full = sample_launch("full");
+  full.cold_us = 7;
+  full.cores[0].is_idle = true;
+  full.cores[0].pipes[1].idle = {-3};
+  full.path_pipes = {{CoreKind::Cube, Pipe::Cube, {int64_t{1} << 60}}};
+  full.path_calls = {{{"k.h", 3}, {40}}};
+  full.unvalidated = {{{"Sigmoid", {9}}}};
+  full.copies = Copies{1, 2, {3}, {4}};
+  full.function_lines = {{{"k.h", 4}}};
+  full.function_lines[0].cycles[FunctionBound::Ub] = {5};
+  full.warp_lines = {{{"k.h", 5}, AccessKind::Write, 1, 2, 3, 4, 5}};
+  full.advice = LaunchAdvice{.overlap_floor = OverlapFloor{{6}, "VECTOR"}};
+  const std::vector<LaunchSummary> launches{full, {}, sample_launch(), full};
+  LaunchList list;
+  for (const LaunchSummary& launch : launches) list.push_back(launch);
+  CHECK(std::ranges::equal(list, launches));
+  CHECK_THROWS_AS(list.at(launches.size()), std::out_of_range);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ inline LaunchSummary sample_launch(const std::string& kernel = "abs_rows", doubl
                      {StallCause::WaitFlag, {Pipe::Mte2, {"abs.asc", 40}}, {}, {100}, 1}}};
 }
 
-inline Report sample_report(std::vector<LaunchSummary> launches = {sample_launch()}) {
+inline Report sample_report(LaunchList launches = {sample_launch()}) {
   return {.product = ProductSummary{"a2", "Ascend910B1", 1850, false},
           .program_exit = 0,
           .launches = std::move(launches)};

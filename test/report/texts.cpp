@@ -32,9 +32,10 @@ TEST_CASE("users' text cannot drive the terminal") {
   CHECK(printable("a\x1b[2J\tb\r\n\x7f\u009b é中") == "a\\x1b[2J b\\x0d\\x0a\\x7f\\x9b é中");
 
   const std::string bell = "\a";
-  Report report = sample_report({sample_launch(bell)});
+  LaunchSummary launch = sample_launch(bell);
+  launch.stalls[0].waiter.where.file = bell;
+  Report report = sample_report({launch});
   report.product->name = bell;
-  report.launches[0].stalls[0].waiter.where.file = bell;
   report.findings = {{.message = bell + "\n" + bell, .fix = bell, .sites = {{{bell, 1}, bell, bell, bell}}}};
   for (const std::string& text : {summary_text(report), stalls_text({report.launches[0].stalls, bell}),
                                   comparison_text({{bell, bell, {{bell, bell}}, report}})}) {

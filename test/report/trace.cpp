@@ -2,7 +2,7 @@
 #include <map>
 
 #include "analysis/summary/summarizer.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/text/stall_text.h"
 #include "report/text/timeline_text.h"
 #include "report/trace/read_stalls.h"
@@ -24,7 +24,7 @@ struct Traced : EventScript {
   void run(const TraceSelection& selection = {}) {
     TraceWriter writer(file, product, sites, findings, selection);
     Summarizer summarizer(product, sites,
-                          [this](LaunchSummary launch) { report.launches.push_back(std::move(launch)); });
+                          [this](const LaunchSummary& launch) { report.launches.push_back(launch); });
     observers = {&writer, &summarizer};
     for (int launch = 0; launch < 2; ++launch) {
       begin_launch();
@@ -299,7 +299,7 @@ TEST_CASE("stalls of anything else are bad input") {
       {opening + "[7]}", "traceEvents: holds something that is not an event"},
       {opening + R"([{}, {"cat": "stall"}]})", "traceEvents[1]: 'args' is missing"},
       {opening + R"([{"cat": "stall", "args": {"cycles": -1}}]})", "traceEvents[0]: 'cycles' is not a count"},
-      {std::string(100, '['), "too large or too deeply nested"}};
+      {std::string(100, '['), "nested deeper than 64 levels"}};
   Scratch scratch;
   for (const auto& each : cases) {
     const Finding finding = fault_of([&] { read_stalls(scratch.write("f.json", each.first)); });

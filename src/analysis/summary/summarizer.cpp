@@ -13,7 +13,10 @@ Summarizer::Summarizer(const Product& product, const SiteTable& sites, Listener 
       topology_(product.cores),
       sites_(sites),
       listener_(std::move(listener)),
-      path_(product, sites) {}
+      path_(product, sites) {
+  for (size_t core = 0; core < topology_.size(); ++core)
+    core_names_.push_back(topology_.name_of(static_cast<CoreId>(core)));
+}
 
 void Summarizer::on_launch_begin(const LaunchBegin& launch) {
   launch_ = launch;
@@ -105,8 +108,11 @@ void Summarizer::on_launch_end(const LaunchEnd& launch) {
   summary.copies = copies_.total();
   summary.function_lines = functions_.take_lines(sites_);
   summary.traffic = traffic_.total(summary.cores, launch.gm, product_);
-  if (launch.finished)
-    summary.verdict = verdict_of(std::array<const LaunchSummary*, 1>{&summary}, product_.clock_mhz);
+  if (launch.finished) {
+    VerdictEvidence evidence;
+    evidence.add(summary);
+    summary.verdict = verdict_of(evidence, product_.clock_mhz);
+  }
   listener_(std::move(summary));
 }
 
@@ -116,11 +122,13 @@ std::vector<CoreSummary> Summarizer::core_summaries() const {
     if (core.has_moved_data) most_scalar_work = std::max(most_scalar_work, core.pipes[Pipe::Scalar].busy);
   }
   std::vector<CoreSummary> summaries;
+  summaries.reserve(cores_.size());
   for (size_t index = 0; index < cores_.size(); ++index) {
     const CoreCounters& core = cores_[index];
     if (!core.begin) continue;
     const auto id = static_cast<CoreId>(index);
-    CoreSummary summary{.name = topology_.name_of(id), .cycles = core.end - *core.begin};
+    CoreSummary summary{.name = core_names_[index], .cycles = core.end - *core.begin};
+    summary.pipes.reserve(kPipes.size());
     summary.is_idle = !core.has_moved_data && core.pipes[Pipe::Scalar].busy < most_scalar_work;
     for (const Pipe pipe : kPipes) {
       if (!topology_.has(id, pipe)) continue;

@@ -66,6 +66,7 @@ class Summarizer final : public Observer {
 
   const Product& product_;
   Topology topology_;
+  std::vector<std::string> core_names_;
   const SiteTable& sites_;
   Listener listener_;
   LaunchBegin launch_;

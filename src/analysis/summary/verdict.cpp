@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/summary/pipe_totals.h"
-
 namespace aicsim {
 namespace {
 
@@ -13,35 +11,8 @@ constexpr double kDominant = 0.5;    // A pipe or the overhead is the bound from
 
 std::string in_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
-// The figures that decide a verdict, summed over launches.
-struct Evidence {
-  void add(const LaunchSummary& launch) {
-    cycles += launch.cycles;
-    task_us += launch.task_us;
-    mean_core += mean_core_cycles(launch);
-    if (launch.traffic) {
-      gm_busy += launch.traffic->gm_busy;
-      l2_busy += launch.traffic->l2_busy;
-    }
-    pipes.add(launch);
-    PerPipe<Cycles> most{};
-    for (const CoreSummary& core : launch.cores) {
-      for (const PipeUsage& usage : core.pipes) most[usage.pipe] = std::max(most[usage.pipe], usage.busy);
-    }
-    for (const Pipe pipe : kPipes) most_busy[pipe] += most[pipe];
-  }
-
-  Cycles cycles;
-  double task_us = 0;
-  Cycles mean_core;
-  Cycles gm_busy;
-  Cycles l2_busy;
-  PipeTotals pipes;
-  PerPipe<Cycles> most_busy{};  // each pipe's busy time on the core where it is busiest
-};
-
 // Here and in bound_within_launch, the verdict's text is only the part after "Bound by".
-Verdict bound_within_cores(const Evidence& all) {
+Verdict bound_within_cores(const VerdictEvidence& all) {
   const PipeRow leading = all.pipes.most_critical();
   if (const double part = share(leading.on_path, all.cycles); part >= kDominant) {
     return {leading.pipe == Pipe::Scalar ? Bound::Scalar : Bound::Pipe, leading.pipe,
@@ -56,7 +27,7 @@ Verdict bound_within_cores(const Evidence& all) {
               all.pipes.name_of(busiest), in_percent(busiest.busy_share()))};
 }
 
-Verdict bound_within_launch(const Evidence& all) {
+Verdict bound_within_launch(const VerdictEvidence& all) {
   const bool is_memory = all.gm_busy >= all.l2_busy;
   if (const double used = share(std::max(all.gm_busy, all.l2_busy), all.cycles); used >= kSaturated) {
     return {is_memory ? Bound::GmBandwidth : Bound::L2Bandwidth, std::nullopt, used,
@@ -74,9 +45,23 @@ Verdict bound_within_launch(const Evidence& all) {
 
 }  // namespace
 
-Verdict verdict_of(std::span<const LaunchSummary* const> launches, double clock_mhz) {
-  Evidence all;
-  for (const LaunchSummary* launch : launches) all.add(*launch);
+void VerdictEvidence::add(const LaunchSummary& launch) {
+  cycles += launch.cycles;
+  task_us += launch.task_us;
+  mean_core += mean_core_cycles(launch);
+  if (launch.traffic) {
+    gm_busy += launch.traffic->gm_busy;
+    l2_busy += launch.traffic->l2_busy;
+  }
+  pipes.add(launch);
+  PerPipe<Cycles> most{};
+  for (const CoreSummary& core : launch.cores) {
+    for (const PipeUsage& usage : core.pipes) most[usage.pipe] = std::max(most[usage.pipe], usage.busy);
+  }
+  for (const Pipe pipe : kPipes) most_busy[pipe] += most[pipe];
+}
+
+Verdict verdict_of(const VerdictEvidence& all, double clock_mhz) {
   Verdict verdict = bound_within_launch(all);
   const double overhead = 1 - static_cast<double>(all.cycles.count) / clock_mhz / all.task_us;
   if (overhead > kDominant) {

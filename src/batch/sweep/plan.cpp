@@ -9,6 +9,7 @@
 #include "io/log.h"
 #include "product/catalog.h"
 #include "product/figures.h"
+#include "run/target.h"
 #include "toolchain/cache.h"
 
 namespace aicsim {
@@ -39,6 +40,16 @@ std::string identity_of_point(BatchPoint point) {
   return digest(parts);
 }
 
+// A saved report is one point, whatever the products and values.
+std::vector<BatchPoint> points_to_plan(const Batch& batch, const std::filesystem::path& target) {
+  try {
+    if (kind_of_target(target) == TargetKind::Report) return {{.target = target.string(), .is_saved = true}};
+  } catch (const Fault&) {
+    // Each of the target's points will report what is wrong with it.
+  }
+  return points_of(batch, target);
+}
+
 }  // namespace
 
 SweepPlan plan_sweep(const Batch& batch, Shard shard) {
@@ -49,7 +60,7 @@ SweepPlan plan_sweep(const Batch& batch, Shard shard) {
   size_t position = 0;
   SweepPlan plan;
   for (const std::filesystem::path& target : batch.targets) {
-    for (const BatchPoint& point : points_of(batch, target)) {
+    for (const BatchPoint& point : points_to_plan(batch, target)) {
       std::string id = identity_of_point(point);
       if (const int before = times_met[id]++; before > 0) id += fmt::format("+{}", before);
       if (shard.holds(position++)) plan.push_back({point, id});

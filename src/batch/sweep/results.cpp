@@ -5,24 +5,24 @@
 #include <ostream>
 #include <set>
 
-#include "io/files.h"
 #include "io/log.h"
 #include "io/whole_file.h"
-#include "report/json/report_json.h"
 
 namespace aicsim {
 namespace {
 
-// Whether a line was cut off while it was written. A kill leaves the start of a line, and a power cut may
-// leave zeros.
-bool is_torn(std::string_view line) {
+constexpr size_t kMostLaunchesStored = 100'000;
+
+// Whether a line that is not JSON was cut off while it was written. A kill leaves the start of a line, and a
+// power cut may leave zeros.
+bool is_torn(const LineFile& file, LineFile::Extent line) {
   constexpr std::string_view kStart = R"({"target":)";
-  return (line.starts_with(kStart) || kStart.starts_with(line) || line.starts_with('\0')) &&
-         !Json::accept(line);
+  const std::string start = file.text({line.offset, std::min(line.size, kStart.size())});
+  return kStart.starts_with(start) || start.starts_with('\0');
 }
 
-// Shortens a report that is too large for one line, as from a program that launches without end. The launches
-// are dropped. The first finding of each kind is kept, so an earlier error still decides the status.
+// Shortens the report of a program that launches without end, which would fill the disk. The launches are
+// dropped. The first finding of each kind is kept, so an earlier error still decides the status.
 Report without_launches(const Report& report) {
   Report rest{.product = report.product, .program_exit = report.program_exit, .defines = report.defines};
   std::set<std::pair<Severity, FindingKind>> met;
@@ -31,8 +31,8 @@ Report without_launches(const Report& report) {
   }
   rest.findings.push_back(
       {.kind = FindingKind::Incomplete,
-       .message = fmt::format("the report of {} launches is over the limit of {} bytes, and is left out",
-                              report.launches.size(), kLargestTextFile)});
+       .message = fmt::format("the point's {} launches are over the limit of {}, and are left out",
+                              report.launches.size(), kMostLaunchesStored)});
   return rest;
 }
 
@@ -53,22 +53,24 @@ SweepResults::SweepResults(const std::filesystem::path& file, const SweepPlan& p
 void SweepResults::read_lines() {
   std::optional<int64_t> torn_end;
   int number = 0;
-  file_.for_each_line([&](std::string_view line, LineFile::Extent extent) {
+  file_.for_each_line([&](LineFile::Extent extent) {
     ++number;
-    if (line.empty() || line == "\r") return;
+    if (extent.size == 0 || (extent.size == 1 && file_.text(extent) == "\r")) return;
     try {
-      take_line(JsonNode::parse(line, fmt::format("{}:{}", path().string(), number)), extent);
+      const std::string origin = fmt::format("{}:{}", path().string(), number);
+      file_.read(extent, [&](std::istream& in) { take_line(StoredReports(in, origin), extent); });
       torn_end.reset();
     } catch (Fault& fault) {
       fault.finding().fix = "--out takes a new file, or one that `aicsim sweep` wrote";
-      if (!is_torn(line)) throw;
+      if (dynamic_cast<NotJson*>(&fault) == nullptr || !is_torn(file_, extent)) throw;
       torn_end = extent.offset;
     }
   });
   if (torn_end) file_.cut_at(*torn_end);
 }
 
-void SweepResults::take_line(const JsonNode& line, LineFile::Extent extent) {
+void SweepResults::take_line(const StoredReports& stored, LineFile::Extent extent) {
+  const JsonNode& line = stored.outline();
   const std::string id = line.at("id").string();
   const std::string inputs = line.at("inputs").string();
   const auto position = positions_.find(id);
@@ -80,13 +82,15 @@ void SweepResults::take_line(const JsonNode& line, LineFile::Extent extent) {
   const std::optional<JsonNode> dependencies = line.find("depends_on");
   if (dependencies &&
       (lines_ == Lines::Trusted || inputs_.of_stored(parse_dependencies(*dependencies)) == inputs))
-    accept_line(position->second, line, extent);
+    accept(position->second, stored.point(), extent);
 }
 
-void SweepResults::accept_line(size_t position, const JsonNode& line, LineFile::Extent extent) {
+// Takes only what a line holds, so that a new result gives the same summary as one read from an earlier
+// sweep.
+void SweepResults::accept(size_t position, BatchPoint stored, LineFile::Extent extent) {
   BatchPoint point = plan_[position].point;
-  point.product = line.at("product").string();
-  point.report = parse_report(line.at("report"));
+  point.product = std::move(stored.product);
+  point.report = std::move(stored.report);
   results_[position] = {extent, RankingRow(point)};
 }
 
@@ -124,25 +128,22 @@ void SweepResults::run_missing(const Batch& batch, const std::function<void(Stat
 }
 
 void SweepResults::add(size_t position, const FinishedPoint& finished) {
-  const BatchPoint& point = finished.point;
-  Json line = json_of(point);
-  line["id"] = plan_[position].id;
-  line["inputs"] = inputs_.of_finished(finished.dependencies);
-  line["depends_on"] = json_of(finished.dependencies);
-  std::string text = json_line(line);
-  if (text.size() > kLargestTextFile) {
-    line["report"] = json_of(without_launches(point.report));
-    text = json_line(line);
-  }
-  // The line is parsed again, so that a new result gives the same summary as one read from an earlier sweep.
-  accept_line(position, JsonNode::parse(text, path().string()), file_.append(text));
+  BatchPoint point = finished.point;
+  if (point.report.launches.size() > kMostLaunchesStored) point.report = without_launches(point.report);
+  const Json more{{"id", plan_[position].id},
+                  {"inputs", inputs_.of_finished(finished.dependencies)},
+                  {"depends_on", json_of(finished.dependencies)}};
+  const LineFile::Extent extent =
+      file_.append([&](std::ostream& out) { write_point_line(out, point, more); });
+  accept(position, std::move(point), extent);
 }
 
 void SweepResults::add_from(const SweepResults& other, Shard shard) {
   for (const size_t position : missing()) {
     const std::optional<Result>& result = other.results_[position];
     if (!result || !shard.holds(position)) continue;
-    results_[position] = {file_.append(other.file_.read(result->line)), result->row};
+    const auto copy = [&](std::ostream& out) { other.file_.copy(result->line, out); };
+    results_[position] = {file_.append(copy), result->row};
   }
 }
 
@@ -151,10 +152,14 @@ void SweepResults::put_in_order() const {
   // destroy the lines still to be read. So a link is resolved first.
   write_whole_file(std::filesystem::is_symlink(path()) ? std::filesystem::canonical(path()) : path(),
                    [&](std::ostream& out) {
+                     const auto copy = [&](LineFile::Extent line) {
+                       file_.copy(line, out);
+                       out << '\n';
+                     };
                      for (const std::optional<Result>& result : results_) {
-                       if (result) out << file_.read(result->line) << '\n';
+                       if (result) copy(result->line);
                      }
-                     for (const auto& [id, line] : foreign_) out << file_.read(line) << '\n';
+                     for (const auto& [id, line] : foreign_) copy(line);
                    });
 }
 

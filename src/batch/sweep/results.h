@@ -8,6 +8,7 @@
 #include "batch/sweep/input_digests.h"
 #include "batch/sweep/plan.h"
 #include "io/line_file.h"
+#include "report/json/report_file.h"
 #include "report/ranking/ranking_row.h"
 
 namespace aicsim {
@@ -59,8 +60,8 @@ class SweepResults {
 
   void add(size_t position, const FinishedPoint& finished);
   void read_lines();
-  void take_line(const JsonNode& line, LineFile::Extent extent);
-  void accept_line(size_t position, const JsonNode& line, LineFile::Extent extent);
+  void take_line(const StoredReports& stored, LineFile::Extent extent);
+  void accept(size_t position, BatchPoint stored, LineFile::Extent extent);
 
   const SweepPlan& plan_;
   InputDigests& inputs_;

@@ -37,7 +37,7 @@ Json total_json(const TotalDiff& total) {
 
 Json launch_pair_json(const RunDiff& run, const Positions& pair) {
   return both_sides([&](Side side) -> Json {
-    const LaunchSummary* launch = run.launch(pair, side);
+    const LaunchBrief* launch = run.launch(pair, side);
     if (launch == nullptr) return nullptr;
     return {{"index", pair[side].value_or(0)}, {"kernel", launch->kernel}, {"cycles", launch->cycles.count}};
   });

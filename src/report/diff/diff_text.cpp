@@ -65,8 +65,8 @@ std::string pipe_diffs_text(const std::vector<PipeDiff>& pipes) {
 std::string launch_diffs_text(const RunDiff& run) {
   if (run.launches.size() == 1) return "";
   const auto growth = [&](const Positions& pair) {
-    const LaunchSummary* was = run.launch(pair, Side::Old);
-    const LaunchSummary* now = run.launch(pair, Side::New);
+    const LaunchBrief* was = run.launch(pair, Side::Old);
+    const LaunchBrief* now = run.launch(pair, Side::New);
     return was != nullptr && now != nullptr ? growth_of({was->cycles, now->cycles}) : HUGE_VAL;
   };
   std::vector<Positions> changed = run.launches;
@@ -75,8 +75,8 @@ std::string launch_diffs_text(const RunDiff& run) {
   std::ranges::stable_sort(changed, std::greater{},
                            [&](const Positions& pair) { return std::abs(growth(pair)); });
   const auto row = [&](const Positions& pair) -> std::vector<Table::Cell> {
-    const LaunchSummary* was = run.launch(pair, Side::Old);
-    const LaunchSummary* now = run.launch(pair, Side::New);
+    const LaunchBrief* was = run.launch(pair, Side::Old);
+    const LaunchBrief* now = run.launch(pair, Side::New);
     if (was == nullptr) return {pair.after.value_or(0), now->kernel, "-", now->cycles, "added"};
     if (now == nullptr) return {"-", was->kernel, was->cycles, "-", "removed"};
     return {pair.after.value_or(0), now->kernel, was->cycles, now->cycles, growth_text(growth(pair))};

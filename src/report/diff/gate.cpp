@@ -45,8 +45,8 @@ class RunJudge {
     const LineMatcher matcher(before, after);
     bool has_added = false;
     for (const Positions& pair : run_.launches) {
-      const LaunchSummary* was = run_.launch(pair, Side::Old);
-      const LaunchSummary* now = run_.launch(pair, Side::New);
+      const LaunchBrief* was = run_.launch(pair, Side::Old);
+      const LaunchBrief* now = run_.launch(pair, Side::New);
       if (was == nullptr) {
         has_added = true;
       } else if (now == nullptr) {
@@ -55,9 +55,10 @@ class RunJudge {
       } else {
         ++gate_.launches_checked;
         if (!is_too_slow({was->cycles, now->cycles})) continue;
+        const std::vector<LineDiff> lines = matcher.lines({before.launches[pair.before.value_or(0)]},
+                                                          {after.launches[pair.after.value_or(0)]});
         fail(fmt::format("launch {} ({}) {}{}", pair.after.value_or(0), now->kernel,
-                         slowdown_text({was->cycles, now->cycles}),
-                         blamed_lines(matcher.lines({was, 1}, {now, 1}))));
+                         slowdown_text({was->cycles, now->cycles}), blamed_lines(lines)));
       }
     }
     // An added launch has no cycles to be held to, so it counts against the whole run's.

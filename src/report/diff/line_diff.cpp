@@ -91,8 +91,7 @@ std::optional<QuotedLine> LineMatcher::quote(Side side, const std::optional<Sour
   return QuotedLine{*where, found == texts_[side].end() ? "" : found->second};
 }
 
-std::vector<LineDiff> LineMatcher::lines(std::span<const LaunchSummary> before,
-                                         std::span<const LaunchSummary> after) const {
+std::vector<LineDiff> LineMatcher::lines(const LaunchList& before, const LaunchList& after) const {
   std::map<std::pair<bool, SourceLine>, LineDiff>
       rows;  // The key is whether the line is gone, and its place.
   const auto row_of = [&](Side side, const SourceLine& where) -> LineDiff& {

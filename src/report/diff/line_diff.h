@@ -6,8 +6,6 @@
 // A line that a report does not quote is matched by its file and number.
 #pragma once
 
-#include <span>
-
 #include "report/diff/pairing.h"
 #include "report/model/report.h"
 
@@ -32,8 +30,7 @@ class LineMatcher {
 
   // Lists each line that has cycles in these launches of the two reports, in the new source's order, and then
   // the old lines that have no match. The lines' growth adds up to that of the launches.
-  [[nodiscard]] std::vector<LineDiff> lines(std::span<const LaunchSummary> before,
-                                            std::span<const LaunchSummary> after) const;
+  [[nodiscard]] std::vector<LineDiff> lines(const LaunchList& before, const LaunchList& after) const;
 
  private:
   [[nodiscard]] std::optional<SourceLine> match_of(Side side, const SourceLine& where) const;

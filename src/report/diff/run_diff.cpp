@@ -10,24 +10,26 @@
 namespace aicsim {
 namespace {
 
-using LaunchLists = OldAndNew<std::span<const LaunchSummary>>;
-
-// Tells a kernel's launches of different shapes apart.
-std::string workload_of(const LaunchSummary& launch) {
-  const Traffic traffic = launch.traffic.value_or(Traffic());
-  return fmt::format("{} {} {} {}", launch.blocks, traffic.gm_read.count, traffic.gm_written.count,
-                     launch.kernel);
+std::vector<LaunchBrief> briefs_of(const LaunchList& launches) {
+  std::vector<LaunchBrief> briefs;
+  briefs.reserve(launches.size());
+  for (const LaunchSummary& launch : launches) {
+    const Traffic traffic = launch.traffic.value_or(Traffic());
+    briefs.push_back({launch.kernel, launch.cycles,
+                      fmt::format("{} {} {} {}", launch.blocks, traffic.gm_read.count,
+                                  traffic.gm_written.count, launch.kernel)});
+  }
+  return briefs;
 }
 
 // Launches of the same kernel are paired. If one side has all the workloads of the other, the launches were
 // only reordered, added or removed, and they pair by workload. Otherwise the kernel has changed what it
 // moves, and they pair in order. Kernels that only one side has were renamed, if both sides have as many such
 // launches.
-std::vector<Positions> pair_launches(const LaunchLists& launches) {
+std::vector<Positions> pair_launches(const OldAndNew<std::vector<LaunchBrief>>& launches) {
   std::map<std::string, OldAndNew<std::multiset<std::string>>> workloads;
   for (const Side side : {Side::Old, Side::New}) {
-    for (const LaunchSummary& launch : launches[side])
-      workloads[launch.kernel][side].insert(workload_of(launch));
+    for (const LaunchBrief& launch : launches[side]) workloads[launch.kernel][side].insert(launch.workload);
   }
   std::set<std::string> with_kept_workloads;
   std::set<std::string> on_one_side;
@@ -44,8 +46,8 @@ std::vector<Positions> pair_launches(const LaunchLists& launches) {
   }
   Pairing pairing(launches.before.size(), launches.after.size());
   pairing.pair_by([&](Side side, size_t i) -> std::optional<std::string> {
-    const LaunchSummary& launch = launches[side][i];
-    if (with_kept_workloads.contains(launch.kernel)) return workload_of(launch);
+    const LaunchBrief& launch = launches[side][i];
+    if (with_kept_workloads.contains(launch.kernel)) return launch.workload;
     return on_one_side.contains(launch.kernel) && unmatched.before == unmatched.after ? "" : launch.kernel;
   });
   return pairing.result();
@@ -133,7 +135,8 @@ RunDiff diff_of(const BatchPoint* old_point, const BatchPoint* new_point) {
     if (usage.busy != OldAndNew<Cycles>() || usage.on_path != OldAndNew<Cycles>())
       diff.pipes.push_back(usage);
   }
-  diff.launches = pair_launches({before.launches, after.launches});
+  diff.briefs = {briefs_of(before.launches), briefs_of(after.launches)};
+  diff.launches = pair_launches(diff.briefs);
   diff.lines = LineMatcher(before, after).lines(before.launches, after.launches);
   return diff;
 }
@@ -153,9 +156,9 @@ std::string setting_of(const BatchPoint& point) {
 
 }  // namespace
 
-const LaunchSummary* RunDiff::launch(const Positions& positions, Side side) const {
+const LaunchBrief* RunDiff::launch(const Positions& positions, Side side) const {
   const std::optional<size_t> position = positions[side];
-  return position ? &point[side]->report.launches[*position] : nullptr;
+  return position ? &briefs[side][*position] : nullptr;
 }
 
 std::vector<RunDiff> diff_runs(const std::vector<BatchPoint>& before, const std::vector<BatchPoint>& after) {

@@ -23,6 +23,13 @@ struct PipeDiff {
   OldAndNew<Cycles> busy;  // on the core where the pipe is busiest
 };
 
+// What a diff keeps of each launch.
+struct LaunchBrief {
+  std::string kernel;
+  Cycles cycles;
+  std::string workload;  // tells a kernel's launches of different shapes apart
+};
+
 // One run (point) of the old set and its counterpart in the new set.
 struct RunDiff {
   std::string label;  // tells the run from the others of its set; empty if each set has only one
@@ -33,12 +40,13 @@ struct RunDiff {
   // These are empty unless both runs launched a kernel.
   std::vector<TotalDiff> totals;
   std::vector<PipeDiff> pipes;
+  OldAndNew<std::vector<LaunchBrief>> briefs;
   std::vector<Positions> launches;
   std::vector<LineDiff> lines;
   OldAndNew<Cycles> cycles;
 
   // Returns the launch on one side of an element of `launches`, or null.
-  [[nodiscard]] const LaunchSummary* launch(const Positions& positions, Side side) const;
+  [[nodiscard]] const LaunchBrief* launch(const Positions& positions, Side side) const;
 };
 
 // Runs are paired by target, product and values. The result points into the two lists.

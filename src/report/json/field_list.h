@@ -6,10 +6,13 @@
 //     io.required("line", where.line);
 //   }
 //
-// `Io` is a FieldWriter or a FieldReader. A field is one of three kinds:
+// `Io` is a FieldWriter or a FieldReader, or their likes in packed_launch.cpp. A field is one of these kinds:
 //   required      It is always written, and the reader refuses an object without it.
 //   optional      It is always written. If it is absent or null, the reader keeps the member's default.
 //   unless_empty  It is read like an optional field, but is not written when it is empty or zero.
+//   derived       It is worked out from other members, so it is written but never read.
+//   implied       The object does not hold it, as when it is the object's own key.
+//   spliced       An optional struct whose fields stand among its owner's. It is there if the given key is.
 //
 // A third argument gives the value's format: an EnumNames table for an enum, or else a struct with static
 // `write` and `read` functions that takes the place of DefaultFormat.
@@ -33,23 +36,28 @@ struct FieldWriter {
   template <class T, class Format = DefaultFormat>
   void required(std::string_view key, const T& value, const Format& format = {}) {
     if constexpr (std::is_enum_v<T>) {
-      object[std::string(key)] = format[value];
+      add_member(object, key) = format[value];
     } else {
-      object[std::string(key)] = Format::write(value);
+      add_member(object, key) = Format::write(value);
     }
   }
   template <class T, class Format = DefaultFormat>
   void required(std::string_view key, const std::optional<T>& value, const Format& format = {}) {
-    object[std::string(key)] = nullptr;
-    if (value) required(key, *value, format);
+    if (value) return required(key, *value, format);
+    add_member(object, key);
   }
   void optional(std::string_view key, const auto&... value_and_format) { required(key, value_and_format...); }
   template <class T>
   void unless_empty(std::string_view key, const T& value, const auto&... format) {
     if (value != T{}) required(key, value, format...);
   }
+  void derived(std::string_view key, const auto&... value_and_format) { required(key, value_and_format...); }
+  static void implied(const auto& /*value*/) {}
+  void spliced(std::string_view /*key*/, const auto& value) {
+    if (value) json_fields(*this, *value);
+  }
   // Returns a writer for an object within this one. It is valid until the next field of this one is written.
-  FieldWriter nested(std::string_view key) { return {object[std::string(key)] = Json::object()}; }
+  FieldWriter nested(std::string_view key) { return {add_member(object, key) = Json::object()}; }
 
   Json& object;
 };
@@ -77,6 +85,11 @@ struct FieldReader {
   }
   void unless_empty(std::string_view key, auto& value, const auto&... format) {
     optional(key, value, format...);
+  }
+  static void derived(std::string_view /*key*/, const auto&... /*value_and_format*/) {}
+  static void implied(const auto& /*value*/) {}
+  void spliced(std::string_view key, auto& value) {
+    if (has(key)) json_fields(*this, value.emplace());
   }
   [[nodiscard]] FieldReader nested(std::string_view key) const { return {object.at(key)}; }
 

@@ -1,5 +1,6 @@
 // Converts reports to and from their stored form, JSON. The readers ignore keys that they do not know, and
-// throw a BadInput Fault for anything else that is wrong.
+// throw a BadInput Fault for anything else that is wrong. A report of many launches is too large for one JSON
+// value, so files are written and read through report_file.h.
 #pragma once
 
 #include <string>
@@ -19,7 +20,7 @@ BatchPoint parse_batch_point(const JsonNode& node);
 // Tells a report from the other JSON files that aicsim reads, such as a launch file.
 bool is_report(const JsonNode& node);
 
-// These convert a report's parts, so that a child process can send each part as soon as it is known.
+// These convert a report's parts.
 Json json_of(const LaunchSummary& launch);
 Json json_of(const LaunchAdvice& advice);
 Json json_of(const Finding& finding);
@@ -32,10 +33,5 @@ Finding parse_finding(const JsonNode& node);
 std::string json_line(const Json& value);
 std::string json_document(const Json& value);
 std::string json_string(std::string_view text);
-
-// The file that `run --report` writes.
-std::string report_document(const Report& report);
-// The file that `compare --report` writes: an array with an entry for each run, in the order given.
-std::string comparison_document(const std::vector<BatchPoint>& points);
 
 }  // namespace aicsim

@@ -8,7 +8,7 @@
 
 namespace aicsim {
 
-std::vector<QuotedLine> quote_source(const std::vector<LaunchSummary>& launches, SourceLines& source) {
+std::vector<QuotedLine> quote_source(const LaunchList& launches, SourceLines& source) {
   std::set<SourceLine> named;
   for (const LaunchSummary& launch : launches) {
     for (const PathTotal& part : launch.critical_path) named.insert(part.place.where);

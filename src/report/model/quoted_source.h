@@ -10,7 +10,7 @@ namespace aicsim {
 // Quotes each line that the launches' critical paths and stalls name. It also quotes the nearest line of code
 // on either side, which tells apart lines with the same text, such as barriers. The result is in source
 // order.
-std::vector<QuotedLine> quote_source(const std::vector<LaunchSummary>& launches, SourceLines& source);
+std::vector<QuotedLine> quote_source(const LaunchList& launches, SourceLines& source);
 
 // Returns a line's tokens, so that lines which differ only in comments or spacing are equal.
 std::string code_of(std::string_view line);

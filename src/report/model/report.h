@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/summary/launch_summary.h"
 #include "diag/finding.h"
+#include "report/model/launch_list.h"
 
 namespace aicsim {
 
@@ -57,7 +57,7 @@ struct QuotedLine {
 struct Report {
   std::optional<ProductSummary> product;  // empty if the run ended before the product was loaded
   std::optional<int> program_exit;        // empty unless the program returned or called exit
-  std::vector<LaunchSummary> launches;
+  LaunchList launches;
   std::vector<Finding> findings;
   std::optional<TilingSummary> tiling;
   Settings defines;

@@ -6,7 +6,8 @@
 
 #include "io/files.h"
 #include "report/diff/diff_json.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
+#include "report/page/page_recorder.h"
 #include "report/ranking/ranking_json.h"
 
 namespace aicsim {
@@ -51,9 +52,15 @@ std::string filled(std::string_view template_name, std::string_view json) {
 std::string run_page(const Report& report, std::string_view recording) {
   const size_t last_end = recording.rfind('\n');
   std::string entries(recording.substr(0, last_end == std::string_view::npos ? 0 : last_end));
+  Report shown = report;
+  shown.launches = {};
+  for (const size_t index : recorded_launches(entries)) {
+    if (index < report.launches.size()) shown.launches.push_back(report.launches[index]);
+  }
   std::ranges::replace(entries, '\n', ',');
-  return filled("run.html",
-                fmt::format(R"({{"report":{},"recording":[{}]}})", json_line(json_of(report)), entries));
+  return filled("run.html", fmt::format(R"({{"report":{},"launch_count":{},"recording":[{}]}})",
+                                        report_document(shown, JsonPrinter::Layout::Line),
+                                        report.launches.size(), entries));
 }
 
 std::string comparison_page(const std::vector<BatchPoint>& points, const BestPer& best_per) {

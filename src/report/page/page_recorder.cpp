@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/lines.h"
 #include "report/json/report_json.h"
 
 namespace aicsim {
@@ -15,6 +16,7 @@ constexpr size_t kFieldsPerLine = 1 << 14;
 // timeline), so the page keeps only this many distinct texts.
 constexpr size_t kMostOperandsKept = 100'000;
 constexpr int64_t kAbsent = -1;
+constexpr std::string_view kBeginLineStart = R"({"type":"begin",)";
 
 std::string json_list(const std::vector<std::string>& items) {
   return fmt::format("[{}]", fmt::join(items, ","));
@@ -49,6 +51,7 @@ PageRecorder::PageRecorder(const MemoryFile& out, const RecordedRun& run, TraceS
     : out_(out),
       run_(run),
       topology_(run.product.cores),
+      selected_launch_(selection.launch),
       filter_("the page's timeline", run.product, run.sites, run.findings, std::move(selection),
               [this](const Slice& work) {
                 add(work, {"scalar", "scalar", work.ref.site}, {});
@@ -62,8 +65,16 @@ void PageRecorder::on_launch_begin(const LaunchBegin& launch) {
   recorded_until_ = {};
   lines_.clear();
   buffers_.clear();
-  write(fmt::format(R"({{"type":"begin","kernel":{},"blocks":{}}})", json_string(launch.kernel),
-                    launch.blocks));
+  launch_ = launch;
+  earlier_findings_ = run_.findings.all().size();
+  is_drawn_ = kernels_.insert(launch.kernel).second || launch.index < kFirstLaunchesOnPage ||
+              selected_launch_ == launch.index;
+  if (is_drawn_) write_begin();
+}
+
+void PageRecorder::write_begin() {
+  write(fmt::format(R"({}"index":{},"kernel":{},"blocks":{}}})", kBeginLineStart, launch_.index,
+                    json_string(launch_.kernel), launch_.blocks));
 }
 
 void PageRecorder::on_scheduled(const Scheduled& scheduled) {
@@ -72,20 +83,20 @@ void PageRecorder::on_scheduled(const Scheduled& scheduled) {
   ++line.instructions;
 
   const Slice slice{scheduled.ref, scheduled.start, scheduled.busy_until};
-  if (!filter_.try_keep(slice)) return;
+  if (!is_drawn_ || !filter_.try_keep(slice)) return;
   add(slice, {"instruction", mnemonic_of(scheduled.instr), scheduled.ref.site},
       {(scheduled.end - scheduled.busy_until).count, index_of_operands(scheduled.instr)});
 }
 
 void PageRecorder::on_scalar_work(const ScalarWork& work) {
   lines_[{work.site, Pipe::Scalar}].busy += work.to - work.from;
-  filter_.add(work);
+  if (is_drawn_) filter_.add(work);
 }
 
 void PageRecorder::on_stall(const Stall& stall) {
   lines_[{stall.waiter.site, stall.waiter.pipe}].stalled += stall.to - stall.from;
   const Slice slice{stall.waiter, stall.from, stall.to};
-  if (!filter_.try_keep(slice)) return;
+  if (!is_drawn_ || !filter_.try_keep(slice)) return;
   Shape shape{"stall", kStallCauseNames[stall.cause], stall.waiter.site};
   const std::optional<InstrRef>& awaited = stall.released_by;
   if (awaited) shape.waited_for = {awaited->pipe, awaited->site};
@@ -101,11 +112,18 @@ void PageRecorder::on_block_end(const BlockEvent& block) {
   while (const BufferMap::Buffer* buffer = nth(kept.size())) kept.push_back(*buffer);
 }
 
-void PageRecorder::on_launch_end(const LaunchEnd& /*launch*/) {
+void PageRecorder::on_launch_end(const LaunchEnd& launch) {
   filter_.close_work();
   write_slices();
+  std::string partial = filter_.partial();
+  if (!is_drawn_) {
+    if (launch.finished && run_.findings.all().size() == earlier_findings_) return;
+    write_begin();
+    partial = fmt::format("only the first {} launches are drawn; add --trace-launch {} to draw this one",
+                          kFirstLaunchesOnPage, launch_.index);
+  }
   write(fmt::format(R"({{"type":"end","partial":{},"lines":{},"buffers":{},"path":{}}})",
-                    json_string(filter_.partial()), lines_list(), buffers_list(), path_list()));
+                    json_string(partial), lines_list(), buffers_list(), is_drawn_ ? path_list() : "[]"));
 }
 
 void PageRecorder::add(const Slice& slice, const Shape& shape, std::initializer_list<int64_t> own_fields) {
@@ -196,6 +214,15 @@ std::string PageRecorder::buffers_list() const {
     }
   }
   return json_list(items);
+}
+
+std::vector<size_t> recorded_launches(std::string_view recording) {
+  std::vector<size_t> indices;
+  for (const std::string_view line : lines_of(recording)) {
+    if (line.starts_with(kBeginLineStart))
+      indices.push_back(JsonNode::parse(line, "the page's recording").at("index").integer(0));
+  }
+  return indices;
 }
 
 }  // namespace aicsim

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -18,6 +19,10 @@ namespace aicsim {
 
 // The most slices in a page. Each takes about 15 bytes, and each instruction adds two or three slices.
 inline constexpr int64_t kDefaultPageLimit = 2'000'000;
+
+// A page has this many of a run's first launches, each of which takes about 20 KB on 40 cores. Of the later
+// ones it has each kernel's first, the selected one, and any that is cut short or brings a new finding.
+inline constexpr int kFirstLaunchesOnPage = 1000;
 
 struct RecordedRun {
   const Product& product;
@@ -62,6 +67,7 @@ class PageRecorder final : public Observer {
   void add(const Slice& slice, const Shape& shape, std::initializer_list<int64_t> own_fields);
   int64_t index_of_shape(const Shape& shape);
   int64_t index_of_operands(const Instr& instr);
+  void write_begin();
   void write_slices();
   void write(std::string_view line);
   [[nodiscard]] std::string line_fields(SiteId site) const;
@@ -73,7 +79,9 @@ class PageRecorder final : public Observer {
   const MemoryFile& out_;
   RecordedRun run_;
   Topology topology_;
+  std::optional<int> selected_launch_;
   SliceFilter filter_;
+  std::set<std::string> kernels_;  // those launched so far
   std::map<Shape, int64_t> shapes_;
   std::unordered_map<std::string, int64_t> operands_;
 
@@ -83,10 +91,16 @@ class PageRecorder final : public Observer {
   std::vector<int64_t> fields_;
 
   // These describe the current launch.
+  LaunchBegin launch_;
+  bool is_drawn_ = false;
+  size_t earlier_findings_ = 0;
   std::vector<PerPipe<Cycles>> lane_ends_;
   Cycles recorded_until_;
   std::map<std::pair<SiteId, Pipe>, LineUsage> lines_;
   std::map<CoreKind, std::vector<BufferMap::Buffer>> buffers_;  // from the block with most buffers
 };
+
+// Returns the indices of the launches that a recording has, in order.
+std::vector<size_t> recorded_launches(std::string_view recording);
 
 }  // namespace aicsim

@@ -29,24 +29,45 @@ constexpr int kBarWidth = 30;
 
 // The sums over all launches of one kernel.
 struct KernelTotals {
+  void add(const LaunchSummary& launch) {
+    if (totals.launches == 0) first_verdict = launch.verdict;
+    totals.add(launch);
+    evidence.add(launch);
+    add_warp_lines(warp_lines, launch);
+    blocks += launch.blocks;
+    cores = std::max<int64_t>(cores, std::ssize(launch.cores));
+    all_cores += std::ssize(launch.cores);
+    idle_cores += std::ranges::count(launch.cores, true, &CoreSummary::is_idle);
+    finished &= launch.finished;
+    const Traffic own = launch.traffic.value_or(Traffic{});
+    traffic.gm_read += own.gm_read;
+    traffic.gm_written += own.gm_written;
+    traffic.l2_missed += own.l2_missed;
+    traffic.gm_busy += own.gm_busy;
+    traffic.l2_busy += own.l2_busy;
+    traffic.peak_gm_bytes = own.peak_gm_bytes;
+    traffic.peak_l2_bytes = own.peak_l2_bytes;
+  }
+
   std::string name;
   LaunchTotals totals;
+  VerdictEvidence evidence;
+  std::optional<Verdict> first_verdict;
+  Traffic traffic;  // only the figures of GM's links
+  std::vector<WarpLine> warp_lines;
   int64_t blocks = 0;
-  int64_t cores = 0;  // the most that any one launch used
+  int64_t cores = 0;      // the most that any one launch used
+  int64_t all_cores = 0;  // Like `idle_cores`, it counts a core once for each launch.
+  int64_t idle_cores = 0;
   bool finished = true;
-  std::vector<const LaunchSummary*> launches;
 };
 
-std::vector<KernelTotals> slowest_first(const std::vector<LaunchSummary>& launches) {
+std::vector<KernelTotals> slowest_first(const LaunchList& launches) {
   std::vector<KernelTotals> kernels;
   for (const LaunchSummary& launch : launches) {
     auto kernel = std::ranges::find(kernels, launch.kernel, &KernelTotals::name);
     if (kernel == kernels.end()) kernel = kernels.insert(kernel, {.name = launch.kernel});
-    kernel->totals.add(launch);
-    kernel->blocks += launch.blocks;
-    kernel->cores = std::max<int64_t>(kernel->cores, std::ssize(launch.cores));
-    kernel->finished &= launch.finished;
-    kernel->launches.push_back(&launch);
+    kernel->add(launch);
   }
   std::ranges::stable_sort(kernels, std::greater{},
                            [](const KernelTotals& kernel) { return kernel.totals.task_us; });
@@ -62,15 +83,9 @@ std::string bar(double busy, double stalled) {
 }
 
 std::string idle_cores_text(const KernelTotals& kernel) {
-  int64_t idle = 0;
-  int64_t all = 0;
-  for (const LaunchSummary* launch : kernel.launches) {
-    idle += std::ranges::count(launch->cores, true, &CoreSummary::is_idle);
-    all += std::ssize(launch->cores);
-  }
-  if (idle == 0) return "";
-  return fmt::format("  Left out as idle: {} of the {} cores{}.\n", idle, all,
-                     kernel.launches.size() > 1 ? " of all launches" : "");
+  if (kernel.idle_cores == 0) return "";
+  return fmt::format("  Left out as idle: {} of the {} cores{}.\n", kernel.idle_cores, kernel.all_cores,
+                     kernel.totals.launches > 1 ? " of all launches" : "");
 }
 
 std::string pipes_text(const KernelTotals& kernel) {
@@ -92,17 +107,7 @@ std::string pipes_text(const KernelTotals& kernel) {
 
 // Gives the traffic on GM's two links. Its rate is over the kernel's cycles, without the launch overhead.
 std::string links_text(const KernelTotals& kernel, double clock_mhz) {
-  Traffic all;
-  for (const LaunchSummary* launch : kernel.launches) {
-    const Traffic own = launch->traffic.value_or(Traffic{});
-    all.gm_read += own.gm_read;
-    all.gm_written += own.gm_written;
-    all.l2_missed += own.l2_missed;
-    all.gm_busy += own.gm_busy;
-    all.l2_busy += own.l2_busy;
-    all.peak_gm_bytes = own.peak_gm_bytes;
-    all.peak_l2_bytes = own.peak_l2_bytes;
-  }
+  const Traffic& all = kernel.traffic;
   const Cycles cycles = kernel.totals.cycles;
   if ((all.gm_read + all.gm_written).count == 0 || cycles.count == 0) return "";
   Table table({{"link"},
@@ -218,22 +223,22 @@ std::string unvalidated_text(const LaunchTotals& totals) {
 
 // Several launches get one verdict on their sums, since those are what the tables show.
 std::string verdict_text(const KernelTotals& kernel, double clock_mhz) {
-  const std::optional<Verdict>& first = kernel.launches.front()->verdict;
+  const std::optional<Verdict>& first = kernel.first_verdict;
   if (!kernel.finished || !first) return "";
-  return printable(kernel.launches.size() == 1 ? first->text : verdict_of(kernel.launches, clock_mhz).text) +
+  return printable(kernel.totals.launches == 1 ? first->text : verdict_of(kernel.evidence, clock_mhz).text) +
          '\n';
 }
 
 std::string kernel_text(const KernelTotals& kernel, double clock_mhz) {
   const LaunchTotals& totals = kernel.totals;
   const std::string launches = totals.launches > 1 ? counted(totals.launches, "launch") + ", in all " : "";
-  return fmt::format("{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}{}{}{}", printable(kernel.name), launches,
-                     counted(totals.cycles.count, "cycle"), microseconds_text(totals.task_us),
-                     counted(kernel.blocks, "block"), counted(kernel.cores, "core"),
-                     kernel.finished ? "" : " (cut short)", verdict_text(kernel, clock_mhz),
-                     cold_text(totals), unvalidated_text(totals), pipes_text(kernel),
-                     links_text(kernel, clock_mhz), critical_path_text(totals), path_calls_text(totals),
-                     function_lines_text(totals), top_stalls_text(totals) + warp_lines_text(kernel.launches));
+  return fmt::format(
+      "{}: {}{}, {}, {} on {}{}\n{}{}{}\n{}\n{}{}{}{}{}", printable(kernel.name), launches,
+      counted(totals.cycles.count, "cycle"), microseconds_text(totals.task_us),
+      counted(kernel.blocks, "block"), counted(kernel.cores, "core"), kernel.finished ? "" : " (cut short)",
+      verdict_text(kernel, clock_mhz), cold_text(totals), unvalidated_text(totals), pipes_text(kernel),
+      links_text(kernel, clock_mhz), critical_path_text(totals), path_calls_text(totals),
+      function_lines_text(totals), top_stalls_text(totals) + warp_lines_text(kernel.warp_lines));
 }
 
 std::string overview_text(const std::vector<KernelTotals>& kernels, const LaunchTotals& all) {

@@ -6,16 +6,16 @@
 
 namespace aicsim {
 
-std::string warp_lines_text(std::span<const LaunchSummary* const> launches) {
-  constexpr size_t kLinesListed = 8;
-  std::vector<WarpLine> lines;
-  for (const LaunchSummary* launch : launches) {
-    for (const WarpLine& line : launch->warp_lines) {
-      const auto known = std::ranges::find_if(
-          lines, [&](const WarpLine& each) { return each.where == line.where && each.kind == line.kind; });
-      known != lines.end() ? * known += line : lines.emplace_back(line);
-    }
+void add_warp_lines(std::vector<WarpLine>& lines, const LaunchSummary& launch) {
+  for (const WarpLine& line : launch.warp_lines) {
+    const auto known = std::ranges::find_if(
+        lines, [&](const WarpLine& each) { return each.where == line.where && each.kind == line.kind; });
+    known != lines.end() ? * known += line : lines.emplace_back(line);
   }
+}
+
+std::string warp_lines_text(std::vector<WarpLine> lines) {
+  constexpr size_t kLinesListed = 8;
   if (lines.empty()) return "";
   std::ranges::stable_sort(lines, std::greater{}, [](const WarpLine& line) {
     return line.sectors + line.requests - line.gm_requests + line.bank_conflicts;

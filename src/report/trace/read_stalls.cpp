@@ -1,23 +1,17 @@
 #include "report/trace/read_stalls.h"
 
-#include <cerrno>
 #include <charconv>
-#include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "analysis/summary/stall_totals.h"
-#include "io/files.h"
-#include "report/json/report_json.h"
+#include "report/json/report_file.h"
 #include "report/text/text.h"
 #include "report/trace/trace_file.h"
 
 namespace aicsim {
 namespace {
 
-constexpr int kDeepestNesting = 64;
 constexpr uint64_t kMostCyclesRead = uint64_t{1} << 53;
-constexpr size_t kMostValuesKept = kLargestTextFile / 8;
 
 // Parses text such as "add.asc:41".
 SourceLine parse_source_line(const std::string& text) {
@@ -30,24 +24,19 @@ SourceLine parse_source_line(const std::string& text) {
   return numbered ? SourceLine{text.substr(0, colon), line} : SourceLine{text};
 }
 
-// The JSON parser's callback. It adds up each trace event as soon as that is parsed, and has the parser drop
-// the event, so that a large trace is never held in memory.
+// Adds up each trace event as soon as that is parsed, so that a large trace is never held in memory.
 class TraceEventReader {
  public:
   TraceEventReader(std::string origin, const StallFilter& filter, PipeTimeline* timeline)
       : origin_(std::move(origin)), filter_(filter), timeline_(timeline) {}
 
-  bool keep(int depth, Json::parse_event_t step, const Json& parsed) {
-    if (depth > kDeepestNesting || ++values_kept_ > kMostValuesKept) {
-      throw Fault(FindingKind::BadInput, "{}: too large or too deeply nested for a report", origin_);
-    }
-    if (depth == 1 && step == Json::parse_event_t::key) in_events_ = parsed == "traceEvents";
-    if (!in_events_ || depth != 2 || step != Json::parse_event_t::object_end) return true;
-    take(parsed);
+  void add(const Json& event) {
+    has_stray_value_ |= !event.is_object();
+    take(event);
     ++events_;
-    values_kept_ = 0;
-    return false;
   }
+
+  [[nodiscard]] bool has_stray_value() const { return has_stray_value_; }
 
   [[nodiscard]] StallListing listing() const {
     if (!filter_.keeps_all() && !has_matched_) {
@@ -126,43 +115,23 @@ class TraceEventReader {
   PipeTimeline* timeline_;
   bool has_matched_ = false;
   bool awaits_marks_ = false;  // A launch has had stalls, and the marks of its critical ones are not all in.
-  bool in_events_ = false;
+  bool has_stray_value_ = false;
   size_t events_ = 0;
-  size_t values_kept_ = 0;
   StallTotals stalls_;
   std::string partial_;
 };
 
-// Returns what is left of the document once `reader` has taken the trace events out.
-Json parse_without_events(const std::filesystem::path& file, TraceEventReader& reader) {
-  const auto unreadable = [&] {
-    return Fault(FindingKind::BadInput, "{}: cannot read: {}", file.string(), std::strerror(errno));
-  };
-  std::ifstream in(file, std::ios::binary);
-  if (!in) throw unreadable();
-  try {
-    return Json::parse(
-        in,
-        [&](int depth, Json::parse_event_t step, Json& parsed) { return reader.keep(depth, step, parsed); },
-        /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    fail_to_parse(file.string(), error);
-  } catch (const std::ios::failure&) {
-    throw unreadable();
-  }
-}
-
-StallListing stalls_of_report(const JsonNode& document, const StallFilter& filter) {
-  const Report report = parse_report(document);
+StallListing stalls_of_report(const StoredReports& stored, const StallFilter& filter) {
+  const Report report = stored.report();
   if (filter.launch && *filter.launch >= std::ssize(report.launches)) {
-    document.fail(fmt::format("has no launch {}: it records {}, counting from 0", *filter.launch,
-                              counted(std::ssize(report.launches), "launch")));
+    stored.outline().fail(fmt::format("has no launch {}: it records {}, counting from 0", *filter.launch,
+                                      counted(std::ssize(report.launches), "launch")));
   }
   StallTotals totals;
-  for (int64_t launch = 0; launch < std::ssize(report.launches); ++launch) {
-    for (const StallTotal& stall : report.launches[launch].stalls) {
-      if (filter.keeps_launch(launch) && filter.keeps(stall.waiter.pipe) && filter.keeps(stall.cause))
-        totals.add(stall);
+  for (int64_t index = 0; const LaunchSummary& launch : report.launches) {
+    if (!filter.keeps_launch(index++)) continue;
+    for (const StallTotal& stall : launch.stalls) {
+      if (filter.keeps(stall.waiter.pipe) && filter.keeps(stall.cause)) totals.add(stall);
     }
   }
   return {totals.costliest_first()};
@@ -173,19 +142,22 @@ StallListing stalls_of_report(const JsonNode& document, const StallFilter& filte
 StallListing read_stalls(const std::filesystem::path& file, const StallFilter& filter,
                          PipeTimeline* timeline) {
   TraceEventReader reader(file.string(), filter, timeline);
-  const JsonNode rest = JsonNode::parse(json_line(parse_without_events(file, reader)), file.string());
+  const JsonNode::ItemReader add_event = [&](const JsonNode& event) { reader.add(event.raw()); };
+  const StoredReports stored = StoredReports::read(
+      file, [&](const std::string& path) { return path == "traceEvents" ? add_event : nullptr; });
+  const JsonNode& rest = stored.outline();
   if (is_report(rest)) {
     if (timeline != nullptr || filter.needs_trace()) {
       rest.fail(
           "a report sums over cores and time; --timeline, --core and --cycles need what `run --trace` "
           "writes");
     }
-    return stalls_of_report(rest, filter);
+    return stalls_of_report(stored, filter);
   }
 
   const std::optional<JsonNode> events = rest.is_object() ? rest.find("traceEvents") : std::nullopt;
   if (!events) rest.fail("neither the report of one run (--report) nor a trace (--trace)");
-  if (!events->list().empty()) events->fail("holds something that is not an event");
+  if (!events->is_list() || reader.has_stray_value()) events->fail("holds something that is not an event");
   const std::optional<JsonNode> about = rest.find("otherData");
   if (!about || !about->find("aicsim_format")) rest.fail("not a trace of aicsim's, so it records no stalls");
   if (about->at("aicsim_format").integer(1) > kTraceFormat) rest.fail("this trace needs a newer aicsim");

@@ -81,7 +81,7 @@ class ComparePage {
       ranking.ranked.filter((point, place) => place < ComparePage.SIDES_SHOWN || chosen.has(point)).map((point) => [point, ranking]));
     fill("ranking", rankings.map((ranking) => this.#ranking(ranking, chosen)));
     fill("sides", sides.map(([point, ranking]) => this.#side(point, ranking)));
-    fill("states", this.#states(sides.flatMap(([point]) => point.report.launches)));
+    fill("states", this.#states(sides.map(([point]) => point.sum)));
     if (this.varied.length > 0) fill("plot", this.#plot(this.varied[byId("axis").value]));
   }
 
@@ -125,15 +125,15 @@ class ComparePage {
 
   #side(point, ranking) {
     const { report } = point;
-    const launch = slowestLaunch(report.launches);
+    const [launch] = report.launches; // the slowest
     // The card's time leaves out the cold cost, but the verdict is on the launch as it ran.
     const asItRan = launch.verdict?.bound === "launch_overhead" && launch.cold_us > 0;
     const stall = (each) => [whole(each.critical_cycles ?? 0), whole(each.cycles), stateLabel(each.cause), each.pipe, placeName(each)];
     return html(
       "section", { class: "card" },
       html("div", { class: "bar-row" }, html("h2", {}, this.#label(point, ranking)), html("b", { class: "push" }, microseconds(this.times.get(point)))),
-      pipesPanel(report.launches),
-      report.launches.length > 1 && faint(`The slowest of ${report.launches.length} launches, ${launch.kernel}:`),
+      pipesPanel([point.sum]),
+      point.launch_count > 1 && faint(`The slowest of ${whole(point.launch_count)} launches, ${launch.kernel}:`),
       html("p", {}, asItRan && `As a first launch it takes ${microseconds(launch.task_us)}. `, launch.verdict?.text),
       html("h3", {}, "Critical path"), pathPanel(launch, placeName, ComparePage.LINES_SHOWN),
       launch.stalls.length > 0 && [

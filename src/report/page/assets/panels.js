@@ -16,8 +16,9 @@ function pipesPanel(launches) {
   const panel = table(["", "#busy", "#stalled", "", hasPath ? "#on path" : ""], pipeTotals(launches).map(row));
   panel.rows[0].cells[3].style.width = "45%";
   const cores = launches.flatMap((launch) => launch.cores);
-  const idle = cores.filter((core) => core.idle).length;
-  return [panel, idle > 0 && faint(`Left out as idle: ${whole(idle)} of the ${whole(cores.length)} cores.`)];
+  const countOf = (some) => sumOf(some, (core) => core.count ?? 1); // In a sum of launches, one core stands for many.
+  const idle = countOf(cores.filter((core) => core.idle));
+  return [panel, idle > 0 && faint(`Left out as idle: ${whole(idle)} of the ${whole(countOf(cores))} cores.`)];
 }
 
 const gigabytesPerSecond = (bytes, cycles, clockMhz) => (((bytes / cycles) * clockMhz) / 1000).toFixed(1);

@@ -3,7 +3,7 @@
 // name, source line and calling lines. The recording is a list of entries, each with a `type`:
 //
 //   run     the names of cores and pipes, the capacity of each on-chip space, and the sources
-//   begin   a launch starts
+//   begin   a launch starts; of a long run, only some launches are recorded
 //   slices  more of the launch's slices, with the shapes and operands that are new since the last such entry
 //   end     the launch's cycles by line, buffers and critical path; a crash or a timeout leaves this out
 //

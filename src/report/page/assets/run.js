@@ -5,12 +5,15 @@ class RunPage {
   static PATH_LINES_SHOWN = 10;
   static CALLS_SHOWN = 6;
 
-  constructor({ report, recording }) {
+  constructor({ report, launch_count: launchCount, recording }) {
     this.report = report;
+    this.launchCount = launchCount;
     this.recording = new Recording(recording);
+    // The recording and this report have the same launches, which for a long run are only some of them.
     // A launch that a crash or a timeout cut off was recorded, but is not in the report.
     const cutOff = { cycles: 0, cores: [], stalls: [], isCutOff: true };
-    this.launches = this.recording.launches.map((recorded, index) => ({ ...recorded, ...(report.launches[index] ?? cutOff), index }));
+    this.launches = this.recording.launches.map((recorded, place) => ({ ...recorded, ...(report.launches[place] ?? cutOff) }));
+    this.byIndex = new Map(this.launches.map((launch) => [launch.index, launch]));
     this.source = new SourceView(this.recording.sources, (place) => this.pickLine(place));
     this.link = (place, wanted = {}) => this.#link(place, () => this.goTo(place, wanted));
     this.timeline = new Timeline(this.recording.shapes, {
@@ -36,7 +39,7 @@ class RunPage {
 
   // The address names the launch, as in "#launch=2", so that Back, a reload and a shared link return to it.
   #launchInAddress() {
-    return this.launches[location.hash.match(/^#launch=(\d+)$/)?.[1]];
+    return this.byIndex.get(Number(location.hash.match(/^#launch=(\d+)$/)?.[1]));
   }
 
   #showRun() {
@@ -61,8 +64,12 @@ class RunPage {
     byId("launch-view").hidden = launches.length === 0;
     byId("launch").hidden = launches.length < 2;
     fill("launch", options(launches.map((each) => `launch ${each.index}: ${each.kernel}, ${each.isCutOff ? "cut off" : counted(each.cycles, "cycle")}`)));
+    if (launches.length < this.launchCount) {
+      const text = `${whole(this.launchCount - report.launches.length)} more are left out; --trace-launch N adds one`;
+      byId("launch").append(html("option", { disabled: "" }, text));
+    }
     if (launches.length === 0) return;
-    const firstWith = (severity) => launches[report.findings.find((finding) => finding.severity === severity && finding.launch !== null)?.launch];
+    const firstWith = (severity) => this.byIndex.get(report.findings.find((finding) => finding.severity === severity && finding.launch !== null)?.launch);
     const drawn = launches.filter((launch) => launch.chunks.length > 0);
     this.showLaunch(this.#launchInAddress() ?? firstWith("error") ?? launches.find((launch) => launch.isCutOff) ??
       firstWith("warning") ?? slowestLaunch(drawn.length > 0 ? drawn : launches));
@@ -75,7 +82,7 @@ class RunPage {
     this.launch = launch;
     if (this.launches.length > 1) history.replaceState(null, "", `#launch=${launch.index}`);
     document.title = `${launch.kernel} · aicsim`;
-    byId("launch").value = launch.index;
+    byId("launch").value = this.launches.indexOf(launch);
     fill("kernel", launch.kernel);
     const figure = (value, unit) => html("span", { class: "figure" }, html("b", {}, value), ` ${unit}`);
     fill("figures", !launch.isCutOff && [
@@ -173,7 +180,7 @@ class RunPage {
   }
 
   goTo(place, wanted = {}) {
-    const launch = this.launches[wanted.launch] ?? this.launch;
+    const launch = this.byIndex.get(wanted.launch) ?? this.launch;
     if (launch !== this.launch) this.showLaunch(launch);
     this.pickLine(place, wanted);
     byId("source").scrollIntoView({ block: "nearest" }); // for a small window, in which the page scrolls
