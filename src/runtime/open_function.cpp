@@ -51,7 +51,7 @@ std::shared_ptr<const Tape> OpenFunction::shared_tape() {
   });
   if (known != recent_tapes_.end()) return *known;
   if (recent_tapes_.size() == kRecentTapes) recent_tapes_.pop_back();
-  return recent_tapes_.emplace_front(std::make_shared<const Tape>(*recording_));
+  return *recent_tapes_.insert(recent_tapes_.begin(), std::make_shared<const Tape>(*recording_));
 }
 
 VectorFunction OpenFunction::function_of(std::shared_ptr<const Tape> tape) const {

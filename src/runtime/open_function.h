@@ -6,7 +6,6 @@
 // the steps so far will leave there. UB gets its old bytes back when the body ends.
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "machine/core/core.h"
@@ -46,7 +45,7 @@ class OpenFunction {
   std::map<int64_t, std::byte> old_bytes_;
   // A scalar store is announced before it is made, so the values of its steps are read from UB later.
   std::vector<size_t> latest_store_;
-  std::deque<std::shared_ptr<const Tape>> recent_tapes_;  // The latest comes first.
+  std::vector<std::shared_ptr<const Tape>> recent_tapes_;  // The latest comes first.
 };
 
 }  // namespace aicsim

@@ -19,10 +19,18 @@ CriticalPath::CriticalPath(const Product& product, const SiteTable& sites, Keep 
 
 void CriticalPath::on_launch_begin(const LaunchBegin& /*launch*/) {
   tree_ = PathTree(keep_);
-  cores_.clear();
-  while (cores_.size() < core_count_) {
-    CorePaths& core = cores_.emplace_back(CorePaths{ScalarPath(tree_, static_cast<CoreId>(cores_.size()))});
-    for (PipePaths& pipe : core.pipes) pipe.longest_signal = flag_latency_;
+  while (cores_.size() < core_count_)
+    cores_.push_back({ScalarPath(tree_, static_cast<CoreId>(cores_.size()))});
+  // The rings keep their memory, which a small launch would spend much of its time on growing again.
+  for (CorePaths& core : cores_) {
+    core.scalar.reset();
+    for (PipePaths& pipe : core.pipes) {
+      pipe.recent.clear();
+      pipe.after_stall = {};
+      pipe.longest_signal = flag_latency_;
+    }
+    core.fetches.clear();
+    core.has_polled_uncached = false;
   }
   polls_ = PollWaits(core_count_);
   longest_ = {};

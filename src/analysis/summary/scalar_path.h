@@ -15,6 +15,13 @@ class ScalarPath {
  public:
   ScalarPath(PathTree& tree, CoreId core) : tree_(tree), core_(core) { resume_from({}); }
 
+  // Starts again from the empty path, for a new launch.
+  void reset() {
+    points_.clear();
+    forget_at_ = 0;
+    resume_from({});
+  }
+
   // Nobody will ask any more about a time before `earliest`.
   void add(const ScalarWork& work, Cycles earliest);
 

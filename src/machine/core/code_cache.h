@@ -30,9 +30,10 @@ class CodeCache {
 
  private:
   static constexpr int64_t kInstructionBytes = 4;
+  static constexpr size_t kSitesAddedAtOnce = 16;
 
   [[gnu::noinline]] Cycles miss(size_t index, int64_t instructions) {
-    if (index >= evicted_after_.size()) evicted_after_.resize(index + 1, -1);
+    if (index >= evicted_after_.size()) evicted_after_.resize(index + kSitesAddedAtOnce, -1);
     evicted_after_[index] = fetched_ + capacity_;
     fetched_ += instructions;
     const int64_t missing = std::clamp<int64_t>(fetched_ - preloaded_, 0, instructions);

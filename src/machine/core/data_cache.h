@@ -2,7 +2,6 @@
 // always come from GM. Its organisation is not public, so it is taken as direct-mapped.
 #pragma once
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -13,10 +12,11 @@ namespace aicsim {
 class DataCache {
  public:
   explicit DataCache(const ScalarFigures& figures)
-      : line_bytes_(figures.cache_line.count), tags_(figures.cache_size.count / line_bytes_, kEmpty) {}
+      : line_bytes_(figures.cache_line.count), lines_(figures.cache_size.count / line_bytes_) {}
 
   // Brings in the access's lines, and returns how many were missing.
   int64_t fetch(const Access& access) {
+    if (tags_.empty()) tags_.assign(lines_, kEmpty);
     int64_t misses = 0;
     for (int64_t line = access.start.offset / line_bytes_; line * line_bytes_ < access.end(); ++line) {
       if (std::exchange(slot_of(line), line) != line) ++misses;
@@ -26,10 +26,10 @@ class DataCache {
 
   void drop(Address address) {
     const int64_t line = address.offset / line_bytes_;
-    if (slot_of(line) == line) slot_of(line) = kEmpty;
+    if (!tags_.empty() && slot_of(line) == line) slot_of(line) = kEmpty;
   }
 
-  void drop_all() { std::ranges::fill(tags_, kEmpty); }
+  void drop_all() { tags_.clear(); }
 
  private:
   static constexpr int64_t kEmpty = -1;
@@ -37,7 +37,8 @@ class DataCache {
   int64_t& slot_of(int64_t line) { return tags_[static_cast<size_t>(line) % tags_.size()]; }
 
   int64_t line_bytes_;
-  std::vector<int64_t> tags_;
+  size_t lines_;
+  std::vector<int64_t> tags_;  // empty until the first access, which many kernels never make
 };
 
 }  // namespace aicsim

@@ -28,7 +28,7 @@ Pipes::Gate Pipes::gate_of(const Queue& queue) const {
   const QueuedInstr& head = queue.waiting.front();
   switch (head.decoded->role) {
     case InstrRole::Work: return gate_of_work(queue);
-    case InstrRole::FlagWait: return flags_[*head.decoded->flag].empty() ? Gate{kNever} : Gate{};
+    case InstrRole::FlagWait: return flags_.count(*head.decoded->flag) == 0 ? Gate{kNever} : Gate{};
     case InstrRole::Lock:
     case InstrRole::SignalWait: {
       const StallCause cause =
@@ -122,7 +122,7 @@ bool Pipes::is_reading_l1() const {
     if (is_read(each)) return true;
     const auto* wait = std::get_if<WaitFlag>(&each.decoded->instr);
     if (wait != nullptr && wait->flag.from == Pipe::Mte2 &&
-        ++waits_for_loads.at(wait->flag.id) > flags_[wait->flag].size()) {
+        ++waits_for_loads.at(wait->flag.id) > flags_.count(wait->flag)) {
       return false;
     }
   }
@@ -143,7 +143,8 @@ bool Pipes::is_writing_l1() const {
 // The unlock, cross-core set or message that releases the instruction. Null if it has not been sent yet.
 const RaisedFlag* Pipes::awaited_signal(const Instr& instr) const {
   if (const auto* lock = std::get_if<LockMutex>(&instr)) {
-    const Mutex& mutex = mutexes_.at(lock->id);
+    static constexpr Mutex kNeverUnlocked{};
+    const Mutex& mutex = mutexes_.empty() ? kNeverUnlocked : mutexes_.at(lock->id);
     return mutex.unlocks == lock->number ? &mutex.last_unlock : nullptr;
   }
   if (const auto* wait = std::get_if<CrossCoreWait>(&instr)) return chip_.cross_core.peek(core_, wait->flag);

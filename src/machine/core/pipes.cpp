@@ -28,7 +28,7 @@ Pipes::Pipes(Chip& chip, const Team& team, const TeamMember& member, CoreMemory&
 
 void Pipes::reset_sync_state() {
   flags_ = {};
-  mutexes_ = {};
+  mutexes_.clear();
   unit_flags_ = {};
 }
 
@@ -124,7 +124,7 @@ inline StartedInstr& Pipes::pass_gate(Queue& queue, const Gate& gate, Cycles at)
 // `instructions-timing` row of tools/bench take 1.05 times as long.
 inline bool Pipes::start_flag(Queue& queue, Cycles ready) {
   const Decoded& head = *queue.waiting.front().decoded;
-  Ring<Signal>& sets = flags_[*head.flag];
+  Ring<Signal>& sets = flags_.of(*head.flag);
   if (head.role == InstrRole::FlagWait) {
     if (sets.empty()) return false;
     const Signal& set = sets.front();
@@ -296,6 +296,7 @@ void Pipes::end_oldest(Queue& queue) {
 
 void Pipes::unlock(const UnlockMutex& unlock, const Signal& signal) {
   const Cycles visible = signal.end + chip_.product.sync.flag_latency;
+  mutexes_.resize(kMutexIds);
   mutexes_.at(unlock.id) = {unlock.number + 1, {signal, visible}};
   for (const Pipe pipe : kPipes) {
     if (pipe != unlock.holder && !queues_[pipe].waiting.empty())

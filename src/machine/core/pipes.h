@@ -25,6 +25,7 @@
 #include "machine/chip.h"
 #include "machine/fast/ring.h"
 #include "machine/simt/simt_unit.h"
+#include "machine/sync/flag_sets.h"
 #include "machine/sync/unit_flags.h"
 
 namespace aicsim {
@@ -173,11 +174,9 @@ class Pipes {
   const Team& team_;
   const TeamMember& member_;
   PerPipe<Queue> queues_;
-  // The sets that no wait has taken yet, oldest first. There may be several, because a pipe can set a flag
-  // again before the other pipe reaches its first wait.
-  PerFlag<Ring<Signal>> flags_;
+  FlagSets flags_;
   PerPipe<Ring<InstrRef>> scalar_accesses_;
-  std::array<Mutex, kMutexIds> mutexes_{};
+  std::vector<Mutex> mutexes_;  // by id; empty until the block unlocks one
   UnitFlags unit_flags_;
   SimtUnit simt_;
   Bytes tiling_offset_;

@@ -39,6 +39,7 @@ class Ring {
   T& push_back(const T& item) { return extend() = item; }
   // A popped item stays readable until another is added.
   void pop_front(uint32_t count = 1) { head_ += count; }
+  void clear() { head_ = tail_; }
   void pop_back(uint32_t count) { tail_ -= count; }
 
  private:

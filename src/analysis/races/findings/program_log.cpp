@@ -2,6 +2,18 @@
 
 namespace aicsim {
 
+// The buffers are kept, since they take 39 KB, and a small block would do little else than allocate them.
+void ProgramLog::begin_block(CoreId core, int32_t block) {
+  CoreLog& log = cores_[index_of(core)];
+  log.block = block;
+  log.sites.clear();
+  log.recent.clear();
+  log.last_issued = 0;
+  log.flags = {};
+  log.edges.clear();
+  log.received.clear();
+}
+
 void ProgramLog::on_issued(const Issued& issued) {
   CoreLog& core = cores_[index_of(issued.ref.core)];
   const auto site = static_cast<size_t>(issued.ref.site);

@@ -33,7 +33,7 @@ class ProgramLog {
   ProgramLog(size_t cores, const SiteTable& sites) : sites_(sites), cores_(cores) {}
 
   void begin_launch() { cross_core_ids_.reset(); }
-  void begin_block(CoreId core, int32_t block) { cores_[index_of(core)] = {.block = block}; }
+  void begin_block(CoreId core, int32_t block);
   void on_issued(const Issued& issued);
   // Call this before `order.on_ending`, which may discard the sets that released a cross-core wait.
   void on_ending(const Executed& executed, InstrRole role, const HappensBefore& order);

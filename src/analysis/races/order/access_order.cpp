@@ -17,7 +17,7 @@ bool is_scalar_atomic(const AccessRecord& record) {
 
 void AccessOrder::begin_launch(bool auto_sync) {
   auto_sync_ = auto_sync;
-  clocks_ = HappensBefore(cores_);
+  clocks_.begin_launch();
   seen_stores_.clear();
 }
 

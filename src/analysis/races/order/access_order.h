@@ -13,7 +13,7 @@ namespace aicsim {
 // In each function the two accesses share a byte, and `later` is the current access of its pipe.
 class AccessOrder {
  public:
-  AccessOrder(const Product& product, size_t cores) : product_(product), cores_(cores), clocks_(cores) {}
+  AccessOrder(const Product& product, size_t cores) : product_(product), clocks_(cores) {}
 
   void begin_launch(bool auto_sync);
   [[nodiscard]] HappensBefore& clocks() { return clocks_; }
@@ -44,7 +44,6 @@ class AccessOrder {
   [[nodiscard]] bool pipe_keeps_order(const AccessRecord& earlier, const AccessRecord& later) const;
 
   const Product& product_;
-  size_t cores_;
   bool auto_sync_ = true;
   HappensBefore clocks_;
   std::map<SeenKey, uint64_t> seen_stores_;  // The value is the store's sequence number.

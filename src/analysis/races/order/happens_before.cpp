@@ -1,15 +1,22 @@
 #include "analysis/races/order/happens_before.h"
 
+#include <span>
 #include <utility>
 
 namespace aicsim {
+
+void HappensBefore::begin_block(CoreId core) {
+  CoreState& state = cores_[index_of(core)];
+  for (PipeState& pipe : state.pipes) pipe = {};
+  state.scalar_version = 0;
+}
 
 Clock& HappensBefore::clock_to_change(CoreId core, Pipe pipe) {
   CoreState& state = cores_[index_of(core)];
   if (pipe == Pipe::Scalar) ++state.scalar_version;
   PipeState& changed = state.pipes[pipe];
   if (const uint64_t access = std::exchange(changed.last_access, 0); access != 0)
-    changed.past[changed.past_count++ % changed.past.size()] = {access, changed.clock.own};
+    state.past[pipe][changed.past_count++ % state.past[pipe].size()] = {access, changed.clock.own};
   changed.snapshot.reset();
   return changed.clock;
 }
@@ -20,7 +27,8 @@ Clock HappensBefore::clock_at(const InstrRef& ended) const {
   const PipeState& pipe = cores_[index_of(ended.core)].pipes[ended.pipe];
   Clock then = pipe.clock;
   uint64_t nearest = UINT64_MAX;
-  for (const PastClock& past : pipe.past) {
+  const std::span ring(cores_[index_of(ended.core)].past[ended.pipe]);
+  for (const PastClock& past : ring.first(std::min(pipe.past_count, ring.size()))) {
     if (past.sequence < ended.sequence || past.sequence > nearest) continue;
     nearest = past.sequence;
     then.own = past.own;

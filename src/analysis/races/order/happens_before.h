@@ -31,7 +31,8 @@ class HappensBefore {
 
   explicit HappensBefore(size_t cores) : cores_(cores) {}
 
-  void begin_block(CoreId core) { cores_[index_of(core)] = {}; }
+  void begin_launch() { rendezvous_.clear(); }
+  void begin_block(CoreId core);
   void on_issued(const InstrRef& ref);
   // Makes the instruction the current one of its pipe.
   void on_ending(const Executed& executed, InstrRole role);
@@ -73,11 +74,13 @@ class HappensBefore {
     uint64_t scalar_version = 0;    // This version of the scalar unit's clock was the last sent to the pipe.
     NumberedClocks from_scalar;     // The scalar unit's clocks wait here until their instructions end.
     NumberedClocks unclaimed_sets;  // The clocks of the pipe's sets wait here until a wait takes them.
-    std::array<PastClock, 8> past;  // The ring has an entry for each of the latest changes of `clock`.
   };
 
   struct CoreState {
     PerPipe<PipeState> pipes;
+    // A pipe's ring has an entry for each of the latest changes of its clock, up to its `past_count`. The
+    // rings stand apart so that a new block need not write their 4 KB.
+    PerPipe<std::array<PastClock, 8>> past;
     uint64_t scalar_version = 0;  // The version goes up whenever the scalar unit's clock changes.
   };
 
