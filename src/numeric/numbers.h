@@ -26,7 +26,23 @@ struct SmallFloat {
     return __builtin_bit_cast(float, static_cast<uint32_t>(converted(DType::Float, kType, bits)));
   }
 
+  operator float() const volatile { return from_bits(bits); }
+  // This is the spelling of an operator's host code.
+  [[nodiscard]] constexpr float toFloat() const { return *this; }  // NOLINT(readability-identifier-naming)
+
   constexpr Self operator-() const { return Self(-static_cast<float>(*this)); }
+  constexpr Self& operator++() { return *this += 1; }
+  constexpr Self& operator--() { return *this -= 1; }
+  constexpr Self operator++(int) {
+    const Self old = from_bits(bits);
+    ++*this;
+    return old;
+  }
+  constexpr Self operator--(int) {
+    const Self old = from_bits(bits);
+    --*this;
+    return old;
+  }
 
   // The operators are templates so that an operand of another type is not converted to this one. A float has
   // more than twice the precision of these types, so rounding through it gives the correctly rounded result.
@@ -38,6 +54,10 @@ struct SmallFloat {
   template <class T>                                                             \
   constexpr Self& operator op##=(T other) {                                      \
     return static_cast<Self&>(*this) = Self(static_cast<float>(*this) op other); \
+  }                                                                              \
+  template <class T>                                                             \
+  void operator op##=(T other) volatile {                                        \
+    bits = Self(static_cast<float>(*this) op other).bits;                        \
   }
   AICSIM_ARITHMETIC(+)
   AICSIM_ARITHMETIC(-)
@@ -76,15 +96,26 @@ template <> inline constexpr DType kDTypeOf<Float4E2M1> = DType::Float4E2M1;
 template <> inline constexpr DType kDTypeOf<Float4E1M2> = DType::Float4E1M2;
 template <> inline constexpr DType kDTypeOf<Int4> = DType::Int4;
 
-struct Half : SmallFloat<Half, DType::Half> { using SmallFloat::SmallFloat; };
-struct BFloat16 : SmallFloat<BFloat16, DType::BFloat16> { using SmallFloat::SmallFloat; };
-struct Float8E4M3 : SmallFloat<Float8E4M3, DType::Float8E4M3> { using SmallFloat::SmallFloat; };
-struct Float8E5M2 : SmallFloat<Float8E5M2, DType::Float8E5M2> { using SmallFloat::SmallFloat; };
-struct HiFloat8 : SmallFloat<HiFloat8, DType::HiFloat8> { using SmallFloat::SmallFloat; };
-struct Float8E8M0 : SmallFloat<Float8E8M0, DType::Float8E8M0> { using SmallFloat::SmallFloat; };
+// A built-in number may be volatile, as GM that SIMT threads share often is. The copies for that are templates,
+// so that the types stay trivially copyable.
+// NOLINTBEGIN(misc-unconventional-assign-operator)
+#define AICSIM_COPIES(Name)                                                           \
+  using SmallFloat::SmallFloat;                                                       \
+  Name() = default;                                                                   \
+  template <class = void> Name(const volatile Name& other) { bits = other.bits; }     \
+  template <class = void> void operator=(Name other) volatile { bits = other.bits; }
+
+struct Half : SmallFloat<Half, DType::Half> { AICSIM_COPIES(Half) };
+struct BFloat16 : SmallFloat<BFloat16, DType::BFloat16> { AICSIM_COPIES(BFloat16) };
+struct Float8E4M3 : SmallFloat<Float8E4M3, DType::Float8E4M3> { AICSIM_COPIES(Float8E4M3) };
+struct Float8E5M2 : SmallFloat<Float8E5M2, DType::Float8E5M2> { AICSIM_COPIES(Float8E5M2) };
+struct HiFloat8 : SmallFloat<HiFloat8, DType::HiFloat8> { AICSIM_COPIES(HiFloat8) };
+struct Float8E8M0 : SmallFloat<Float8E8M0, DType::Float8E8M0> { AICSIM_COPIES(Float8E8M0) };
 // On its own, a 4-bit float takes a byte, which may hold a pair. Its value is that of the low half.
-struct Float4E2M1 : SmallFloat<Float4E2M1, DType::Float4E2M1> { using SmallFloat::SmallFloat; };
-struct Float4E1M2 : SmallFloat<Float4E1M2, DType::Float4E1M2> { using SmallFloat::SmallFloat; };
+struct Float4E2M1 : SmallFloat<Float4E2M1, DType::Float4E2M1> { AICSIM_COPIES(Float4E2M1) };
+struct Float4E1M2 : SmallFloat<Float4E1M2, DType::Float4E1M2> { AICSIM_COPIES(Float4E1M2) };
+#undef AICSIM_COPIES
+// NOLINTEND(misc-unconventional-assign-operator)
 // clang-format on
 
 // An Int4 on its own takes a byte. In a tensor two share a byte, and the first is in the low half.

@@ -107,6 +107,9 @@ void CheckNode(gert::TilingContext* context) {
   EXPECT(context->GetAttrs()->GetListInt(2)->GetData()[1] == 5);
 }
 
+namespace own { constexpr int64_t INT_MAX = 7; }
+static_assert(own::INT_MAX == 7 && INT_MAX == 2147483647 && half(2.5F).toFloat() == 2.5F);
+
 struct Limits { static const int kMost = 9; };  // never defined
 
 ge::graphStatus Refuse(gert::TilingContext* context) {

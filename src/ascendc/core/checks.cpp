@@ -92,6 +92,12 @@ void refuse_api(ApiRow row, ApiTypes types) {
                   fmt::format("aicsim does not model {} of {}", call_name(row), name_of(types.first)),
                   "reinterpret the tensors as uint8_t");
   }
+  // The products that have complex numbers are those whose copies take any element.
+  if (types.first == DType::None && product.apis.has("DataCopy", types)) {
+    fail_with_fix(FindingKind::Unsupported,
+                  fmt::format("aicsim does not model {} of complex numbers or other structs", call_name(row)),
+                  "reinterpret the tensors as their parts");
+  }
   std::vector<std::string> offered;
   for (const ApiTypes each : product.apis[row].list()) offered.push_back(to_string(each));
   fail(FindingKind::NotOnProduct, "{} does not take {} on {} ({}); it takes {}", call_name(row),

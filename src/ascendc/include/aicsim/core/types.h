@@ -42,7 +42,7 @@ AICSIM_LACKED_TYPE(uint1b_t, 1)
 
 namespace AscendC {
 
-// Scalar code can hold a complex number, and take a tensor of them apart. Calls on such a tensor are lacked.
+// A complex number is a struct like any other: kernels can copy tensors of them, but no call computes on one.
 template <class T>
 struct Complex {
   Complex() = default;
@@ -54,8 +54,6 @@ struct Complex {
 
 }  // namespace AscendC
 
-template <class T>
-inline constexpr const char* aicsim::api::kLackedType<AscendC::Complex<T>> = "calls on complex numbers";
 using complex32 = AscendC::Complex<half>;
 using complex64 = AscendC::Complex<float>;
 

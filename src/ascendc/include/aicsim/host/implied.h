@@ -2,12 +2,17 @@
 // bring them in. A source whose own names clash with these is compiled again without this header.
 #pragma once
 
+#include <climits>
 #include <cstdint>
 
 #include "aicsim/host/exports.h"
 #include "numeric/numbers.h"
 
 using half = aicsim::Half;
+
+// An operator that does not include <climits> may declare its own INT_MAX, which a macro would break.
+#undef INT_MAX
+inline constexpr int INT_MAX = __INT_MAX__;
 
 namespace ge {
 
