@@ -70,6 +70,7 @@ Options compile_options() {
       {"-f", "NAME", "A language option of the compiler, as in -funsigned-char", "", /*repeats=*/true},
       {"--std", "STANDARD", "The C++ standard, such as c++20 (default c++17)"},
       {"--cce-auto-sync", "on|off", "Whether the vendor's compiler would add synchronisation (default on)"},
+      {"--enable-simt", "", "Kernels have only SIMT threads, and are launched with a grid of them"},
       {"--kernel-kind", "KIND", "vector, cube or mix: the kind of a kernel that states none"},
       {"--cxx", "PATH",
        "The clang++ that compiles kernels; it must be of the LLVM that aicsim was built with"},
@@ -90,6 +91,7 @@ ProgramRequest program_request(const Arguments& arguments) {
   for (const std::string& name : arguments.values("-f")) switches.push_back("-f" + name);
   if (const auto standard = arguments.value("--std")) switches.push_back("-std=" + *standard);
   request.switches = read_flags(switches, {}).options.switches;
+  if (arguments.has("--enable-simt")) request.defines.emplace_back(kSimtKernelsMacro);
   constexpr std::array<std::string_view, 2> kOnOff{"on", "off"};
   if (const auto chosen = arguments.choice("--cce-auto-sync", kOnOff)) request.auto_sync = *chosen == 0;
   if (const auto chosen = arguments.choice("--kernel-kind", kKernelKindNames.names)) {

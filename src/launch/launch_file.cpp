@@ -4,6 +4,7 @@
 #include "launch/binding.h"
 #include "launch/defines.h"
 #include "launch/signature.h"
+#include "toolchain/compile_options.h"
 
 namespace aicsim {
 namespace fs = std::filesystem;
@@ -27,16 +28,12 @@ void check_count(const JsonNode& document, size_t given, const std::vector<Param
                   signature_text(document.at("kernel").string(), parameters)));
 }
 
-SimtLaunch parse_simt(const JsonNode& document) {
-  SimtLaunch simt;
-  if (const auto bytes = document.find("dynamic_ub")) simt.dynamic_ub = Bytes{bytes->integer(0, INT32_MAX)};
-  const std::optional<JsonNode> threads = document.find("threads");
-  if (!threads) return simt;
-  const std::vector<JsonNode> sizes = threads->is_list() ? threads->list() : std::vector{*threads};
-  simt.threads = {1, 1, 1};
-  if (sizes.empty() || sizes.size() > simt.threads->size()) threads->fail("expected one to three numbers");
-  for (size_t i = 0; i < sizes.size(); ++i) simt.threads->at(i) = sizes[i].integer(1, INT32_MAX);
-  return simt;
+std::array<uint32_t, 3> parse_dim3(const JsonNode& node, int64_t most) {
+  const std::vector<JsonNode> given = node.is_list() ? node.list() : std::vector{node};
+  std::array<uint32_t, 3> sizes{1, 1, 1};
+  if (given.empty() || given.size() > sizes.size()) node.fail("expected one to three numbers");
+  for (size_t i = 0; i < given.size(); ++i) sizes.at(i) = given[i].integer(1, most);
+  return sizes;
 }
 
 }  // namespace
@@ -56,9 +53,8 @@ LaunchFile::LaunchFile(JsonNode document, const fs::path& file, const std::vecto
   request_.entry_kernel = expand_defines(parse_kernel_name(document_.at("kernel")), all_defines);
   request_.defines = std::move(all_defines);
   if (request_.inputs.empty()) document_.at("source").fail("names no file");
-  blocks_ = document_.at("blocks").integer(1, kMostBlocks);
-  simt_ = parse_simt(document_);
-  if (simt_.threads) request_.defines.emplace_back("AICSIM_SIMT_KERNELS");  // as --enable-simt does
+  size_ = parse_launch_size(document_);
+  if (size_.simt.threads) request_.defines.emplace_back(kSimtKernelsMacro);
   is_warm_ = parse_warm(document_) || warm;
   if (const auto list = document_.find("args"))
     arguments_ = parse_arguments(list->list(), file, request_.inputs);
@@ -69,8 +65,26 @@ void LaunchFile::run(const BuiltPlugin& built, Module& module, Device& device) c
   const std::vector<Parameter> parameters = debug_info.parameters_of(module.entry_offset());
   check_count(document_, arguments_.size(), parameters);
   BoundArguments arguments(arguments_, parameters, debug_info, device);
-  arguments.launch(module, blocks_, is_warm_, simt_);
+  arguments.launch(module, size_.blocks, is_warm_, size_.simt);
   if (!device.options().is_timing_only()) arguments.collect_results();
+}
+
+LaunchSize parse_launch_size(const JsonNode& document) {
+  LaunchSize size;
+  if (const auto bytes = document.find("dynamic_ub"))
+    size.simt.dynamic_ub = Bytes{bytes->integer(0, INT32_MAX)};
+  const JsonNode blocks = document.at("blocks");
+  const std::optional<JsonNode> threads = document.find("threads");
+  if (!threads) {
+    size.blocks = blocks.integer(1, kMostBlocks);
+    return size;
+  }
+  size.simt.threads = parse_dim3(*threads, INT32_MAX);
+  const auto [x, y, z] = size.simt.grid.emplace(parse_dim3(blocks, kMostBlocks));
+  size.blocks = int64_t{x} * y * z;
+  if (size.blocks > kMostBlocks)
+    blocks.fail(fmt::format("the grid has {} blocks, but may have at most {}", size.blocks, kMostBlocks));
+  return size;
 }
 
 std::vector<fs::path> parse_paths(const JsonNode& node, const fs::path& launch_file, bool folders) {

@@ -9,6 +9,11 @@
 
 namespace aicsim {
 
+struct LaunchSize {
+  int64_t blocks = 0;
+  SimtLaunch simt;
+};
+
 class LaunchFile {
  public:
   // `defines` come from the command line and override the file's, and so does `warm` if it is set. Throws a
@@ -29,8 +34,7 @@ class LaunchFile {
  private:
   JsonNode document_;
   BuildRequest request_;
-  int64_t blocks_ = 0;
-  SimtLaunch simt_;
+  LaunchSize size_;
   bool is_warm_ = false;
   std::vector<Argument> arguments_;
 };
@@ -42,6 +46,9 @@ std::vector<std::filesystem::path> parse_paths(const JsonNode& node, const std::
                                                bool folders);
 
 std::string parse_kernel_name(const JsonNode& node);
+
+// Reads "blocks", "threads" and "dynamic_ub".
+LaunchSize parse_launch_size(const JsonNode& document);
 
 // Reads "warm", which is false if it is absent.
 bool parse_warm(const JsonNode& document);

@@ -271,7 +271,7 @@ class FlagReader {
   void take_switch() {
     const std::string word = take_word();
     if (word == "--enable-simt") {
-      set_define(flags_.options.defines, "AICSIM_SIMT_KERNELS");
+      set_define(flags_.options.defines, kSimtKernelsMacro);
     } else if (word == "-c") {
       if (!rest_.empty() && !rest_.front().starts_with('-')) flags_.source = folder_ / take_word();
     } else if (word.starts_with("-Wa,") || !is_listed(kNeutralOptions, word)) {

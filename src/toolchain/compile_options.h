@@ -12,6 +12,9 @@
 
 namespace aicsim {
 
+// --enable-simt comes to this macro.
+inline constexpr const char* kSimtKernelsMacro = "AICSIM_SIMT_KERNELS";
+
 // The parts of a command line that matter to a simulation. The paths of input files are absolute.
 struct CompileFlags {
   std::filesystem::path source;

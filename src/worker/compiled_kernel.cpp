@@ -40,11 +40,11 @@ bool CompiledKernel::is_current() const { return fs::exists(built_.file) && stam
 
 void CompiledKernel::launch(Module& module, const JsonNode& call, LaunchCaller& caller) {
   if (parameters_.empty()) parameters_ = debug_info_.parameters_of(module.entry_offset());
-  const int64_t blocks = call.at("blocks").integer(1, kMostBlocks);
+  const LaunchSize size = parse_launch_size(call);
   const std::vector<Argument> arguments = parse_arguments(arguments_in_order(call), built_.file, {}, &caller);
   const BoundArguments bound(arguments, parameters_, debug_info_, module.host.device, &caller);
   const api::TypedArrays typed(bound.typed_arrays());
-  bound.launch(module, blocks, parse_warm(call));
+  bound.launch(module, size.blocks, parse_warm(call), size.simt);
   bound.collect_results();
 }
 
@@ -80,8 +80,8 @@ std::vector<JsonNode> CompiledKernel::arguments_in_order(const JsonNode& call) c
 }
 
 CompiledKernel& KernelCache::find_or_compile(const ProgramRequest& request) {
-  const std::string key =
-      fmt::format("{} {} {}", request.document.value().text(), request.overrides, request.switches);
+  const std::string key = fmt::format("{} {} {} {}", request.document.value().text(), request.overrides,
+                                      request.defines, request.switches);
   const auto found = std::ranges::find_if(kernels_, [&](const auto& entry) { return entry.first == key; });
   if (found != kernels_.end() && found->second.is_current()) {
     kernels_.splice(kernels_.begin(), kernels_, found);

@@ -24,8 +24,8 @@ class CompiledKernel {
   // Returns false if a source or the product's file was edited, or a new header may hide an old one.
   [[nodiscard]] bool is_current() const;
 
-  // Launches the kernel of `module`, which is built() as loaded. `call` has "blocks", "warm", the arguments
-  // by position in "args", and those by name in "keywords".
+  // Launches the kernel of `module`, which is built() as loaded. `call` has the launch's size and "warm" as
+  // a launch file has them, the arguments by position in "args", and those by name in "keywords".
   void launch(Module& module, const JsonNode& call, LaunchCaller& caller);
   // Returns the position of each parameter for scratch space, by its name. Call it after launch().
   [[nodiscard]] std::map<std::string, size_t> workspaces() const;

@@ -50,9 +50,13 @@ JsonNode with_origin(const JsonNode& node, const std::string& origin) {
 ProgramRequest program_of(const JsonNode& request) {
   const std::string name = request.at("name").string();
   const JsonNode options = request.at("options");
+  const SourceOptions flags = read_flags(strings_in(options.at("flags")), {}).options;
+  std::vector<std::string> defines;
+  if (flags.defines.contains(kSimtKernelsMacro)) defines.emplace_back(kSimtKernelsMacro);
   return {.inputs = {name},
           .overrides = strings_in(options.at("overrides")),
-          .switches = read_flags(strings_in(options.at("flags")), {}).options.switches,
+          .defines = std::move(defines),
+          .switches = flags.switches,
           .document = with_origin(request.at("target"), name)};
 }
 

@@ -41,7 +41,7 @@ class Flags(Workspace):
         self.assertEqual(places, [["k.asc", str(DIALECT.count("\n") + 1)]], errors)
 
     def test_simt_code_has_no_errors(self) -> None:
-        flags = self.aicsim("flags", "-p", "950pr").stdout.splitlines()
+        flags = self.aicsim("flags", "-p", "950pr", "--enable-simt").stdout.splitlines()
         sources = ("kernels/simt/transpose.asc", "test/end_to_end/faults/thread_calls.asc")
         checked = self.call(CLANG, "-fsyntax-only", *flags, *(str(REPOSITORY / each) for each in sources))
         self.assertEqual(checked.stderr, "")

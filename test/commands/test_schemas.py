@@ -44,6 +44,7 @@ GOOD_LAUNCH_KEYS: list[Any] = [
 BAD_LAUNCH_KEYS: list[Any] = [
     {"format": 2},
     {"blocks": 0},
+    {"blocks": [2, 2]},
     {"blocks": 65536},
     {"kind": "scalar"},
     {"defines": {"A B": 1}},

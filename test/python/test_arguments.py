@@ -253,6 +253,38 @@ def test_wrong_blocks_are_refused() -> None:
         probe("step")(counting(), counting(), 8)
 
 
+def test_a_simt_kernel_takes_a_grid_threads_and_dynamic_ub(tmp_path: Path) -> None:
+    (tmp_path / "k.asc").write_text("""
+        __global__ void mirror(int* x) {
+          extern __ubuf__ int tile[];
+          x += (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x;
+          tile[threadIdx.x] = x[threadIdx.x];
+          asc_syncthreads();
+          x[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+        }""")
+    mirror = aicsim.kernel(tmp_path / "k.asc", "mirror", product="950pr", flags=["--enable-simt"])
+    x = counting(6 * 64)
+    mirror[(2, 3), 64, 256](x)
+    assert x.tolist() == counting(6 * 64).reshape(6, 64)[:, ::-1].ravel().tolist()
+    with pytest.raises(aicsim.KernelFault, match="only the first 128 bytes of UB"):
+        mirror[1, 64, 128](x)
+    with pytest.raises(aicsim.BadInput, match="the grid has 65536 blocks"):
+        mirror[(256, 256), 1](x)
+    with pytest.raises(aicsim.BadInput, match="gives no number of threads"):
+        mirror[1](x)
+
+
+def test_a_kernel_that_starts_its_own_threads_takes_no_number_of_them(tmp_path: Path) -> None:
+    (tmp_path / "k.asc").write_text("""
+        __simt_vf__ inline void fill(__gm__ int* x) { x[threadIdx.x] = 7; }
+        __global__ __vector__ void k(__gm__ int* x) { asc_vf_call<fill>(dim3(8), x); }""")
+    hybrid, x = aicsim.kernel(tmp_path / "k.asc", "k", product="950pr"), counting()
+    hybrid[1, None, 256](x)
+    assert x.tolist() == [7] * 8
+    with pytest.raises(aicsim.BadInput, match="starts its own with asc_vf_call"):
+        hybrid[1, 256](x)
+
+
 def test_an_empty_array_is_undefined_until_it_is_written() -> None:
     x, y = aicsim.empty(8, np.int32), np.zeros(8, np.int32)
     with pytest.warns(aicsim.KernelWarning) as caught:

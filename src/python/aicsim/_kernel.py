@@ -11,9 +11,14 @@ from ._errors import BadInput
 from ._options import Options, PathLike, Paths, absolute_paths
 from ._run import Run, perform
 
+Dim3 = int | tuple[int, ...]
+
 
 class Kernel:
     """A compiled kernel. `kernel[blocks](arguments...)` launches it, as `kernel<<<blocks>>>` would.
+
+    SIMT code takes `kernel[blocks, threads]` or `kernel[blocks, threads, dynamic_ub]`, where the first two
+    may be tuples of up to three numbers. `threads` is None for a kernel that starts its own.
 
     Arguments go by position or by the parameters' names:
 
@@ -31,8 +36,12 @@ class Kernel:
         self._request = options.request(name, source=absolute_paths(source), kernel=name, blocks=1)
         _worker.ask({**self._request, "do": "compile"})
 
-    def __getitem__(self, blocks: int) -> Callable[..., Run]:
-        return partial(self._launch, blocks)
+    def __getitem__(self, size: int | tuple[Dim3 | None, ...]) -> Callable[..., Run]:
+        keys = ("blocks", "threads", "dynamic_ub")
+        given = size if isinstance(size, tuple) else (size,)
+        if len(given) > len(keys):
+            raise BadInput(f"{self.name}: the brackets take at most {', '.join(keys)}")
+        return partial(self._launch, dict(zip(keys, given, strict=False)))
 
     __iter__ = None  # Python would otherwise iterate through __getitem__ for ever.
 
@@ -42,10 +51,10 @@ class Kernel:
     def __repr__(self) -> str:
         return f"<Kernel {self.name} of {', '.join(self._request['target']['source'])}>"
 
-    def _launch(self, blocks: int, /, *positional: Any, **keywords: Any) -> Run:
+    def _launch(self, size: Mapping[str, Any], /, *positional: Any, **keywords: Any) -> Run:
         arguments = Arguments()
         call = {
-            "blocks": plain(blocks, f"{self.name}: the number of blocks"),
+            **{key: plain(each, f"{self.name}: {key}") for key, each in size.items() if each is not None},
             "warm": self._request["target"]["warm"],
             "args": [
                 arguments.for_kernel(each, f"{self.name}: args[{i}]") for i, each in enumerate(positional)
@@ -81,7 +90,7 @@ def kernel(
         defines: Macros for the compiler.
         product: A family such as "a2", which is the default, a SoC, or a product file.
         include: A folder of headers, or a list of them.
-        flags: The compiler's -f and -std= options.
+        flags: The compiler's -f and -std= options, and --enable-simt.
         auto_sync: False is `--cce-auto-sync=off`.
         kind: "vector", "cube", "mix" or "mix_1_1", for a kernel that states none.
         overrides: Changes to the product's figures, as `--set` makes.

@@ -61,8 +61,8 @@ class Options:
     def request(self, name: str, **keys: Any) -> dict[str, Any]:
         """The part of a request that every call shares. `keys` are further keys of a launch file."""
         flags = self.flags.split() if isinstance(self.flags, str) else list(self.flags)
-        if others := [flag for flag in flags if not flag.startswith(("-f", "-std="))]:
-            raise BadInput(f"flags takes only -f and -std= options, not '{others[0]}'")
+        if others := [flag for flag in flags if not flag.startswith(("-f", "-std=", "--enable-simt"))]:
+            raise BadInput(f"flags takes only -f and -std= options and --enable-simt, not '{others[0]}'")
         keys |= {
             "defines": self.defines,
             "product": None if self.product is None else product_name(self.product),
