@@ -91,11 +91,16 @@ fs::path object_despite_clashes(BuildContext& build, const std::string& text,
   }
 }
 
+bool lacks_name(const CompileErrors& errors) {
+  return std::ranges::any_of(errors.findings(),
+                             [](const Finding& finding) { return finding.kind == FindingKind::Unsupported; });
+}
+
 }  // namespace
 
 // The prelude declares more than a source may have included. If that could be why the source fails, it is
 // compiled again with only its own includes. The second compile's errors are reported, unless they outnumber
-// the first's or a -D is at fault.
+// the first's, a -D is at fault, or only the second lacks a name of Ascend C.
 fs::path compile_job(BuildContext& build, CompileJob job, const SourceModel& model, const BuildPlan& plan,
                      const TextEdit& edit) {
   const auto text_of = [&](const SourceModel& read) {
@@ -114,7 +119,10 @@ fs::path compile_job(BuildContext& build, CompileJob job, const SourceModel& mod
     try {
       return object_despite_clashes(build, text_of(*own), std::nullopt, job.source);
     } catch (const CompileErrors& own_errors) {
-      if (!errors.blames_define() && own_errors.findings().size() <= errors.findings().size()) throw;
+      const bool misses_prelude = lacks_name(own_errors) && !lacks_name(errors);
+      if (!errors.blames_define() && !misses_prelude &&
+          own_errors.findings().size() <= errors.findings().size())
+        throw;
     }
     throw;
   }
