@@ -56,16 +56,17 @@ void run_on_device(HostThread& thread, const KernelCall& call, const LaunchConfi
     locals.begin_block();
     (core == CoreKind::Cube ? call.on_cube_core : call.on_vector_core)(call.closure);
   };
-  const KernelLaunch launch{.name = call.name,
-                            .kind = kind,
-                            .blocks = configuration.blocks,
-                            .auto_sync = module.auto_sync,
-                            .body = body,
-                            .block_locals = &locals,
-                            .tables = &module.tables,
-                            .code = reinterpret_cast<const void*>(call.on_vector_core),
-                            .vf_fusion = module.vf_fusion,
-                            .simt = configuration.simt};
+  KernelLaunch launch{.name = call.name,
+                      .kind = kind,
+                      .blocks = configuration.blocks,
+                      .auto_sync = module.auto_sync,
+                      .body = body,
+                      .block_locals = &locals,
+                      .tables = &module.tables,
+                      .code = reinterpret_cast<const void*>(call.on_vector_core),
+                      .vf_fusion = module.vf_fusion,
+                      .simt = configuration.simt};
+  launch.simt.site = configuration.site;
   if (thread.restore_inputs) return launch_warm(module, launch, thread.restore_inputs);
   module.host.device.launch(launch);
 }

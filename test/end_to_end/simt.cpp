@@ -29,6 +29,13 @@ TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silen
        "thread 32 of block 0 reads bytes 0 to 3 of 'tile' in UB, and nothing orders that against thread 0"},
       {"no_atomic", Race, "thread 0 of block 1"},
       {"same_element", Race, "thread 1 of block 0 writes"},
+      {"lost_update", Race, "thread 1 of block 0 writes"},
+      {"load_and_add", Race, "atomically updating"},
+      {"past_local", OutOfBounds, "reads byte 16 of an array of 16 bytes"},
+      {"static_variable", Unsupported, "threads that change a static"},
+      {"misaligned_quad", Misaligned, "aligned to 16 bytes"},
+      {"trap", Assertion, "Trap"},
+      {"no_threads", NotDeviceCode, "scalar code reads threadIdx"},
       {"no_fence", Race, "against thread 32 of block 0 writing"},
       {"no_fence_for_scalar", Race, "thread 32 of block 0 reads"},
       {"no_sync_all", Race, "of block 1", "// past_gm"},
@@ -111,10 +118,46 @@ TEST_CASE("a launch file gives a SIMT kernel its threads") {
   Workspace workspace;
   workspace.write(
       "k.asc",
-      R"(__global__ void k() { if (threadIdx.y == 2) printf("%u of %u\n", blockIdx.x, blockDim.y); })");
+      R"(__global__ void k() { if (threadIdx.y == 2) printf("%u %u of %u\n", blockIdx.x, blockIdx.y, blockDim.y); })");
   workspace.write("k.json",
-                  R"({"format": 1, "source": "k.asc", "kernel": "k", "blocks": 2, "threads": [1, 3]})");
-  CHECK_THAT(workspace.run({"k.json", "-p", "950pr"}).output, contains("0 of 3\n1 of 3\n"));
+                  R"({"format": 1, "source": "k.asc", "kernel": "k", "blocks": [2, 2], "threads": [1, 3]})");
+  CHECK_THAT(workspace.run({"k.json", "-p", "950pr"}).output,
+             contains("0 0 of 3\n1 0 of 3\n0 1 of 3\n1 1 of 3\n"));
+}
+
+TEST_CASE("--enable-simt makes a launch with two settings one of threads") {
+  Workspace workspace;
+  workspace.write("k.asc", "__global__ void k() {}\nint main() { k<<<1, 1025>>>(); }\n");
+  const Outcome outcome = workspace.run({"k.asc", "-p", "950pr", "--enable-simt"});
+  CHECK_THAT(outcome.errors, contains("k.asc:2: error: a block has 1025 threads"));
+}
+
+TEST_CASE("a tensor of complex numbers can be copied for threads, but no vector call computes on it") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(using namespace AscendC;
+      __simt_vf__ inline void show(__ubuf__ complex64* z) { printf("%g %gi\n", z[3].real, z[3].imag); }
+      __global__ __vector__ void k(__gm__ complex64* x) {
+        GlobalTensor<complex64> global;
+        global.SetGlobalBuffer(x);
+        const LocalTensor<complex64> local(TPosition::VECIN, 0, 4);
+        DataCopy(local, global, 4);
+        PipeBarrier<PIPE_ALL>();
+        asc_vf_call<show>(dim3(1), (__ubuf__ complex64*)local.GetPhyAddr());
+        PipeBarrier<PIPE_ALL>();
+        Add(local, local, local, 4);
+      })");
+  workspace.write("k.json", R"({"format": 1, "source": "k.asc", "kernel": "k", "blocks": 1,
+      "args": [{"dtype": "float32", "shape": [8], "init": [0, 1, 2, 3, 4, 5, 6, 7]}]})");
+  const Outcome outcome = workspace.run({"k.json", "-p", "950pr"});
+  CHECK_THAT(outcome.output, contains("6 7i\n"));
+  CHECK_THAT(outcome.errors, contains("aicsim does not model Add of complex numbers"));
+}
+
+TEST_CASE("threads cannot take the kernel's variable by a reference") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(__simt_vf__ inline void set(int& x) { x = 1; }
+      __global__ __vector__ void k(int x) { asc_vf_call<set>(dim3(1), x); })");
+  CHECK_THAT(workspace.run({"k.asc", "-p", "950pr"}).errors, contains("a reference that is not const"));
 }
 
 }  // namespace

@@ -233,11 +233,14 @@ def test_a_library_launches_a_kernel_of_simt_threads(tmp_path: Path) -> None:
     kernel = """
         __global__ void last() { if (threadIdx.x == 63) printf("block %u of %u\\n", blockIdx.x, gridDim.x); }
         extern "C" void launch() { last<<<2, 64, 0, nullptr>>>(); }
+        extern "C" void crowd() { last<<<1, 1025, 0, nullptr>>>(); }
     """
-    write(tmp_path, {"kernel.asc": kernel, "main.cpp": 'extern "C" void launch(); int main() { launch(); }'})
+    main = 'extern "C" void launch(), crowd(); int main(int n, char**) { n > 1 ? crowd() : launch(); }'
+    write(tmp_path, {"kernel.asc": kernel, "main.cpp": main})
     run("bisheng", "-shared", "--npu-arch=dav-3510", "kernel.asc", "-o", "lib.so", folder=tmp_path)
     run("bisheng", "main.cpp", tmp_path / "lib.so", "-o", "main", folder=tmp_path)
     assert "block 0 of 2\nblock 1 of 2\n" in run(tmp_path / "main")
+    assert "kernel.asc:4: error: a block has 1025 threads" in run(tmp_path / "main", "crowd", status=1)
 
 
 def test_the_stand_in_is_not_there_otherwise() -> None:

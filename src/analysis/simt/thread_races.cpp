@@ -121,6 +121,11 @@ void ThreadRaces::check_lanes(const CoreState& core, const WarpStep& step) {
     return bytes_of(next).from < bytes_of(run).to;
   };
   if (std::ranges::adjacent_find(step.runs, goes_back) == step.runs.end()) return;
+  // A whole warp may do `*p += 1` in order to add 1. Lanes that do so at several places each mean to count.
+  const bool loses_updates =
+      step.has(kAddsToOld) && std::ranges::any_of(step.runs, [&](const AccessRun& run) {
+        return run.lanes > 1 || run.start.offset != step.runs.front().start.offset;
+      });
   for (const AccessRun& later : step.runs) {
     for (const AccessRun& earlier : std::span(step.runs.data(), &later)) {
       const int64_t from = std::max(bytes_of(earlier).from, bytes_of(later).from);
@@ -141,7 +146,7 @@ void ThreadRaces::check_lanes(const CoreState& core, const WarpStep& step) {
                 side_of(later),
                 {.space = later.start.space, .offset = from},
                 {later.width},
-                agree ? Harm::SameBytes : Harm::Real});
+                agree && !loses_updates ? Harm::SameBytes : Harm::Real});
       break;
     }
   }

@@ -13,6 +13,7 @@ enum StepFlag : uint32_t {
   kPolls = 1 << 3,        // The value loaded decides whether the loop that re-reads this place goes on.
   kKnowsValue = 1 << 4,   // The store is small enough to pass its value to the runtime.
   kContinues = 1 << 5,    // With the previous access it makes up one vector, such as a float4.
+  kAddsToOld = 1 << 7,    // The store is the end of `*p += x`.
 };
 
 // The bits above the flags hold log2 of the alignment that the access needs.

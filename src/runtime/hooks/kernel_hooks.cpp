@@ -34,6 +34,27 @@ void __aicsim_read_unset(const void* mistake) {
                            .fix = "initialise the variable"});
 }
 
+// Is called before a thread's access that leaves a local or constant array of `bytes` bytes. A store ends the
+// run, since it would overwrite the thread's stack.
+void __aicsim_simt_overrun(int64_t offset, int64_t bytes, int32_t is_store) {
+  if (!api::on_core() ||
+      (is_store == 0 && !this_host().reported_mistakes.insert(__builtin_return_address(0)).second))
+    return;
+  Finding finding{.kind = FindingKind::OutOfBounds,
+                  .message = fmt::format("a thread {} byte {} of an array of {} bytes",
+                                         is_store != 0 ? "writes" : "reads", offset, bytes),
+                  .fix = "keep the index within the array"};
+  if (is_store != 0) api::core().port.fail(finding);
+  api::core().port.report(std::move(finding));
+}
+
+void __aicsim_simt_change_static() {
+  if (!api::on_core()) return;
+  api::core().port.fail({.kind = FindingKind::Unsupported,
+                         .message = "aicsim does not model threads that change a static or global variable",
+                         .fix = "keep the value in UB, or in GM that the host allocates"});
+}
+
 }  // extern "C"
 
 }  // namespace aicsim

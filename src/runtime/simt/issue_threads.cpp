@@ -7,7 +7,6 @@
 namespace aicsim::api {
 namespace {
 
-// Returns null while a shared library's kernel runs, since that has a HostThread of its own.
 LaunchConfiguration* launch_being_made() {
   HostThread* const thread = HostThread::current;
   return thread == nullptr || thread->configurations.empty() ? nullptr : &thread->configurations.back();
@@ -15,9 +14,12 @@ LaunchConfiguration* launch_being_made() {
 
 KernelThread& issuing_thread() {
   if (Lane::running != nullptr) Lane::running->block->port().refuse();
+  return static_cast<KernelThread&>(core().port);
+}
+
+void require_simt() {
   if (!core().product.apis.has("asc_vf_call"))
     fail(FindingKind::NotOnProduct, "{} cannot run SIMT code", core().product.name);
-  return static_cast<KernelThread&>(core().port);
 }
 
 // Static arrays come first in UB, then the launch's dynamic part, the reserved bytes and the data cache.
@@ -67,6 +69,12 @@ void issue_threads(KernelThread& thread, BlockShape shape, const simt::dim3& gri
 
 void call_threads(const simt::dim3& threads, const ThreadFunction& function) {
   KernelThread& thread = issuing_thread();
+  require_simt();
+  if (thread.launch().simt.threads) {
+    fail_with_fix(FindingKind::BadInput,
+                  "the launch gives a number of threads, but this kernel starts its own with asc_vf_call",
+                  "give only the blocks and the dynamic UB, and compile it without --enable-simt");
+  }
   const CoreRole& role = thread.role();
   if (role.kind == CoreKind::Cube && role.kernel != KernelKind::Cube)
     return;  // It is the vector cores' work.
@@ -78,6 +86,9 @@ void call_threads(const simt::dim3& threads, const ThreadFunction& function) {
 void call_kernel_threads(const ThreadFunction& function) {
   KernelThread& thread = issuing_thread();
   const SimtLaunch& launch = thread.launch().simt;
+  // No line of the kernel issues the block, so it counts for the line of the launch.
+  thread.act_for(launch.site);
+  require_simt();
   if (!launch.threads) {
     fail_with_fix(FindingKind::BadInput,
                   "the kernel is compiled with --enable-simt, but its launch gives no number of threads",
@@ -91,8 +102,6 @@ void call_kernel_threads(const ThreadFunction& function) {
                          .is_whole_kernel = true};
   if (shape.count() <= kMostBlockThreads && shape.count() > launch.launch_bound.value_or(kDefaultLaunchBound))
     core().port.fail(too_many_threads(shape.count(), launch.launch_bound));
-  // No line of the kernel issues the block, so it counts for the line of the launch.
-  if (const LaunchConfiguration* configuration = launch_being_made()) thread.act_for(configuration->site);
   issue_threads(thread, shape, {x, y, z}, function);
 }
 

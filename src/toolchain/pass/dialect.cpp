@@ -39,6 +39,20 @@ bool names_symbol(const llvm::Instruction& instruction, llvm::StringRef prefix) 
   });
 }
 
+// Our own headers count here too, since calls such as Simt::GetThreadIdx read these variables. They are
+// thread-local, so an intrinsic gives their address.
+std::optional<Refusal> refusal_of_thread_variable(const llvm::Instruction& instruction) {
+  constexpr std::array kVariables{"_ZN6aicsim4simt9threadIdxE", "_ZN6aicsim4simt8blockIdxE",
+                                  "_ZN6aicsim4simt8blockDimE", "_ZN6aicsim4simt7gridDimE"};
+  if (!llvm::isa<llvm::IntrinsicInst>(instruction) ||
+      llvm::none_of(kVariables, [&](const char* name) { return names_symbol(instruction, name); }))
+    return std::nullopt;
+  return Refusal{
+      "scalar code reads threadIdx, blockIdx, blockDim or gridDim, which only SIMT threads have",
+      "start a __simt_vf__ function with asc_vf_call<f>(dim3(threads), ...), or compile a kernel of "
+      "threads with --enable-simt"};
+}
+
 // Collects the refused code that one function can reach.
 class DialectChecker {
  public:
@@ -63,7 +77,9 @@ class DialectChecker {
       for (const llvm::Instruction& instruction : *block) {
         if (!instruction.getDebugLoc()) continue;
         path_.push_back(&instruction);
-        if (std::optional<Refusal> refusal = is_users ? refusal_of(instruction) : std::nullopt) {
+        std::optional<Refusal> refusal = refusal_of_thread_variable(instruction);
+        if (!refusal && is_users) refusal = refusal_of(instruction);
+        if (refusal) {
           add({*std::move(refusal), path_});
         } else {
           follow(instruction);

@@ -27,6 +27,8 @@ void announce_launch_bounds(llvm::Module& module);
 void separate_simt_code(llvm::Module& module);
 // Makes SIMT code stop at each step that a warp takes together (simt_steps.cpp).
 void mark_simt_steps(llvm::Module& module);
+// Checks the indices of a thread's arrays, and refuses its stores to static variables (simt_variables.cpp).
+void check_thread_variables(llvm::Module& module);
 // Tracks integers that have lost bits to where they are used (integer_overflow.cpp).
 void track_integer_overflow(llvm::Module& module);
 // Makes device code divide by 1 wherever the host's processor would trap (integer_overflow.cpp).

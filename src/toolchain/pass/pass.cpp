@@ -39,6 +39,7 @@ void after_optimising(llvm::Module& module) {
   list_tables(module);
   count_scalar_ops(module);
   mark_simt_steps(module);
+  check_thread_variables(module);
   hook_accesses(module);
   track_pointer_origins(module);
   guard_label_hooks(module);

@@ -2,6 +2,7 @@
 // which need different hooks. So each function that a thread can reach is copied, and threads call the
 // copies. The other jobs leave the copies alone, since those are not marked as kernel code.
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "toolchain/pass/device_code.h"
@@ -40,6 +41,21 @@ void prepare_calls(llvm::Function& function) {
       if (callee->isDeclaration() && callee->getName() == name && llvm::isa<llvm::CallInst>(call))
         store_outputs_in_thread(llvm::cast<llvm::CallInst>(call), first_output);
     }
+  }
+}
+
+// In a thread, a float that an integer cannot hold converts to the nearest one, and a NaN to 0. The manual
+// states this for integers of 32 and 64 bits. In C++ the result is undefined, and x86 gives INT_MIN.
+void saturate_conversions(llvm::Function& function) {
+  for (llvm::Instruction& cast : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (!llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(cast) || cast.getType()->getScalarSizeInBits() < 32)
+      continue;
+    llvm::Value* source = cast.getOperand(0);
+    const auto saturating =
+        llvm::isa<llvm::FPToSIInst>(cast) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat;
+    cast.replaceAllUsesWith(
+        IrBuilder(&cast).CreateIntrinsic(saturating, {cast.getType(), source->getType()}, {source}));
+    cast.eraseFromParent();
   }
 }
 
@@ -86,6 +102,7 @@ void separate_simt_code(llvm::Module& module) {
     }
     mark_as_simt_code(function);
     prepare_calls(function);
+    saturate_conversions(function);
   }
 }
 

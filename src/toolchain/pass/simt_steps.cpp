@@ -8,11 +8,14 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <numeric>
+
 #include "diag/site.h"
 #include "isa/simt/step_flags.h"
 #include "toolchain/pass/device_code.h"
 #include "toolchain/pass/ir_tools.h"
 #include "toolchain/pass/jobs.h"
+#include "toolchain/pass/simt_updates.h"
 #include "toolchain/pass/simt_work.h"
 
 namespace aicsim::pass {
@@ -132,16 +135,18 @@ class StepMarker {
     IrBuilder builder(&instruction);
     const uint32_t manner = instruction.isVolatile() ? kVolatile : 0U;
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      const uint32_t flags =
-          manner | (polls ? kPolls : 0U) | continuation(instruction, load->getType(), load->getAlign());
+      const uint32_t flags = manner | (polls ? kPolls : 0U) |
+                             (prepares_atomic(*load, tree_) ? kVolatile : 0U) |
+                             continuation(instruction, load->getType(), load->getAlign());
       add_access(builder, load->getPointerOperand(), size_of(load->getType()), load->getAlign(), flags,
                  nullptr);
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
       if (!may_be_device_memory(store->getPointerOperand())) return;
       llvm::Type* type = store->getValueOperand()->getType();
       llvm::Value* bits = bits_of_value(builder, store->getValueOperand());
-      const uint32_t flags =
-          manner | (bits != nullptr ? kKnowsValue : 0U) | continuation(instruction, type, store->getAlign());
+      const uint32_t flags = manner | (bits != nullptr ? kKnowsValue : 0U) |
+                             (adds_to_old_value(*store) ? kAddsToOld : 0U) |
+                             continuation(instruction, type, store->getAlign());
       add_access(builder, store->getPointerOperand(), size_of(type), store->getAlign(), flags,
                  bits != nullptr ? bits : builder.getInt64(0));
     } else if (auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
@@ -186,8 +191,11 @@ class StepMarker {
                   uint32_t flags, llvm::Value* stored) {
     if (!may_be_device_memory(pointer)) return;
     const auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(size);
+    // The first element of a float4 that the optimiser has split still needs the vector's alignment.
     const unsigned needed =
-        bytes == nullptr ? 0 : llvm::Log2(llvm::commonAlignment(alignment, bytes->getZExtValue()));
+        bytes == nullptr
+            ? 0
+            : llvm::Log2(llvm::commonAlignment(alignment, std::lcm(bytes->getZExtValue(), kWidestAccess)));
     const auto [place, mark] = next_place(builder, flags | take_awaits() | needed << kAlignmentShift);
     llvm::SmallVector<llvm::Value*> arguments{place, mark, pointer, llvm::getUnderlyingObject(pointer, 0),
                                               size};

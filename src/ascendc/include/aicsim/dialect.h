@@ -6,6 +6,7 @@
 
 #include "aicsim/core/launch.h"
 #include "aicsim/core/launch_by_name.h"
+#include "aicsim/core/memory_sizes.h"
 #include "aicsim/core/register_functions.h"
 
 // The toolchain reads these keywords from the preprocessed source and removes them, so they expand to
@@ -35,6 +36,7 @@
 #else
 #define __aicore__ AICSIM_ANNOTATE("aicsim.aicore")
 #endif
+#define __callee__ __aicore__  // for both vector functions and threads
 #define __host__
 #define __host_aicore__ __aicore__
 #define __forceinline__ inline

@@ -33,6 +33,13 @@ struct CallOf {
   }
 };
 
+// A reference would bind to each thread's own copy of the argument, so what they store there would be lost.
+template <class Result, class... Parameters>
+constexpr bool can_change_arguments(Result (* /*function*/)(Parameters...)) {
+  return ((std::is_lvalue_reference_v<Parameters> && !std::is_const_v<std::remove_reference_t<Parameters>>) ||
+          ...);
+}
+
 // Stands in for the body of a kernel that has only threads.
 template <class Body, class... Parameters>
 struct InThreads {
@@ -76,6 +83,9 @@ template <auto function, class... Arguments>
 AICSIM_ANNOTATE("aicsim.api")
 void asc_vf_call(aicsim::simt::dim3 threads, Arguments&&... arguments) {
   using namespace aicsim::api;
+  static_assert(
+      !can_change_arguments(function),
+      "a __simt_vf__ function cannot take a reference that is not const; pass a pointer to GM or UB");
   const ClosureOf<CallOf<function>, std::decay_t<Arguments>...> closure{{arguments}..., {}};
   call_threads(threads, thread_function(closure));
 }

@@ -1,6 +1,7 @@
 // Barriers, fences, and the calls through which the active lanes of a warp exchange values.
 #pragma once
 
+#include "aicsim/debug/debug.h"
 #include "aicsim/simt/vectors.h"
 
 namespace aicsim::simt {
@@ -23,6 +24,8 @@ inline unsigned thread_count() { return blockDim.x * blockDim.y * blockDim.z; }
 inline void asc_syncthreads() { __aicsim_warp_barrier(nullptr, 0, 0, 0, -1); }
 inline void asc_threadfence() { __aicsim_warp_fence(nullptr, 0, false); }
 inline void asc_threadfence_block() { __aicsim_warp_fence(nullptr, 0, true); }
+
+[[noreturn]] inline void __trap() { AscendC::Trap(); }
 
 inline int32_t laneid() { return static_cast<int32_t>(detail::thread_rank() % warpSize); }
 inline int32_t lanemask_eq() { return static_cast<int32_t>(1U << laneid()); }
