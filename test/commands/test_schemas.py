@@ -124,8 +124,8 @@ class Schemas(Workspace):
         self.assertFalse(validator.is_valid(new | {"status": "fine"}))
         self.assertFalse(validator.is_valid(new | {"launches": [new["launches"][0] | {"cycles": -1}]}))
 
-        code = Path(REPOSITORY, "src/report/json/report_json.cpp").read_text()
-        written = set(re.findall(r'\.(?:required|optional|unless_empty|nested)\(\s*"(\w+)"', code))
+        code = "".join(file.read_text() for file in Path(REPOSITORY, "src/report/json").iterdir())
+        written = set(re.findall(r'\.(?:required|optional|unless_empty|derived|nested)\(\s*"(\w+)"', code))
         self.assertEqual(keys_in(validator.schema), written)
 
     def test_shipped_files_are_valid(self) -> None:
