@@ -9,6 +9,7 @@
 
 #include "diag/spelling.h"
 #include "numeric/element.h"
+#include "numeric/fill.h"
 
 namespace aicsim {
 namespace {
@@ -58,30 +59,19 @@ uint64_t parse_integer(const JsonNode& node, DType dtype) {
   return from_integer(dtype, node.integer(is_signed ? -most - 1 : 0, most));
 }
 
-// Returns an initializer that sets element i of a tensor to the bits that `bits_at(i)` returns.
-template <class BitsAt>
-Initializer generate(const TensorType& type, BitsAt bits_at) {
-  return
-      [dtype = type.dtype, count = type.elements(), bits_at = std::move(bits_at)](std::span<std::byte> out) {
-        // An odd count of 4-bit elements fills only half of the last byte.
-        if (!out.empty()) out.back() = std::byte{0};
-        for (int64_t index = 0; index < count; ++index) write_bits(dtype, out.data(), index, bits_at(index));
-      };
+Initializer constant(const TensorType& type, uint64_t bits) {
+  return [type, bits](std::span<std::byte> out) {
+    fill_constant({type.dtype, out.data(), type.elements()}, bits);
+  };
 }
 
-// Returns output number `index` of the SplitMix64 generator.
-uint64_t split_mix(uint64_t seed, int64_t index) {
-  uint64_t bits = seed + static_cast<uint64_t>(index + 1) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
+Initializer listed(DType dtype, std::vector<uint64_t> elements) {
+  return [dtype, elements = std::move(elements)](std::span<std::byte> out) {
+    // An odd count of 4-bit elements fills only half of the last byte.
+    if (!out.empty()) out.back() = std::byte{0};
+    for (int64_t i = 0; i < std::ssize(elements); ++i) write_bits(dtype, out.data(), i, elements[i]);
+  };
 }
-
-// The bits of the least and the greatest element.
-struct Bounds {
-  uint64_t low = 0;
-  uint64_t high = 0;
-};
 
 Bounds default_bounds(DType dtype) {
   if (dtype == DType::Float8E8M0) return {from_double(dtype, 0.25), from_double(dtype, 4)};
@@ -102,23 +92,9 @@ Bounds parse_bounds(const JsonNode& node, DType dtype) {
 }
 
 Initializer uniform(const TensorType& type, Bounds bounds, uint64_t seed) {
-  const DType dtype = type.dtype;
-  if (dtype == DType::Float8E8M0) return uniform({DType::UInt8, type.shape}, bounds, seed);  // of exponents
-  if (is_floating(dtype)) {
-    const double low = to_double(dtype, bounds.low);
-    const double high = to_double(dtype, bounds.high);
-    return generate(type, [=](int64_t index) {
-      const double fraction = static_cast<double>(split_mix(seed, index) >> 11) * 0x1p-53;
-      return from_double(dtype, std::clamp(low * (1 - fraction) + high * fraction, low, high));
-    });
-  }
-  const uint64_t low = to_integer(dtype, bounds.low);
-  const uint64_t choices = to_integer(dtype, bounds.high) - low + 1;  // 0 stands for 2^64
-  const uint64_t mask = encoding::low_bits(bits_of(dtype));
-  return generate(type, [=](int64_t index) {
-    const uint64_t random = split_mix(seed, index);
-    return (low + (choices == 0 ? random : random % choices)) & mask;
-  });
+  return [=](std::span<std::byte> out) {
+    fill_uniform({type.dtype, out.data(), type.elements()}, bounds, seed);
+  };
 }
 
 // Appends a JSON list's values to `elements`. The list may be flat, or nested like the shape from `axis` on.
@@ -158,7 +134,7 @@ Initializer parse_initializer(const JsonNode& node, const TensorType& type, uint
   if (node.is_list()) {
     std::vector<uint64_t> elements;
     flatten(node, type, 0, elements);
-    return generate(type, [elements = std::move(elements)](int64_t index) { return elements[index]; });
+    return listed(type.dtype, std::move(elements));
   }
   if (node.is_object()) {
     node.allow_only({"random", "seed"});
@@ -173,7 +149,7 @@ Initializer parse_initializer(const JsonNode& node, const TensorType& type, uint
     if (word == "zeros") return [](std::span<std::byte> out) { std::ranges::fill(out, std::byte{0}); };
     if (word == "random") return uniform(type, default_bounds(type.dtype), default_seed);
   }
-  return generate(type, [bits = parse_element(node, type.dtype)](int64_t) { return bits; });
+  return constant(type, parse_element(node, type.dtype));
 }
 
 uint64_t parse_element(const JsonNode& node, DType dtype) {
