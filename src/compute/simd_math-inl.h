@@ -11,6 +11,8 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+
 #include "numeric/convert.h"
 #include "numeric/estimate.h"
 
@@ -25,6 +27,12 @@ template <class T>
 using TagOf = hn::Rebind<T, FloatTag>;
 using Floats = hn::Vec<FloatTag>;
 using Ints = hn::Vec<IntTag>;
+
+template <class Body>
+HWY_INLINE void for_each_vector(int64_t count, Body body) {
+  const auto step = static_cast<int64_t>(hn::Lanes(FloatTag()));
+  for (int64_t i = 0; i < count; i += step) body(i);
+}
 
 HWY_INLINE Floats floats(float value) { return hn::Set(FloatTag(), value); }
 HWY_INLINE Ints ints(int32_t value) { return hn::Set(IntTag(), value); }
@@ -108,6 +116,22 @@ HWY_INLINE void store_bfloats(Floats x, uint16_t* to, bool ties_away) {
   const Ints rounds_tie_up = hn::Or(hn::And(hn::ShiftRight<16>(bits), ints(1)), ints(ties_away ? 1 : 0));
   const Ints code = hn::ShiftRight<16>(hn::Add(bits, hn::Add(ints(0x7FFF), rounds_tie_up)));
   store_ints(hn::IfThenElse(for_ints(is_number(x)), hn::And(code, ints(0xFFFF)), ints(0x7FFF)), to);
+}
+
+// Prepares a value for storing as a float of `type`, by saturating it or by giving every NaN the same bits.
+HWY_INLINE Floats storable(Floats x, DType type, Overflow overflow) {
+  if (overflow == Overflow::Native) return with_one_nan(x);
+  const float largest = type == DType::Half ? 65504 : type == DType::BFloat16 ? 0x1.fep127F : 0x1.fffffep127F;
+  return clamped(x, -largest, largest);
+}
+
+// The nearest value of `type`, which is half, bfloat16 or float.
+HWY_INLINE Floats rounded_to(DType type, Overflow overflow, Floats x) {
+  if (type == DType::Float) return x;
+  std::array<uint16_t, hn::MaxLanes(FloatTag())> codes;
+  x = storable(x, type, overflow);
+  type == DType::Half ? store_halves(x, codes.data()) : store_bfloats(x, codes.data(), /*ties_away=*/false);
+  return type == DType::Half ? load_halves(codes.data()) : load_bfloats(codes.data());
 }
 
 // Rounds to a whole number, giving +0 for any zero. Rounding::Odd is not supported.

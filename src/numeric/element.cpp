@@ -7,11 +7,29 @@ namespace aicsim {
 
 static_assert(std::endian::native == std::endian::little, "device memory is host memory");
 
+namespace {
+
+// Calls visit(T{}) with the unsigned type of the element's size, for which memcpy is a single move.
+void with_word_of(DType type, auto visit) {
+  switch (bytes_of(type)) {
+    case 1: return visit(uint8_t{});
+    case 2: return visit(uint16_t{});
+    case 4: return visit(uint32_t{});
+    case 8: return visit(uint64_t{});
+    default: return;
+  }
+}
+
+}  // namespace
+
 uint64_t read_bits(DType type, const void* array, int64_t index) {
   const auto* bytes = static_cast<const uint8_t*>(array);
   if (is_4_bit(type)) return (bytes[index / 2] >> (index % 2 * 4)) & 0xF;
   uint64_t bits = 0;
-  std::memcpy(&bits, bytes + index * bytes_of(type), bytes_of(type));
+  with_word_of(type, [&](auto word) {
+    std::memcpy(&word, bytes + index * sizeof word, sizeof word);
+    bits = word;
+  });
   return bits;
 }
 
@@ -21,7 +39,7 @@ void write_bits(DType type, void* array, int64_t index, uint64_t bits) {
     const int64_t shift = index % 2 * 4;
     bytes[index / 2] = static_cast<uint8_t>((bytes[index / 2] & (0xF0 >> shift)) | (bits & 0xF) << shift);
   } else {
-    std::memcpy(bytes + index * bytes_of(type), &bits, bytes_of(type));
+    with_word_of(type, [&](auto word) { std::memcpy(bytes + index * sizeof word, &bits, sizeof word); });
   }
 }
 

@@ -1,10 +1,9 @@
-#include <hwy/targets.h>
-
 #include <bit>
 #include <cmath>
 #include <random>
 #include <vector>
 
+#include "compute/core_bench.h"
 #include "compute/lanes/lane_run.h"
 #include "numeric/element.h"
 #include "support/catch.h"
@@ -48,13 +47,11 @@ std::string disagreeing_target(const Lanewise& instr, const Memory& before) {
   Memory expected = before;
   execute_plainly(instr, expected);
   std::string culprit;
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    hwy::SetSupportedTargetsForTest(targets & -targets);
+  on_every_target([&](const char* target) {
     Memory actual = before;
     execute_lanewise(instr, actual.data());
-    if (actual != expected) culprit = hwy::TargetName(targets & -targets);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+    if (actual != expected) culprit = target;
+  });
   return culprit;
 }
 
@@ -137,10 +134,10 @@ void vary(Lanewise& instr, std::mt19937_64& random) {
     for (size_t lane = 0; lane < mask.size(); ++lane) mask[lane] = below(4) != 0;
     const bool has_nibbles = instr.dst.type == DType::Int4 || instr.src[0].type == DType::Int4;
     if (has_nibbles || below(2) == 0) mask = first_lanes(2 * below(129));
-    instr.lanes = Lanes::masked(mask, instr.lanes.width, below(5));
+    instr.lanes = Lanes::masked(mask, instr.lanes.width, below(4) == 0 ? 15 + below(4) : below(5));
     for (VectorOperand* operand : {&instr.dst, &instr.src[0], &instr.src[1]}) {
       operand->block_stride = blocks(below(3) + (operand == &instr.dst ? 1 : 0));
-      operand->repeat_stride = blocks(below(20));
+      operand->repeat_stride = blocks(below(2) == 0 ? 8 * below(3) : below(17));
     }
   }
   if (below(3) == 0) instr.dst.address = instr.src[1].address + blocks(4 * below(3) - 4);

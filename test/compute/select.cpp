@@ -1,10 +1,8 @@
 #include <cstring>
 #include <random>
 
+#include "compute/core_bench.h"
 #include "compute/execute.h"
-#include "memory/device_memory.h"
-#include "numeric/element.h"
-#include "product/catalog.h"
 #include "support/catch.h"
 
 namespace aicsim {
@@ -17,27 +15,13 @@ long double value_of(DType type, const std::byte* element) {
   return read_bits(type, element);
 }
 
-// Half of the elements are zeros, infinities, NaNs and the ends of the range, so that they often meet.
-void fill_randomly(DType type, std::byte* bytes, int64_t size, std::mt19937_64& random) {
-  const uint64_t sign = uint64_t{1} << (bits_of(type) - 1);
-  const uint64_t infinity = is_floating(type) ? encoding::format_of(type).infinity : 2;
-  const std::array<uint64_t, 5> edges{0, 1, infinity, infinity + 1, sign - 1};
-  for (int64_t i = 0; i < size / bytes_of(type); ++i) {
-    const uint64_t edge = edges[random() % edges.size()];
-    const uint64_t other = random();
-    write_bits(type, bytes, i, random() % 2 == 0 ? edge | (other & sign) : other);
-  }
-}
-
 TEST_CASE("comparing and selecting match C++ lane by lane, under any mask and strides") {
   using enum DType;
   constexpr int64_t kRoom = 2048;
   const DType type =
       GENERATE(Int8, UInt8, Int16, UInt16, Half, BFloat16, Int32, UInt32, Float, Int64, UInt64, Double);
-  const SiteTable sites;
-  const Product product = load_product("a2");
-  DeviceMemory device(product, sites);
-  CoreMemory& memory = device.core(CoreId{static_cast<uint16_t>(device.topology().size() - 1)});
+  VectorCore core;
+  CoreMemory& memory = core.memory;
   const auto slot = [](int64_t index) { return Address{.space = Space::Ub, .offset = index * kRoom}; };
   memory.check_bounds({AccessKind::Write, slot(0), {4 * kRoom}}, "the test");
   const auto element = [&](const VectorOperand& operand, int64_t repeat, int64_t lane) {
@@ -46,7 +30,7 @@ TEST_CASE("comparing and selecting match C++ lane by lane, under any mask and st
   std::mt19937_64 random(1);
   int wrong = 0;
   for (int round = 0; round < 36; ++round) {
-    fill_randomly(type, memory.pointer_to(slot(0)), 4 * kRoom, random);
+    fill_with_edges(type, memory.pointer_to(slot(0)), 4 * kRoom, random);
     const int32_t width = lanes_per_repeat(type);
     LaneMask mask;
     for (int32_t lane = 0; lane < width; ++lane) mask[lane] = random() % 4 != 0;

@@ -16,24 +16,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using LineTag = hn::CappedTag<uint8_t, kHostLineBytes>;
 
-constexpr size_t kParts = 4;
-
-// The two functions below copy only whole cache lines, and return how many bytes they copied.
-size_t read_lines(uint8_t* dst, const uint8_t* src, size_t size) {
-  const LineTag tag;
-  const size_t part = size / kParts / kHostLineBytes * kHostLineBytes;
-  for (size_t line = 0; line < part; line += kHostLineBytes) {
-#pragma GCC unroll 4
-    for (size_t each = 0; each < kParts; ++each) {
-      const size_t start = each * part + line;
-#pragma GCC unroll 4
-      for (size_t at = 0; at < kHostLineBytes; at += hn::Lanes(tag))
-        hn::StoreU(hn::LoadU(tag, src + start + at), tag, dst + start + at);
-    }
-  }
-  return kParts * part;
-}
-
+// Copies only whole cache lines, and returns how many bytes it copied.
 size_t write_lines(uint8_t* aligned_dst, const uint8_t* src, size_t size) {
   const LineTag tag;
   const size_t lines = size / kHostLineBytes * kHostLineBytes;
@@ -43,34 +26,46 @@ size_t write_lines(uint8_t* aligned_dst, const uint8_t* src, size_t size) {
   return lines;
 }
 
+// `size` is a multiple of the tag's lanes.
+template <class Tag>
+HWY_INLINE void copy_in_vectors(Tag tag, HostRows<std::byte> dst, HostRows<const std::byte> src, Bytes size,
+                                int64_t count) {
+  for (int64_t row = 0; row < count; ++row) {
+    auto* to = reinterpret_cast<uint8_t*>(dst.first + (dst.pitch * row).count);
+    const auto* from = reinterpret_cast<const uint8_t*>(src.first + (src.pitch * row).count);
+    for (int64_t at = 0; at < size.count; at += hn::Lanes(tag))
+      hn::StoreU(hn::LoadU(tag, from + at), tag, to + at);
+  }
+}
+
+void copy_rows_on_target(HostRows<std::byte> dst, HostRows<const std::byte> src, Bytes size, int64_t count) {
+  if (size.count % kHostLineBytes == 0) return copy_in_vectors(LineTag(), dst, src, size, count);
+  if (size.count % kBlockBytes == 0)
+    return copy_in_vectors(hn::CappedTag<uint8_t, kBlockBytes>(), dst, src, size, count);
+  for (int64_t row = 0; row < count; ++row)
+    std::memcpy(dst.first + (dst.pitch * row).count, src.first + (src.pitch * row).count, size.count);
+}
+
 }  // namespace aicsim::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace aicsim {
-namespace {
 
-HWY_EXPORT(read_lines);
 HWY_EXPORT(write_lines);
+HWY_EXPORT(copy_rows_on_target);
 
-// `in_gm` is whichever of `dst` and `src` lies in GM. `copy_lines` starts at its first cache-line boundary,
-// and memcpy copies the bytes left over at both ends.
-void stream(std::byte* dst, const std::byte* src, Bytes size, const std::byte* in_gm, auto copy_lines) {
-  size_t done = std::min<size_t>(-reinterpret_cast<uintptr_t>(in_gm) % kHostLineBytes, size.count);
+// memcpy copies the bytes before the first whole cache line of `dst`, and those after the last.
+void stream_out(std::byte* dst, const std::byte* src, Bytes size) {
+  size_t done = std::min<size_t>(-reinterpret_cast<uintptr_t>(dst) % kHostLineBytes, size.count);
   std::memcpy(dst, src, done);
-  done += copy_lines(reinterpret_cast<uint8_t*>(dst + done), reinterpret_cast<const uint8_t*>(src + done),
-                     size.count - done);
+  done += HWY_DYNAMIC_DISPATCH(write_lines)(reinterpret_cast<uint8_t*>(dst + done),
+                                            reinterpret_cast<const uint8_t*>(src + done), size.count - done);
   std::memcpy(dst + done, src + done, size.count - done);
 }
 
-}  // namespace
-
-void stream_in(std::byte* dst, const std::byte* src, Bytes size) {
-  stream(dst, src, size, src, HWY_DYNAMIC_DISPATCH(read_lines));
-}
-
-void stream_out(std::byte* dst, const std::byte* src, Bytes size) {
-  stream(dst, src, size, dst, HWY_DYNAMIC_DISPATCH(write_lines));
+void copy_rows(HostRows<std::byte> dst, HostRows<const std::byte> src, Bytes size, int64_t count) {
+  HWY_DYNAMIC_DISPATCH(copy_rows_on_target)(dst, src, size, count);
 }
 
 }  // namespace aicsim

@@ -38,8 +38,16 @@ void execute(const Transfer& transfer, CoreMemory& memory) {
   const std::byte* const first_src = memory.pointer_to(transfer.src);
   std::byte* const first_dst = memory.pointer_to(transfer.dst + padding.left);
   const bool stores = transfer.dst.space == Space::Gm;
-  const bool is_stream = stores != (transfer.src.space == Space::Gm) && transfer.burst >= kWorthStreaming &&
-                         transfer.atomic.op == AtomicOp::None && transfer.widens == DType::None;
+  const bool is_plain = stores != (transfer.src.space == Space::Gm) && transfer.atomic.op == AtomicOp::None &&
+                        transfer.widens == DType::None;
+  const bool is_stream = is_plain && stores && transfer.burst >= kWorthStreaming;
+  const bool is_gapless = transfer.src_stride == transfer.burst && transfer.dst_stride == transfer.burst &&
+                          (padding.left + padding.right).count == 0;
+  // Burst by burst, the `attention` row of tools/bench with --no-check takes 1.05 times as long.
+  if (is_plain && is_gapless && !is_stream) {
+    std::memcpy(first_dst, first_src, (transfer.burst * transfer.bursts).count);
+    return;
+  }
   for (int64_t i = 0; i < transfer.bursts; ++i) {
     const std::byte* src = first_src + transfer.src_stride.count * i;
     std::byte* dst = first_dst + transfer.dst_stride.count * i;
@@ -51,7 +59,7 @@ void execute(const Transfer& transfer, CoreMemory& memory) {
       prefetch_far(ahead + transfer.burst.count - 1);
     }
     if (is_stream) {
-      (stores ? stream_out : stream_in)(dst, src, transfer.burst);
+      stream_out(dst, src, transfer.burst);
     } else if (transfer.widens == DType::None) {
       store_bytes(transfer.atomic, dst, src, transfer.burst);
     } else {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "compute/copy/atomic.h"
+#include "compute/copy/stream.h"
 #include "compute/cube/cube_simd.h"
 #include "compute/execute.h"
 #include "compute/lanes/lane_run.h"
@@ -61,9 +62,11 @@ class Converter {
     }
   }
 
+  [[nodiscard]] bool changes_nothing() const { return !store_.relu && only_rectifies(); }
+
   void convert(RawTile& tile) const {
     if (store_.relu) rectify(tile);
-    if (store_.from == store_.to && store_.scaling == Scaling::None) return;
+    if (only_rectifies()) return;
     Tile values = widened(tile);
     if (store_.scaling != Scaling::None && store_.to != DType::Int16) {
       for (int64_t i = 0; i < kTileSize; ++i) values[i] *= parameters_[i % kTileWidth].scale;
@@ -72,6 +75,10 @@ class Converter {
   }
 
  private:
+  [[nodiscard]] bool only_rectifies() const {
+    return store_.from == store_.to && store_.scaling == Scaling::None;
+  }
+
   void rectify(RawTile& tile) const {
     const DType type = store_.from;
     if (type == DType::Half) {
@@ -123,29 +130,35 @@ class Converter {
   std::array<Parameter, kTileWidth> parameters_;
 };
 
+void store_rows(const Atomic& atomic, HostRows<std::byte> dst, HostRows<const std::byte> src, Bytes size,
+                int64_t count) {
+  if (atomic.op == AtomicOp::None) return copy_rows(dst, src, size, count);
+  for (int64_t row = 0; row < count; ++row)
+    store_bytes(atomic, dst.first + (dst.pitch * row).count, src.first + (src.pitch * row).count, size);
+}
+
 void store_column(const CubeStore& store, Address to, Address from, int64_t first, CoreMemory& memory) {
   const Converter converter(store, first, memory);
   const int64_t width = std::min(kTileWidth, store.columns - first);
-  const int64_t src_size = bytes_of(store.from);
+  const Bytes src_size{bytes_of(store.from)};
   const Bytes size{bytes_of(store.to)};
   const Bytes dst_row = store.dst_row_at(first);
   const std::byte* sums = memory.pointer_to(from + store.src_group * (first / kTileWidth));
+  RawTile tile{};
   for (int64_t top = 0; top < store.rows.count; top += kTileWidth) {
     const int64_t height = std::min(kTileWidth, store.rows.count - top);
-    RawTile tile{};
-    for (int64_t row = 0; row < height; ++row) {
-      std::memcpy(&tile[row * kTileWidth * src_size], sums + (store.rows.src * (top + row)).count,
-                  width * src_size);
+    HostRows<const std::byte> results{sums + (store.rows.src * top).count, store.rows.src};
+    if (!converter.changes_nothing()) {
+      copy_rows({tile.data(), src_size * kTileWidth}, results, src_size * width, height);
+      converter.convert(tile);
+      results = {tile.data(), size * kTileWidth};
     }
-    converter.convert(tile);
     for (int64_t left = 0; left < width; left += store.group) {
       const int64_t column = first + left;
       const Address piece = to + store.dst_group * (column / store.group) + size * (column % store.group);
       const Bytes length = size * std::min<int64_t>(store.group, width - left);
-      for (int64_t row = 0; row < height; ++row) {
-        store_bytes(store.atomic, memory.pointer_to(piece + dst_row * (top + row)),
-                    &tile[(size * (row * kTileWidth + left)).count], length);
-      }
+      store_rows(store.atomic, {memory.pointer_to(piece + dst_row * top), dst_row},
+                 {results.first + (size * left).count, results.pitch}, length, height);
     }
   }
 }

@@ -37,8 +37,8 @@ LaneRanges split_lanes(int64_t repeat, const LaneSpans& spans, int64_t step) {
 
 template <class Visit>
 void for_each_range(const Lanes& lanes, int64_t step, Visit visit) {
-  for_each_repeat(lanes, 0, [&](int64_t repeat, const LaneSpans& spans) {
-    for (const LaneRange& range : split_lanes(repeat, spans, step)) visit(range);
+  for_each_repeat(lanes, [&](const RepeatRange& repeat) {
+    for (const LaneRange& range : split_lanes(repeat.first, repeat.spans, step)) visit(range);
   });
 }
 

@@ -21,18 +21,21 @@ namespace {
 
 constexpr int64_t kChunk = 1024;
 
-template <class Body>
-HWY_INLINE void for_each_vector(int64_t count, Body body) {
-  const auto step = static_cast<int64_t>(hn::Lanes(FloatTag()));
-  for (int64_t i = 0; i < count; i += step) body(i);
+template <class T>
+HWY_INLINE void fill(T* out, int64_t count, T value) {
+  const TagOf<T> tag;
+  for_each_vector(count, [=](int64_t i) HWY_ATTR { hn::StoreU(hn::Set(tag, value), tag, out + i); });
 }
 
 // Computes out = formula(a, b, d) in each lane, on floats or on 32-bit integers. `out` may be an input.
+// Every NaN gets the same bits, so floats can go straight to their destination.
 template <class T, class Formula>
 HWY_INLINE void map(T* out, const T* a, const T* b, const T* d, int64_t count, Formula formula) {
   const TagOf<T> tag;
   for_each_vector(count, [=](int64_t i) HWY_ATTR {
-    hn::StoreU(formula(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i), hn::LoadU(tag, d + i)), tag, out + i);
+    auto result = formula(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i), hn::LoadU(tag, d + i));
+    if constexpr (std::is_same_v<T, float>) result = with_one_nan(result);
+    hn::StoreU(result, tag, out + i);
   });
 }
 
@@ -115,13 +118,6 @@ void narrow_to_integers(T* to, const float* from, int64_t count, Rounding roundi
   });
 }
 
-// Prepares a value for storing as a float of `type`, by saturating it or by giving every NaN the same bits.
-HWY_INLINE Floats storable(Floats x, DType type, Overflow overflow) {
-  if (overflow == Overflow::Native) return with_one_nan(x);
-  const float largest = type == DType::Half ? 65504 : type == DType::BFloat16 ? 0x1.fep127F : 0x1.fffffep127F;
-  return clamped(x, -largest, largest);
-}
-
 void narrow(DType type, void* to, const float* from, int64_t count, Rounding rounding, Overflow overflow) {
   const auto each = [=](auto store) HWY_ATTR {
     for_each_vector(count, [=](int64_t i) HWY_ATTR {
@@ -181,13 +177,7 @@ struct FloatVectors {
   }
 
   // The nearest value of the arithmetic type.
-  [[nodiscard]] HWY_INLINE Floats rounded(Floats x) const {
-    if (type == DType::Float) return x;
-    std::array<uint16_t, hn::MaxLanes(FloatTag())> codes;
-    x = storable(x, type, overflow);
-    type == DType::Half ? store_halves(x, codes.data()) : store_bfloats(x, codes.data(), /*ties_away=*/false);
-    return type == DType::Half ? load_halves(codes.data()) : load_bfloats(codes.data());
-  }
+  [[nodiscard]] HWY_INLINE Floats rounded(Floats x) const { return rounded_to(type, overflow, x); }
 
   // T is float, or uint16_t for halves. Returns false, having done nothing, if there is no SIMD form.
   template <class T>
@@ -246,8 +236,9 @@ bool run_floats(const Lanewise& instr, const LaneRun& run) {
   for (size_t i = 0; i < run.src.size(); ++i) {
     if (run.src[i] != nullptr || instr.kinds[i] == SourceKind::None) continue;
     const auto scalar = static_cast<float>(to_double(instr.src[i].type, instr.scalar));
-    std::fill_n(buffers[i].data(), std::min(run.count, kChunk), scalar);
+    fill(buffers[i].data(), std::min(run.count, kChunk), scalar);
   }
+  const bool needs_narrowing = instr.dst.type != DType::Float || instr.flushes_subnormals;
   for (int64_t first = 0; first < run.count; first += kChunk) {
     const int64_t count = std::min(kChunk, run.count - first);
     const auto source = [&](size_t i) HWY_ATTR {
@@ -262,7 +253,9 @@ bool run_floats(const Lanewise& instr, const LaneRun& run) {
     if (instr.op != LaneOp::Convert) {
       const float* b = instr.kinds[1] == SourceKind::None ? a : source(1);
       const float* held = instr.reads_dst() ? widen(vectors.type, dst, out, count) : a;
-      if (!vectors.evaluate(out, a, b, held, count)) return false;
+      if (!vectors.evaluate(needs_narrowing ? out : reinterpret_cast<float*>(dst), a, b, held, count))
+        return false;
+      if (!needs_narrowing) continue;
       a = flushed(instr, out, out, count);
       const auto round = [&](Floats x, Floats /*b*/, Floats /*d*/) HWY_ATTR { return vectors.rounded(x); };
       if (instr.dst.type != vectors.type) map(out, a, a, a, count, round);
@@ -333,7 +326,7 @@ bool run_integers(const Lanewise& instr, const LaneRun& run) {
     for (size_t input = 0; input < (instr.reads_dst() ? 3 : 2); ++input) {
       int32_t* buffer = buffers[input].data();
       if (inputs[input] == nullptr) {
-        std::fill_n(buffer, count, static_cast<T>(instr.scalar));
+        fill<int32_t>(buffer, count, static_cast<T>(instr.scalar));
         continue;
       }
       const T* from = reinterpret_cast<const T*>(inputs[input]) + first;

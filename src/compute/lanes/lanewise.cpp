@@ -1,5 +1,5 @@
 // Executes a Lanewise instruction by cutting it into runs of adjacent lanes. If its operands have no gaps,
-// the whole instruction is one run. Otherwise each repeat is computed in a buffer of its own.
+// the whole instruction is one run. Otherwise its repeats are computed in buffers, several at a time.
 //
 // Repeats run in order, and each reads its operands before it writes. Kernels rely on that when they
 // accumulate with a repeat stride of zero.
@@ -40,23 +40,38 @@ void run_dense(const Lanewise& instr, std::byte* ub, int64_t repeats) {
   run_lanes(instr, run);
 }
 
-// Executes the repeats from `first` on, one at a time.
+// Whether a repeat may touch bytes that an earlier one writes, among the first `reach` lanes of each.
+bool are_repeats_chained(const Lanewise& instr, int64_t reach) {
+  const RepeatExtents writes = RepeatExtents::of(instr.dst, reach);
+  const auto overtakes = [&](const VectorOperand& operand) {
+    return writes.may_overtake(RepeatExtents::of(operand, reach), instr.lanes.repeats);
+  };
+  for (size_t i = 0; i < instr.src.size(); ++i) {
+    if (instr.kinds[i] == SourceKind::Vector && overtakes(instr.src[i])) return true;
+  }
+  return overtakes(instr.dst);
+}
+
+// Executes the repeats from `first` on.
 void run_strided(const Lanewise& instr, std::byte* ub, int64_t first) {
-  RepeatBuffer dst{};
-  std::array<RepeatBuffer, 2> src{};
-  for_each_repeat(instr.lanes, first, [&](int64_t repeat, const LaneSpans& spans) {
-    if (spans.empty()) return;
-    LaneRun run{.dst = dst.data(),
-                .count = round_up(spans.back().end, kLaneGroup),
-                .first_lane = repeat * instr.lanes.width};
+  const Lanes& lanes = instr.lanes;
+  const LaneSpans enabled = spans_of(lanes.mask_of(first));
+  if (enabled.empty()) return;
+  const int64_t reach = enabled.back().end;
+  // Index numbers its lanes, so a buffer must leave none out between repeats.
+  const int64_t pitch = instr.op == LaneOp::Index ? lanes.width : round_up(reach, kLaneGroup);
+  const int64_t most =
+      are_repeats_chained(instr, reach) ? 1 : std::min(lanes.repeats - first, kRepeatsAtOnce);
+  RepeatBuffer dst(most);
+  std::array src{RepeatBuffer(most), RepeatBuffer(most)};
+  for_each_repeat_range(lanes, first, most, pitch, [&](const RepeatRange& range) {
+    LaneRun run{.dst = dst.data(), .count = range.count * pitch, .first_lane = range.first * lanes.width};
     for (size_t i = 0; i < src.size(); ++i) {
-      if (instr.kinds[i] != SourceKind::Vector) continue;
-      src[i].load(instr.src[i], ub, repeat, spans);
-      run.src[i] = src[i].data();
+      if (instr.kinds[i] == SourceKind::Vector) run.src[i] = src[i].view(instr.src[i], ub, range);
     }
-    if (instr.reads_dst()) dst.load(instr.dst, ub, repeat, spans);
+    if (instr.reads_dst()) dst.load(instr.dst, ub, range);
     run_lanes(instr, run);
-    dst.store(instr.dst, ub, repeat, spans);
+    dst.store(instr.dst, ub, range);
   });
 }
 

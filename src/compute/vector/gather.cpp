@@ -5,6 +5,7 @@
 #include "compute/execute.h"
 #include "compute/vector/gather_sources.h"
 #include "isa/special_registers.h"
+#include "numeric/element.h"
 
 namespace aicsim {
 namespace {
@@ -126,16 +127,17 @@ void execute(const GatherBlocks& gather, CoreMemory& memory) {
 
 void execute(const SpreadToBlocks& spread, CoreMemory& memory) {
   const Bytes size{bytes_of(spread.dst.type)};
+  // A product with this repeats an element across a word.
+  const uint64_t ones = UINT64_MAX / encoding::low_bits(static_cast<int>(bits_of(spread.dst.type)));
   std::array<std::byte, kBlocksPerRepeat * sizeof(uint64_t)> elements{};  // The sources of this repeat.
   for (int64_t block = 0; block < spread.repeats * kBlocksPerRepeat; ++block) {
     const int64_t place = block % kBlocksPerRepeat;
     if (place == 0)
       std::memcpy(elements.data(), memory.pointer_to(spread.src + size * block),
                   size.count * kBlocksPerRepeat);
-    std::byte* to = memory.pointer_to(block_address(spread.dst, block));
-    for (int64_t byte = 0; byte < kBlockBytes; byte += size.count) {
-      copy_element(to + byte, &elements[place * size.count], size.count);
-    }
+    std::array<uint64_t, kBlockBytes / sizeof(uint64_t)> copies;
+    copies.fill(read_bits(spread.dst.type, elements.data(), place) * ones);
+    std::memcpy(memory.pointer_to(block_address(spread.dst, block)), copies.data(), kBlockBytes);
   }
 }
 

@@ -1,23 +1,20 @@
 // Executes ReduceLanes, which gives the sum, maximum or minimum of each group of neighbouring lanes.
+#include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <optional>
-#include <span>
 
 #include "compute/execute.h"
 #include "compute/vector/lane_order.h"
+#include "compute/vector/reduce_simd.h"
 #include "isa/special_registers.h"
 #include "numeric/element.h"
 
 namespace aicsim {
 namespace {
 
-// Elements are handled as their bits, at the low end of a word.
-using RepeatBits = std::array<uint64_t, kRepeatBytes>;
-
 struct Result {
-  uint64_t value = 0;
+  uint64_t value = 0;  // An element is handled as its bits, at the low end of a word.
   int64_t index = 0;
 };
 
@@ -27,39 +24,40 @@ uint64_t add_floats(uint64_t left, uint64_t right) {
   return std::isnan(sum) ? encoding::format_of(DType::Float).nan : raw_bits(sum);
 }
 
+// Reduces all the groups of a few repeats at a time. Halves and floats go to reduce_simd.cpp.
 class Reducer {
  public:
-  explicit Reducer(const ReduceLanes& reduce)
+  Reducer(const ReduceLanes& reduce, int64_t most_repeats)
       : reduce_(reduce),
         order_(reduce.src.type),
-        overflow_(reduce.saturate && reduce.src.type == DType::Half ? Overflow::Saturate : Overflow::Native) {
-  }
+        overflow_(reduce.saturate && reduce.src.type == DType::Half ? Overflow::Saturate : Overflow::Native),
+        buffer_(most_repeats),
+        groups_{.type = reduce.src.type,
+                .width = reduce.lanes.width,
+                .group = reduce.group_lanes(),
+                .enabled = enabled_.data()} {}
 
-  // Reads one repeat of the source. Disabled lanes read as zero.
-  void load(int64_t repeat, const CoreMemory& memory) {
-    mask_ = reduce_.lanes.mask_of(repeat);
-    const VectorOperand& src = reduce_.src;
-    const int32_t per_block = kBlockBytes / bytes_of(src.type);
-    for (int32_t first = 0; first < reduce_.lanes.width; first += per_block) {
-      const std::byte* block = memory.pointer_to(src.address + src.position(repeat, first));
-      for (int32_t lane = 0; lane < per_block; ++lane) {
-        uint64_t bits = mask_[first + lane] ? read_bits(src.type, block, lane) : 0;
-        if (reduce_.dst_type != src.type) bits = convert_bits(reduce_.dst_type, src.type, bits);
-        bits_[first + lane] = bits;
-      }
+  void reduce_groups(const RepeatRange& range, const std::byte* ub) {
+    if (range.first == 0 || range.first + 1 == reduce_.lanes.repeats) enable(range.spans);
+    groups_.lanes = buffer_.view(reduce_.src, ub, range);
+    groups_.count = range.count * groups_.width;
+    if (reduce_.op == ReduceOp::Sum) {
+      has_simd_ ? sum_with_simd(groups_, overflow_, values_.data()) : sum_plainly();
+    } else {
+      has_simd_ ? find_extremes_with_simd(groups_, reduce_.op == ReduceOp::Max, places_.data())
+                : find_extremes_plainly();
+      // The values are set aside now, since storing one result may overwrite the lanes of the next.
+      for (int64_t group = 0; group < groups_.count / groups_.group; ++group)
+        write_bits(value_type_, values_.data(), group, lane_at(places_[group]));
     }
   }
 
-  // Reduces `count` lanes of the loaded repeat. Returns nothing if that group writes no result.
-  std::optional<Result> reduce_group(int32_t first, int32_t count) {
-    int32_t lane = first;
-    while (lane < first + count && !mask_[lane]) ++lane;
-    if (lane == first + count) return identity();
-    if (reduce_.op == ReduceOp::Sum) return Result{sum_tree({&bits_[first], static_cast<size_t>(count)})};
-    Result best{bits_[lane], lane};
-    for (++lane; lane < first + count; ++lane) {
-      if (mask_[lane] && beats(bits_[lane], best.value)) best = {bits_[lane], lane};
-    }
+  // `group` counts across the repeats that were just reduced. Returns nothing if it writes no result.
+  [[nodiscard]] std::optional<Result> result_of(int64_t group) const {
+    if (!has_lanes_[in_repeat(group * groups_.group)]) return identity();
+    Result best{read_bits(value_type_, values_.data(), group)};
+    if (reduce_.op == ReduceOp::Sum) return best;
+    best.index = in_repeat(places_[group]);
     if (overflow_ == Overflow::Saturate)
       best.value = convert_bits(DType::Half, DType::Half, best.value, Rounding::NearestEven, overflow_);
     return best;
@@ -72,6 +70,22 @@ class Reducer {
   }
 
  private:
+  [[nodiscard]] int64_t in_repeat(int64_t place) const { return place & (groups_.width - 1); }
+  [[nodiscard]] bool is_enabled(int64_t place) const { return enabled_[in_repeat(place)] != 0; }
+  [[nodiscard]] uint64_t lane_at(int64_t place) const {
+    return read_bits(groups_.type, groups_.lanes, place);
+  }
+
+  void enable(const LaneSpans& spans) {
+    std::fill_n(enabled_.begin(), groups_.width, 0);
+    has_lanes_.reset();
+    for (const LaneSpan& span : spans) {
+      std::fill(enabled_.begin() + span.first, enabled_.begin() + span.end, -1);
+      for (int64_t lane = span.first & -groups_.group; lane < span.end; lane += groups_.group)
+        has_lanes_[lane] = true;
+    }
+  }
+
   [[nodiscard]] uint64_t add(uint64_t left, uint64_t right) const {
     if (reduce_.dst_type == DType::Float) return add_floats(left, right);
     if (reduce_.dst_type != DType::Half) return left + right;
@@ -80,11 +94,26 @@ class Reducer {
                         Rounding::NearestEven, overflow_);
   }
 
-  [[nodiscard]] uint64_t sum_tree(std::span<uint64_t> nodes) const {
-    for (size_t count = nodes.size() / 2; count > 0; count /= 2) {
-      for (size_t node = 0; node < count; ++node) nodes[node] = add(nodes[2 * node], nodes[2 * node + 1]);
+  // The remaining types are integers, whose sum does not depend on its order.
+  void sum_plainly() {
+    for (int64_t first = 0; first < groups_.count; first += groups_.group) {
+      uint64_t sum = 0;
+      for (int64_t place = first; place < first + groups_.group; ++place) {
+        const uint64_t bits = is_enabled(place) ? lane_at(place) : 0;
+        sum += reduce_.dst_type == groups_.type ? bits : convert_bits(reduce_.dst_type, groups_.type, bits);
+      }
+      write_bits(value_type_, values_.data(), first / groups_.group, sum);
     }
-    return nodes[0];
+  }
+
+  void find_extremes_plainly() {
+    for (int32_t first = 0; first < groups_.count; first += groups_.group) {
+      int32_t best = first;
+      for (int32_t place = first + 1; place < first + groups_.group; ++place) {
+        if (is_enabled(place) && (!is_enabled(best) || beats(lane_at(place), lane_at(best)))) best = place;
+      }
+      places_[first / groups_.group] = best;
+    }
   }
 
   [[nodiscard]] bool beats(uint64_t challenger, uint64_t holder) const {
@@ -105,8 +134,18 @@ class Reducer {
   const ReduceLanes& reduce_;
   LaneOrder order_;
   Overflow overflow_;
-  LaneMask mask_;
-  RepeatBits bits_;
+  bool has_simd_ = reduce_.dst_type == reduce_.src.type &&
+                   (reduce_.dst_type == DType::Half || reduce_.dst_type == DType::Float);
+  // An integer sum keeps 64 bits until it is stored.
+  DType value_type_ = has_simd_ ? reduce_.dst_type : DType::UInt64;
+  RepeatBuffer buffer_;
+  std::array<int32_t, kRepeatBytes> enabled_;
+  LaneMask has_lanes_;  // The bit of a group's first lane says whether any of its lanes is enabled.
+  LaneGroups groups_;
+  // The most groups come from pairs of bytes. There are as many halves, so the SIMD functions have room too.
+  static constexpr int64_t kMostGroups = kRepeatsAtOnce * kRepeatBytes / 2;
+  alignas(64) std::array<std::byte, kMostGroups * sizeof(uint64_t)> values_;
+  alignas(64) std::array<int32_t, kMostGroups> places_;
 };
 
 void store(const ReduceLanes& reduce, const Result& result, std::byte* to) {
@@ -128,23 +167,29 @@ void store_total(ReduceOp op, const Result& total, CoreMemory& memory) {
 }  // namespace
 
 void execute(const ReduceLanes& reduce, CoreMemory& memory) {
-  const int32_t width = reduce.lanes.width;
-  const int32_t step = reduce.group_lanes();
+  const Lanes& lanes = reduce.lanes;
+  const int64_t groups = lanes.width / reduce.group_lanes();
   const Bytes size = reduce.result_bytes();
-  const Bytes stride = reduce.repeat_results_bytes() * reduce.dst_stride;
-  Reducer reducer(reduce);
+  const Bytes stride = size * groups * reduce.dst_stride;
+  const RepeatExtents writes{reduce.dst.offset, stride.count, (size * groups).count};
+  const int64_t most = writes.may_overtake(RepeatExtents::of(reduce.src, lanes.width), lanes.repeats)
+                           ? 1
+                           : std::min(lanes.repeats, kRepeatsAtOnce);
+  Reducer reducer(reduce, most);
   std::optional<Result> total;
-  for (int64_t repeat = 0; repeat < reduce.lanes.repeats; ++repeat) {
-    reducer.load(repeat, memory);
-    for (int32_t first = 0; first < width; first += step) {
-      std::optional<Result> result = reducer.reduce_group(first, step);
-      if (!result) continue;
-      store(reduce, *result, memory.pointer_to(reduce.dst + stride * repeat + size * (first / step)));
-      if (reduce.group != ReduceGroup::Repeat) continue;
-      result->index += repeat * width;
-      total = total ? reducer.combine(*total, *result) : *result;
+  for_each_repeat_range(lanes, 0, most, lanes.width, [&](const RepeatRange& range) {
+    reducer.reduce_groups(range, memory.pointer_to({Space::Ub}));
+    for (int64_t repeat = range.first; repeat < range.first + range.count; ++repeat) {
+      for (int64_t group = 0; group < groups; ++group) {
+        std::optional<Result> result = reducer.result_of((repeat - range.first) * groups + group);
+        if (!result) continue;
+        store(reduce, *result, memory.pointer_to(reduce.dst + stride * repeat + size * group));
+        if (reduce.group != ReduceGroup::Repeat) continue;
+        result->index += repeat * lanes.width;
+        total = total ? reducer.combine(*total, *result) : *result;
+      }
     }
-  }
+  });
   if (total) store_total(reduce.op, *total, memory);
 }
 

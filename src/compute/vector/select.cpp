@@ -1,5 +1,7 @@
 // Executes Compare and Select. Both load each repeat of their sources into a buffer before writing its
 // result.
+#include <cstring>
+
 #include "compute/execute.h"
 #include "compute/footprint.h"
 #include "compute/vector/lane_order.h"
@@ -27,19 +29,19 @@ struct SourceBuffer {
     for (size_t lane = 0; lane < kRepeatBytes / sizeof(T); ++lane) set(lane, value);
   }
 
-  void load(int64_t repeat, const LaneSpans& spans) {
-    if (vector != nullptr) bytes.load(*vector, ub, repeat, spans);
+  void load(const RepeatRange& repeat) {
+    if (vector != nullptr) bytes.load(*vector, ub, repeat);
   }
-  void set(int64_t lane, T value) { std::memcpy(&bytes[lane * sizeof(T)], &value, sizeof(T)); }
-  T operator[](int64_t lane) const {
+  void set(int64_t lane, T value) { std::memcpy(bytes.data() + lane * sizeof(T), &value, sizeof(T)); }
+  T operator[](int64_t lane) {
     T value;
-    std::memcpy(&value, &bytes[lane * sizeof(T)], sizeof(T));
+    std::memcpy(&value, bytes.data() + lane * sizeof(T), sizeof(T));
     return value;
   }
 
   const VectorOperand* vector;
   const std::byte* ub;
-  RepeatBuffer bytes{};
+  RepeatBuffer bytes{1};
 };
 
 template <class T>
@@ -51,11 +53,11 @@ void execute_as(const CompareLanes& compare, CoreMemory& memory) {
   const Bytes per_repeat{compare.lanes.width / 8};
   SourceBuffer<T> left(compare.left, memory);
   SourceBuffer<T> right(compare.right, memory);
-  for_each_repeat(compare.lanes, 0, [&](int64_t repeat, const LaneSpans& spans) {
-    left.load(repeat, spans);
-    right.load(repeat, spans);
+  for_each_repeat(compare.lanes, [&](const RepeatRange& repeat) {
+    left.load(repeat);
+    right.load(repeat);
     SelectionWords words{};
-    for (const LaneSpan& span : spans) {
+    for (const LaneSpan& span : repeat.spans) {
       for (uint64_t lane = span.first; lane < static_cast<uint64_t>(span.end); ++lane) {
         if (order.is_nan(left[lane]) || order.is_nan(right[lane])) continue;
         const int64_t a = order.key(left[lane]);
@@ -63,7 +65,7 @@ void execute_as(const CompareLanes& compare, CoreMemory& memory) {
         words[lane / 64] |= (holds >> (int{a >= b} + int{a > b}) & 1) << lane % 64;
       }
     }
-    std::memcpy(memory.pointer_to(compare.dst + per_repeat * repeat), words.data(), per_repeat.count);
+    std::memcpy(memory.pointer_to(compare.dst + per_repeat * repeat.first), words.data(), per_repeat.count);
   });
 }
 
@@ -74,15 +76,15 @@ void execute_as(const SelectLanes& select, CoreMemory& memory) {
   const Bytes per_repeat{select.lanes.width / 8};
   std::array<SourceBuffer<T>, 2> sources{{{select.if_clear, memory}, {select.if_set, memory}}};
   SourceBuffer<T> result(select.dst, memory);
-  for_each_repeat(select.lanes, 0, [&](int64_t repeat, const LaneSpans& spans) {
-    const Bytes used = select.use == SelectorUse::Repeated ? Bytes{} : per_repeat * repeat;
+  for_each_repeat(select.lanes, [&](const RepeatRange& repeat) {
+    const Bytes used = select.use == SelectorUse::Repeated ? Bytes{} : per_repeat * repeat.first;
     SelectionWords words{};
     std::memcpy(words.data(), memory.pointer_to(selector.start + used),
                 std::min(per_repeat, selector.length - used).count);
-    for (SourceBuffer<T>& source : sources) source.load(repeat, spans);
+    for (SourceBuffer<T>& source : sources) source.load(repeat);
     for (size_t lane = 0; lane < kRepeatBytes / sizeof(T); ++lane)
       result.set(lane, sources[words[lane / 64] >> lane % 64 & 1][lane]);
-    result.bytes.store(select.dst, memory.pointer_to({Space::Ub}), repeat, spans);
+    result.bytes.store(select.dst, memory.pointer_to({Space::Ub}), repeat);
   });
 }
 
