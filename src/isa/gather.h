@@ -96,6 +96,8 @@ struct SpreadToBlocks {
   Address src;
   int64_t repeats = 0;
 
+  bool operator==(const SpreadToBlocks&) const = default;
+
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VBRCB"; }
   [[nodiscard]] std::string operands() const;

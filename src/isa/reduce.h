@@ -32,6 +32,8 @@ struct ReduceLanes {
   VectorOperand src;
   Lanes lanes;
 
+  bool operator==(const ReduceLanes&) const = default;
+
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] std::string_view mnemonic() const;
   [[nodiscard]] std::string operands() const;

@@ -10,9 +10,13 @@ namespace aicsim {
 // A scalar source gives every lane the same value. It is part of the instruction, or an element in memory.
 struct ImmediateSource {
   uint64_t bits = 0;
+
+  bool operator==(const ImmediateSource&) const = default;
 };
 struct ElementSource {
   Address address;
+
+  bool operator==(const ElementSource&) const = default;
 };
 using VectorOrScalar = std::variant<VectorOperand, ImmediateSource, ElementSource>;
 
@@ -27,6 +31,8 @@ struct CompareLanes {
   VectorOrScalar left;
   VectorOrScalar right;
   Lanes lanes;
+
+  bool operator==(const CompareLanes&) const = default;
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] std::string_view mnemonic() const;
@@ -50,6 +56,8 @@ struct SelectLanes {
   Address selector;
   SelectorUse use = SelectorUse::Consumed;
   Lanes lanes;
+
+  bool operator==(const SelectLanes&) const = default;
 
   [[nodiscard]] static Pipe pipe() { return Pipe::Vector; }
   [[nodiscard]] static std::string_view mnemonic() { return "VSEL"; }

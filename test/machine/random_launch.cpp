@@ -171,11 +171,13 @@ class CoreScript {
                               .dst_stride = burst,
                               .src_stride = Bytes{528}});
       default:
-        issue(Lanewise{.lanes = lanes,
-                       .dst = floats(),
-                       .src = {floats(), floats()},
-                       .kinds = {SourceKind::Vector, SourceKind::Vector},
-                       .op = LaneOp::Add});
+        issue(Lanewise{
+            .lanes = lanes,
+            .dst = floats(),
+            .src = {floats(), floats()},
+            .kinds = {SourceKind::Vector, random() % 2 == 0 ? SourceKind::Vector : SourceKind::Immediate},
+            .op = LaneOp::Add,
+            .scalar = random() % 3});
     }
   }
 

@@ -15,6 +15,10 @@ uint64_t key_from(Parts... parts) {
 }
 
 int64_t on_chip(const Address& address) { return address.space == Space::Gm ? 0 : address.offset; }
+int64_t on_chip(const VectorOrScalar& source) {
+  const auto* vector = std::get_if<VectorOperand>(&source);
+  return vector != nullptr ? vector->address.offset : 0;
+}
 
 // Each key is made of what most often tells apart the instructions that one call issues, and leaves out the
 // address in GM. A kind of instruction that has no key here is decoded afresh at every issue.
@@ -33,6 +37,16 @@ uint64_t key_of(const Lanewise& instr) {
   return key_from(instr.op, instr.lanes.repeats, instr.dst.address.offset, instr.src[0].address.offset,
                   instr.src[1].address.offset);
 }
+uint64_t key_of(const ReduceLanes& reduce) {
+  return key_from(reduce.lanes.repeats, reduce.dst.offset, reduce.src.address.offset);
+}
+uint64_t key_of(const SpreadToBlocks& spread) {
+  return key_from(spread.dst.address.offset, spread.src.offset);
+}
+uint64_t key_of(const CompareLanes& compare) { return key_from(compare.dst.offset, on_chip(compare.left)); }
+uint64_t key_of(const SelectLanes& select) {
+  return key_from(select.dst.address.offset, select.selector.offset, on_chip(select.if_set));
+}
 
 // How far `instr` lies from `known` in GM, if the two differ in nothing else.
 template <class T>
@@ -45,6 +59,14 @@ std::optional<uint64_t> gm_shift_between(const T& known, const T& instr) {
   if (!(moved == instr)) return std::nullopt;
   return static_cast<uint64_t>(to->offset) - static_cast<uint64_t>(from->offset);
 }
+
+// A scalar operand often changes at every issue, as a row's scale does, but never changes the timing.
+// Timing such an instruction afresh makes the `rms-norm` row with --no-check take 1.08 times as long.
+bool differ_only_in_data(const Lanewise& known, Lanewise instr) {
+  instr.scalar = known.scalar;
+  return known == instr;
+}
+bool differ_only_in_data(const auto& /*known*/, const auto& /*instr*/) { return false; }
 
 }  // namespace
 
@@ -61,13 +83,17 @@ DecodeCache::Handle DecodeCache::decode(const T& instr, SiteId site) {
     return {*entry, 0};
   } else if constexpr (requires { key_of(instr); }) {
     Entry*& slot = table_[scramble(key_from(site, key_of(instr))) % table_.size()];
-    if (slot != nullptr) {
-      if (const T* known = std::get_if<T>(&slot->decoded->instr); known != nullptr && slot->site == site) {
-        if (const std::optional<uint64_t> shift = gm_shift_between(*known, instr)) return {*slot, *shift};
-      }
-      release(*slot);
+    const T* known = slot != nullptr && slot->site == site ? std::get_if<T>(&slot->decoded->instr) : nullptr;
+    if (known != nullptr) {
+      if (const std::optional<uint64_t> shift = gm_shift_between(*known, instr)) return {*slot, *shift};
     }
-    slot = &add_entry(instr, site);
+    Entry& entry = add_entry(instr, site);
+    if (known != nullptr && differ_only_in_data(*known, instr)) {
+      entry.timed_for = slot->timed_for;
+      entry.timing = slot->timing;
+    }
+    if (slot != nullptr) release(*slot);
+    slot = &entry;
     ++slot->users;
     return {*slot, 0};
   } else {
