@@ -39,12 +39,16 @@ Core::Core(Chip& chip, const Team& team, const TeamMember& member, CoreMemory& m
   order_after_scalar_code(step.instruction);
   if (chip_.fuses_calls) step.instruction.is_fused = call_fusion_.joins(decoded->instr, site);
   step.instruction.loop_cycles = static_cast<int32_t>(library_loop_.add(decoded->instr, site).count);
+  const InstrRole its_role = decoded->role;
   submit_step();
 
   if (ref.pipe == Pipe::Scalar) {
     wait({Until::InstrEnded, ref});
     clock_ = chip_.now();
-    chip_.data.flush();  // the kernel may now read the results through code that aicsim does not watch
+    // The kernel may now read what its pipes wrote, through code that aicsim does not watch. Flushing after
+    // cross-core flags too makes the `attention` row of tools/bench take 1.1 times as long.
+    if (its_role == InstrRole::Barrier || its_role == InstrRole::FlagWait || its_role == InstrRole::Lock)
+      chip_.data.flush();
   }
 }
 
