@@ -115,7 +115,7 @@ void HappensBefore::pass_full_barrier(CoreId core) {
 }
 
 void HappensBefore::on_signals_met(const SignalsMet& signals) {
-  ChipClock chip(cores_.size());
+  ChipClock chip;
   for (const InstrRef& set : signals.sets) claim(set).export_to(chip, set.core);
   const InstrRef& last = signals.sets.back();
   rendezvous_[{last.core, last.sequence}] = {
@@ -136,7 +136,7 @@ void HappensBefore::order_after_other_block(const InstrRef& earlier, const Clock
   // Scalar stores land in order. A DMA store may overtake earlier ones, so its pipe's slot does not advance.
   if (earlier.pipe == Pipe::Scalar) known.advance(slot_of(Pipe::Scalar), earlier.sequence);
   known.advance(kScalarLoads, earlier.sequence);
-  ChipClock chip(cores_.size());
+  ChipClock chip;
   known.export_to(chip, earlier.core);
   clock_to_change(core, pipe).import_from(std::make_shared<const ChipClock>(std::move(chip)), core);
 }
