@@ -255,7 +255,9 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return static_cast<float>(to_double(DType::Half, value)); }
-aclFloat16 aclFloatToFloat16(float value) { return static_cast<aclFloat16>(from_double(DType::Half, value)); }
+aclFloat16 aclFloatToFloat16(float value) {
+  return static_cast<aclFloat16>(convert_bits(DType::Half, DType::Float, raw_bits(value)));
+}
 
 size_t aclDataTypeSize(aclDataType dataType) {
   switch (dataType) {
