@@ -1,6 +1,7 @@
 // What the host programs of the fused kernels share: a stream on device 0, its memory, and random inputs.
 #pragma once
 
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -73,3 +74,19 @@ class Card {
   std::mt19937 random_;
   std::vector<void*> allocations_;
 };
+
+#ifdef TIMED
+constexpr bool kIsTimed = true;
+#else
+constexpr bool kIsTimed = false;
+#endif
+
+// Makes a launch on arrays of `bytes` in all. With TIMED, it also prints what tools/bench reads.
+template <class Launch>
+void run(const Card& card, size_t bytes, Launch launch) {
+  const auto start = std::chrono::steady_clock::now();
+  launch();
+  REQUIRE_ACL(aclrtSynchronizeStream(card.stream));
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  if (kIsTimed) std::printf("%.6f seconds\n%zu bytes\n", taken.count(), bytes);
+}

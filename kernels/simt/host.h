@@ -1,8 +1,6 @@
 // What the host programs of the SIMT kernels share.
 #pragma once
 
-#include <chrono>
-
 #include "../card.h"
 
 template <class T>
@@ -17,18 +15,6 @@ template <class T>
 void require_equal(const Card& card, const T* result, const std::vector<T>& expected) {
   require(card.download<T>(reinterpret_cast<const uint8_t*>(result), expected.size()) == expected,
           "the result differs from the host's");
-}
-
-// Makes a launch. With TIMED, it also prints what tools/bench reads.
-template <class Launch>
-void run(const Card& card, size_t bytes, Launch launch) {
-  const auto start = std::chrono::steady_clock::now();
-  launch();
-  REQUIRE_ACL(aclrtSynchronizeStream(card.stream));
-#ifdef TIMED
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  std::printf("%.6f seconds\n%zu bytes\n", taken.count(), bytes);
-#endif
 }
 
 // The same numbers in each run, spread evenly from 0 to bound - 1.

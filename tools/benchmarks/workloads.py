@@ -17,6 +17,7 @@ from typing import Protocol
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 CALIBRATION = ROOT / "kernels" / "calibration"
+PYTHON = sys.executable if find_spec("numpy") else "/usr/bin/python3"  # tools/test installs its NumPy
 
 
 class BenchError(Exception):
@@ -155,10 +156,9 @@ class FromPython:
     def prepare(self, aicsim: Path, folder: Path) -> Sampler:
         package = aicsim.resolve().parents[1] / "share/aicsim/python"
         script = PROGRAMS / "python_calls.py"
-        python = sys.executable if find_spec("numpy") else "/usr/bin/python3"  # tools/test installs its NumPy
 
         def sample() -> Sample:
-            output, _ = run(["env", f"PYTHONPATH={package}", python, "-B", script, self.measurement])
+            output, _ = run(["env", f"PYTHONPATH={package}", PYTHON, "-B", script, self.measurement])
             return Sample(printed("seconds", output), printed("bytes", output))
 
         return sample

@@ -1,9 +1,10 @@
 """What is measured, and the bound that each figure must keep. Each module has the rows of one subject."""
 
-from . import arithmetic, growth, instructions, launches, simt, turnaround
+from . import against_numpy, arithmetic, growth, instructions, launches, simt, turnaround
 
 ROWS = (
     *arithmetic.ROWS,
+    *against_numpy.ROWS,
     *instructions.ROWS,
     *turnaround.ROWS,
     *growth.ROWS,
