@@ -26,22 +26,24 @@ int open_nameless_file() try {
 }  // namespace
 
 // A mapping keeps the file without a descriptor, of which a comparison of many runs would have too few.
-void RecordList::Chunk::move_to_file() {
+bool RecordList::Chunk::move_to_file() {
   const int file = open_nameless_file();
-  if (file < 0) return;
+  if (file < 0) return false;
   const size_t size = held.size();
   const bool is_written = std::cmp_equal(write(file, held.data(), size), size);
   void* const bytes = is_written ? mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
   close(file);
-  if (bytes == MAP_FAILED) return;
+  if (bytes == MAP_FAILED) return false;
   mapped.reset(static_cast<char*>(bytes), [size](char* start) { munmap(start, size); });
-  std::string().swap(held);
+  held.clear();
+  return true;
 }
 
 void RecordList::push_back(std::string_view record) {
   if (chunks_.empty() || chunks_.back().held.size() >= kChunkBytes) {
-    if (!chunks_.empty()) chunks_.back().move_to_file();
-    chunks_.push_back({.first = size()});
+    Chunk next{.first = size()};
+    if (!chunks_.empty() && chunks_.back().move_to_file()) next.held.swap(chunks_.back().held);
+    chunks_.push_back(std::move(next));
   }
   Chunk& chunk = chunks_.back();
   chunk.held += record;

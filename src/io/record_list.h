@@ -27,7 +27,8 @@ class RecordList {
     std::string held;              // the bytes, until they are in a file
     std::shared_ptr<char> mapped;  // that file, which never changes, so copies and forks can share it
 
-    void move_to_file();
+    // Returns false, and changes nothing, if the file cannot be written. `held` keeps its memory for reuse.
+    bool move_to_file();
   };
 
   std::vector<Chunk> chunks_;
