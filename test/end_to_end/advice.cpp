@@ -176,7 +176,7 @@ TEST_CASE_METHOD(AdvisedWorkspace, "advice tells redundant, too wide and needed 
   // Trials leave no trace.
   const Outcome plain = run({"k.asc"});
   Report without_advice = advised.report;
-  without_advice.launches.edit([](size_t /*index*/, LaunchSummary& launch) { launch.advice.reset(); });
+  without_advice.launches.edit([](size_t /*index*/, LaunchSummary& each) { each.advice.reset(); });
   CHECK(without_advice == plain.report);
   CHECK(advised.output == plain.output);
 
