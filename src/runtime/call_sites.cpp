@@ -15,8 +15,8 @@ SiteId CallSites::site_of(std::span<const uintptr_t> return_addresses) {
   return sites_.intern(stack);
 }
 
-[[gnu::noinline]] SiteId CallSites::look_up(const Frame* innermost, const void* outermost) {
-  boost::container::small_vector<uintptr_t, 32> addresses;
+[[gnu::noinline]] SiteId CallSites::look_up(const Frame* innermost, const void* outermost, uintptr_t call) {
+  boost::container::small_vector<uintptr_t, 32> addresses{call};
   walk(innermost, outermost, [&](uintptr_t address) { addresses.push_back(address); });
   return site_of({addresses.data(), addresses.size()});
 }

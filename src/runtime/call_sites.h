@@ -27,15 +27,16 @@ class CallSites {
   [[gnu::always_inline]] SiteId of_caller(const void* outermost) {
     return of_frame(__builtin_frame_address(0), outermost);
   }
-  // The same for a frame of any stack, such as that of a suspended fiber.
-  [[gnu::always_inline]] SiteId of_frame(const void* frame, const void* outermost) {
+  // The same for a frame of any stack, such as that of a suspended fiber. If the frame's function has made a
+  // call that left no frame, `call` is its return address.
+  [[gnu::always_inline]] SiteId of_frame(const void* frame, const void* outermost, uintptr_t call = 0) {
     const auto* innermost = static_cast<const Frame*>(frame);
-    uint64_t fingerprint = 0;
+    uint64_t fingerprint = call * kGoldenRatio;
     walk(innermost, outermost,
          [&](uintptr_t address) { fingerprint = (std::rotl(fingerprint, 32) ^ address) * kGoldenRatio; });
     Recent& recent = recent_[fingerprint >> (64 - kRecentBits)];
     if (recent.fingerprint != fingerprint) [[unlikely]]
-      recent = {fingerprint, look_up(innermost, outermost)};
+      recent = {fingerprint, look_up(innermost, outermost, call)};
     return recent.site;
   }
 
@@ -64,7 +65,7 @@ class CallSites {
     }
   }
 
-  SiteId look_up(const Frame* innermost, const void* outermost);
+  SiteId look_up(const Frame* innermost, const void* outermost, uintptr_t call);
 
   SiteTable& sites_;
   std::vector<AddressRange> user_code_;

@@ -23,14 +23,7 @@ struct BorrowedStack {
 
 FiberStack::FiberStack() : context_(context::protected_fixedsize_stack(kStackBytes).allocate()) {}
 
-FiberStack::FiberStack(std::span<std::byte> memory) : is_borrowed_(true) {
-  context_.sp = memory.data() + memory.size();
-  context_.size = memory.size();
-}
-
-FiberStack::~FiberStack() {
-  if (!is_borrowed_) context::protected_fixedsize_stack(kStackBytes).deallocate(context_);
-}
+FiberStack::~FiberStack() { context::protected_fixedsize_stack(kStackBytes).deallocate(context_); }
 
 Fiber::Fiber(const FiberStack& stack, std::function<void()> body)
     : body_(std::move(body)),
@@ -67,6 +60,22 @@ void Fiber::give_up(std::exception_ptr reason) {
   std::swap(failure_, reason);
   suspend();
   std::terminate();  // Nobody resumes a fiber that gave up.
+}
+
+void RelayFiber::start(std::span<std::byte> stack, void (*body)(Handover)) {
+  context::stack_context bounds;
+  bounds.sp = stack.data() + stack.size();
+  bounds.size = stack.size();
+  annotations_.emplace(bounds);
+  context_ = context::detail::make_fcontext(bounds.sp, bounds.size, body);
+}
+
+// To a sanitizer, control goes from one fiber to the next by way of the code that set them going.
+RelayFiber::Handover RelayFiber::pass_to(RelayFiber& next) {
+  if (annotations_) annotations_->leaving();
+  if (annotations_ && next.annotations_) annotations_->left();
+  if (next.annotations_) next.annotations_->entering();
+  return context::detail::jump_fcontext(next.context_, this);
 }
 
 }  // namespace aicsim

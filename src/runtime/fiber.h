@@ -4,6 +4,7 @@
 #include <boost/context/fiber.hpp>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "runtime/fiber_annotations.h"
@@ -14,8 +15,6 @@ namespace aicsim {
 class FiberStack {
  public:
   FiberStack();
-  // Borrows the memory, and has no guard page.
-  explicit FiberStack(std::span<std::byte> memory);
   ~FiberStack();
   FiberStack(const FiberStack&) = delete;
   FiberStack& operator=(const FiberStack&) = delete;
@@ -24,7 +23,6 @@ class FiberStack {
 
  private:
   boost::context::stack_context context_;
-  bool is_borrowed_ = false;
 };
 
 // A fiber destroyed while suspended is abandoned, not unwound: the destructors of a kernel that met a fault
@@ -53,6 +51,36 @@ class Fiber {
   union {
     boost::context::fiber other_side_;
   };
+};
+
+// A fiber that passes control straight to the next of a series, as the lanes of a warp do. The code that sets
+// the series going has a RelayFiber too, which is never started. A switch has two halves:
+//
+//   own.take_over(own.pass_to(next));
+//
+// They are apart so that pass_to can be a tail call. The processor expects each function to return to its
+// latest caller, so it mispredicts every return from a call that was open during a switch. Lanes that were
+// Fibers, with two switches and four such returns at each stop, took 2.5 times as long in a profile of the
+// `simt-gather` row of tools/bench.
+class RelayFiber {
+ public:
+  using Handover = boost::context::detail::transfer_t;
+
+  // Abandons whatever the fiber was doing. When it next gets control, it calls `body`, which must begin with
+  // take_over and must never return or throw.
+  void start(std::span<std::byte> stack, void (*body)(Handover));
+
+  // The running fiber calls these. pass_to returns when some fiber has passed control back.
+  [[nodiscard]] Handover pass_to(RelayFiber& next);
+  void take_over(Handover handover) {
+    RelayFiber& previous = *static_cast<RelayFiber*>(handover.data);
+    previous.context_ = handover.fctx;
+    annotations_ ? annotations_->entered() : previous.annotations_->left();
+  }
+
+ private:
+  boost::context::detail::fcontext_t context_ = nullptr;
+  std::optional<FiberAnnotations> annotations_;
 };
 
 }  // namespace aicsim

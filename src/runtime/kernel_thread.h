@@ -35,6 +35,7 @@ struct KernelHost {
   std::map<std::optional<CoreId>, Address> library_gm;
   std::shared_ptr<LanePool> lanes;  // for SIMT threads; it is made on first use
   BlockThreads* running_threads = nullptr;
+  std::vector<int64_t> poll_passes = std::vector<int64_t>(last_sites.size());  // of scalar code, by core
 };
 
 // Returns the Fault that ends a launch after a crash or a timeout. Whoever saw the signal reports the cause.
@@ -59,7 +60,10 @@ class KernelThread final : public CorePort, public BlockCode {
   Message receive(const Receive& receive) override;
   void act_for(std::optional<SiteId> site) override { acting_for_ = site; }
   void set_poll_role(PollRole role) override { poll_role_ = role; }
-  void begin_poll_pass(const PollPass& pass) override { core_.begin_poll_pass(pass); }
+  void begin_poll_pass(const PollPass& pass) override {
+    ++host_.poll_passes[index_of(core_.id())];
+    core_.begin_poll_pass(pass);
+  }
   void charge_call() override;
   void charge_call(Cycles cycles) override;
   void charge_setup(Cycles cycles) override { core_.charge_setup(cycles); }

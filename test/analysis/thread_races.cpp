@@ -23,7 +23,13 @@ struct ThreadStep {
   Space space = Space::Gm;
   int64_t word = 0;
   int words = 1;
+  std::map<int, int> sides;  // The side that the step is on, for each branch of its warp around it.
 
+  [[nodiscard]] bool is_across_branch_from(const ThreadStep& other) const {
+    return std::ranges::any_of(sides, [&](const auto& side) {
+      return other.sides.contains(side.first) && other.sides.at(side.first) != side.second;
+    });
+  }
   [[nodiscard]] bool is_access() const { return op <= WarpOp::Atomic; }
   [[nodiscard]] bool has(StepFlag flag) const { return (flags & flag) != 0; }
   [[nodiscard]] bool takes_signals() const { return has(kUsesResult) || (op == WarpOp::Load && flags != 0); }
@@ -43,6 +49,18 @@ struct ThreadProgram {
   bool is_whole_kernel = false;
 };
 
+// Enters a new branch, goes on to the next side of the innermost one, leaves that one, or stays.
+const std::map<int, int>& take_a_branch(std::map<int, int>& sides, int new_branch, int choice) {
+  if (choice == 0 || sides.empty()) {
+    sides[new_branch] = 0;
+  } else if (choice <= 2) {
+    ++sides.rbegin()->second;
+  } else if (choice == 3) {
+    sides.erase(sides.rbegin()->first);
+  }
+  return sides;
+}
+
 // Words 0 and 1 serve as flags, and only they are touched by signals. The rest is data.
 ThreadProgram random_thread_program(unsigned seed) {
   constexpr int kWarps = 4;
@@ -52,7 +70,10 @@ ThreadProgram random_thread_program(unsigned seed) {
   const int length = seed % 16 == 0 ? 900 : 10 + below(50);
   const int reads_in_100 = length > 100 ? 97 : below(80);  // Long runs of reads make the history thin out.
   const int fences_in_20 = length > 100 ? 0 : below(2) * 4;
+  // A fence is taken to publish both sides of a branch, so only programs without fences have branches.
+  const bool has_branches = fences_in_20 == 0 && below(2) == 0;
   std::array<std::optional<int>, kThreadCores> running;
+  std::array<std::array<std::map<int, int>, kWarps>, kThreadCores> sides;
   for (int i = 0; i < length; ++i) {
     const int core = below(kThreadCores);
     if (!running[core]) {
@@ -68,11 +89,13 @@ ThreadProgram random_thread_program(unsigned seed) {
       step.warps = choice == 1 && below(2) == 0 ? 2 : kWarps;
       step.warp -= step.warp % step.warps;
       if (choice == 0) running[core].reset();
+      sides[core] = {};
     } else if (choice < 2 + fences_in_20) {
       step.op = below(3) == 0 ? WarpOp::BlockFence : WarpOp::Fence;
     } else {
       step.op = below(100) < reads_in_100 ? WarpOp::Load : below(2) == 0 ? WarpOp::Store : WarpOp::Atomic;
       step.space = below(4) == 0 ? Space::Ub : Space::Gm;
+      if (has_branches) step.sides = take_a_branch(sides[core][step.warp], i, below(6));
       if (length < 100 && below(2) == 0) {
         step.word = below(2);
         const std::array<uint32_t, 3> manners{below(2) == 0 ? kVolatile : kPolls,
@@ -141,6 +164,7 @@ std::set<size_t> racing_by_search(const ThreadProgram& program) {
     Steps ordered = before[i];
     for (const auto& [store, fence] : seen) ordered[store] = ordered[store] || before[i][fence];
     for (size_t j = 0; j < i; ++j) {
+      if (step.is_across_branch_from(steps[j])) ordered[j] = false;
       const bool conflict = steps[j].meets(step) && (steps[j].op != step.op || step.op == WarpOp::Store);
       if (conflict && !ordered[j] && !is_signal(i, j) && !is_signal(j, i)) racing.insert(i);
     }
@@ -159,14 +183,22 @@ std::set<size_t> racing_by_checker(const ThreadProgram& program) {
   const BlockShape shape{.is_whole_kernel = program.is_whole_kernel};
   for (size_t i = 0; i < program.steps.size(); ++i) {
     const ThreadStep& each = program.steps[i];
-    const AccessRun run{{.space = each.space, .offset = 4 * (kFirstWord - 2 + each.word)},
-                        4,
-                        0,
-                        static_cast<uint8_t>(each.words)};
+    // Odd steps come as a run for each lane, with a hull.
+    const Address start{.space = each.space, .offset = 4 * (kFirstWord - 2 + each.word)};
+    std::vector<AccessRun> runs{{start, 4, 0, static_cast<uint8_t>(i % 2 == 0 ? each.words : 1)}};
+    for (uint8_t lane = runs[0].lanes; lane < each.words; ++lane)
+      runs.push_back({start + Bytes{4} * lane, 4, lane});
+    std::vector<StepRange> other_sides;
+    for (uint32_t j = 0; j < i; ++j) {
+      if (each.is_across_branch_from(program.steps[j])) other_sides.push_back({2 * j, 2 * j});
+    }
     WarpStep step{each.op, each.warp, each.warps, 1, each.flags, static_cast<SiteId>(i)};
+    step.number = 2 * i;
+    step.other_sides = other_sides;
+    if (runs.size() > 1 && each.space == Space::Gm) step.hull = {start.offset, runs.back().bytes().to};
     step.block.core = static_cast<CoreId>(program.cores[each.block]);
     step.shape = &shape;
-    if (each.is_access()) step.runs = {&run, 1};
+    if (each.is_access()) step.runs = runs;
     races.take(step, program.is_whole_kernel ? each.block : program.cores[each.block]);
   }
   return racing;

@@ -41,6 +41,11 @@ TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silen
       {"no_sync_all", Race, "of block 1", "// past_gm"},
       {"ub_copy_too_early", Race, "SIMT", "// copy_too_early\n"},
       {"gm_copy_too_early", Race, "SIMT", "// copy_too_early\n"},
+      {"branch_sides", Race, "on another side of a branch"},
+      {"early_return", Race, "on another side of a branch"},
+      {"overflow", IntegerOverflow, "4294967296 does not fit in 32 unsigned bits"},
+      {"after_busy_wait", OutOfBounds, "thread 0 of block 0"},
+      {"host_pointer", OutOfBounds, "leads neither to GM"},
       {"missed_barrier", Deadlock, "only 40 of a block's 64 threads reach a barrier; thread 40"},
       {"endless_poll", Deadlock, "threads poll"},
       {"past_gm", OutOfBounds, "thread 0 of block 0", "// past_gm"},
@@ -57,6 +62,12 @@ TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silen
       {"two_barriers", SyncMisuse, "meet at different barriers", "// two_barriers\n", Severity::Warning},
       {"own_warp", SyncMisuse, "another lane of its own warp", "// own_warp\n", Severity::Warning},
       {"stale", CacheCoherence, "may still hold", "// stale\n", Severity::Warning},
+      {"stale_by_copy", CacheCoherence, "before a copy changed", "// stale_by_copy\n", Severity::Warning},
+      {"stale_store", CacheCoherence, "before a copy changed", "// stale_by_copy\n", Severity::Warning},
+      {"stale_by_scalar", CacheCoherence, "before scalar code changed", "// stale_by_scalar\n",
+       Severity::Warning},
+      {"split_barrier", SyncMisuse, "meet at different barriers", "// split_barrier\n", Severity::Warning},
+      {"plain_wait", SyncMisuse, "only plain loads", "// plain_wait\n", Severity::Warning},
       {"undefined", Uninitialized, "thread 63 of block 0 reads", "// undefined\n", Severity::Warning},
       {"inactive_lane", Uninitialized, "not active", "// inactive_lane\n", Severity::Warning}};
 
@@ -77,6 +88,14 @@ TEST_CASE("each mistake in SIMT code is found at its line, and its twin is silen
              std::ranges::any_of(finding.sites, [&](const Place& place) { return place.where.line == line; });
     }));
   }
+}
+
+TEST_CASE("a scalar unit that polls sees the stores before a barrier ahead of those after it") {
+  const Outcome outcome = Workspace().run(
+      {repository_file("test/end_to_end/faults/threads.asc"), "-p", "950pr", "--", "watched"});
+  INFO(outcome.errors);
+  CHECK(outcome.report.launches.size() == 16);
+  CHECK_THAT(outcome.output, !contains("missed"));
 }
 
 TEST_CASE("the calls of SIMT code follow the manual") {

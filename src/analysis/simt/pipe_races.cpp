@@ -28,9 +28,9 @@ void RaceChecker::on_warp_step(const WarpStep& step) {
       return order_.always_precedes(record_of_block(earlier), record_of_block(later));
     };
     const auto report = [this](const ThreadRace& race) {
-      const auto [entry, is_new] =
-          threads_->repeats.try_emplace({std::min(race.earlier.site, race.later.site),
-                                         std::max(race.earlier.site, race.later.site), race.harm});
+      const SiteId earlier = race.other_pipe != nullptr ? race.other_pipe->site : race.earlier.site;
+      const auto [entry, is_new] = threads_->repeats.try_emplace(
+          {std::min(earlier, race.later.site), std::max(earlier, race.later.site), race.harm});
       if (is_new) context_.findings.add(entry->second = finding_of(race, context_));
       entry->second.count = is_new ? 0 : entry->second.count + 1;
     };
@@ -68,6 +68,7 @@ void RaceChecker::check_against_threads(AccessRecord& record) {
   threads_->races.visit_conflicts(record.access,
                                   [&](const AccessRecord& earlier) { compare(earlier, record, races); });
   for (Race& race : races) log_.add(std::move(race));
+  if (changes_memory(record)) threads_->races.take_store(record.access, record.by);
 }
 
 // The threads' stores have been made already, so nothing can show a race with them to be harmless.

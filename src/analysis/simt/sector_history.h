@@ -50,7 +50,7 @@ class SectorHistory {
   // table that all threads read soon needs no new entries.
   static constexpr uint64_t kSettled = uint64_t{1} << 56;
 
-  [[nodiscard]] bool empty() const { return pages_.empty(); }
+  [[nodiscard]] bool empty() const { return chunks_.empty(); }
   void clear();
 
   // Calls `show` with each access that touches some of the bytes, newest first, and drops it on Keep::No.
@@ -61,12 +61,19 @@ class SectorHistory {
     filter(*sector, [&](SectorAccess& each) { return (each.bytes() & bytes) == 0 ? Keep::Yes : show(each); });
   }
 
+  // Tells whether an access is there already that stands for any plain one to these bytes.
+  [[nodiscard]] bool is_settled(int64_t number, SectorMask bytes) const {
+    const Page* page = page_of(number);
+    return page != nullptr && page->settled && (bytes & ~(*page->settled)[number % kPageSectors]) == 0;
+  }
+  // Returns false only if no access touches the bytes.
+  [[nodiscard]] bool may_touch(ByteRange bytes) const;
+
   // Adds an access. A long list is thinned out: `group_of` gives equal numbers to accesses of which the
   // newest can stand for the rest, as whatever races with an older one races with that one too.
   template <class GroupOf>
   void add(int64_t number, const SectorAccess& access, GroupOf group_of) {
-    const Sector* known = access.manner == AccessManner{} ? find(number) : nullptr;
-    if (known != nullptr && (access.bytes() & ~known->settled) == 0) return;
+    if (access.manner == AccessManner{} && is_settled(number, access.bytes())) return;
     Sector& sector = push(number, access);
     if (sector.count < sector.thin_at) return;
     std::unordered_map<uint64_t, SectorMask> covered;
@@ -74,13 +81,13 @@ class SectorHistory {
       SectorMask& newer = covered[group_of(each)];
       return (each.bytes() & ~std::exchange(newer, newer | each.bytes())) != 0 ? Keep::Yes : Keep::No;
     });
-    sector.settled = covered[kSettled];
+    settle(number, covered[kSettled]);
     sector.thin_at = std::max(sector.thin_at, 4 * sector.count);
   }
 
  private:
-  static constexpr int64_t kPageSectors = 64;
-  static constexpr int64_t kChunkPages = 256;
+  static constexpr uint64_t kPageSectors = 64;
+  static constexpr uint64_t kChunkPages = 256;
   static constexpr uint32_t kEnd = UINT32_MAX;
 
   struct Entry {
@@ -89,20 +96,27 @@ class SectorHistory {
   };
   struct Sector {
     SectorMask bytes = 0;
-    SectorMask settled = 0;
     uint32_t newest = kEnd;
     uint32_t count = 0;
     uint32_t thin_at = 64;
   };
-  using Page = std::array<Sector, kPageSectors>;
-  using Chunk = std::array<Page*, kChunkPages>;
+  struct Page {
+    std::unique_ptr<std::array<Sector, kPageSectors>> sectors;
+    // The bytes that accesses of the group kSettled touch. Only memory that is used again and again has any.
+    std::unique_ptr<std::array<SectorMask, kPageSectors>> settled;
+  };
+  using Chunk = std::array<Page, kChunkPages>;
 
-  [[nodiscard]] Sector* find(int64_t number) const {
-    const auto chunk = static_cast<size_t>(number / (kPageSectors * kChunkPages));
+  [[nodiscard]] Page* page_of(uint64_t number) const {
+    const uint64_t chunk = number / (kPageSectors * kChunkPages);
     if (chunk >= chunks_.size() || !chunks_[chunk]) return nullptr;
-    Page* page = (*chunks_[chunk])[number / kPageSectors % kChunkPages];
-    return page != nullptr ? &(*page)[number % kPageSectors] : nullptr;
+    return &(*chunks_[chunk])[number / kPageSectors % kChunkPages];
   }
+  [[nodiscard]] Sector* find(uint64_t number) const {
+    const Page* page = page_of(number);
+    return page != nullptr && page->sectors ? &(*page->sectors)[number % kPageSectors] : nullptr;
+  }
+  void settle(uint64_t number, SectorMask bytes);
   Sector& push(int64_t number, const SectorAccess& access);
 
   template <class Judge>
@@ -120,7 +134,6 @@ class SectorHistory {
   }
 
   std::vector<std::unique_ptr<Chunk>> chunks_;
-  std::deque<Page> pages_;
   std::deque<Entry> entries_;
   uint32_t free_ = kEnd;
 };

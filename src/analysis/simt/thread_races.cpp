@@ -44,16 +44,27 @@ void for_each_sector(ByteRange bytes, Visit visit) {
   }
 }
 
+bool is_settled(const SectorHistory& history, const AccessRun& run) {
+  bool all = true;
+  for_each_sector(run.bytes(), [&](int64_t sector, uint8_t from, uint8_t to) {
+    all &= history.is_settled(sector, SectorAccess{.from = from, .to = to}.bytes());
+  });
+  return all;
+}
+
 }  // namespace
 
 void ThreadRaces::take(const WarpStep& step, int32_t kernel_block) {
   CoreState& core = cores_[index_of(step.block.core)];
+  if (step.op < WarpOp::Barrier) {
+    Warp& warp = core.warps[step.warp];
+    warp.epoch = std::max(warp.epoch, step.number);
+    if (step.is_access()) warp.other_sides.assign(step.other_sides.begin(), step.other_sides.end());
+  }
   switch (step.op) {
     case WarpOp::Store: check_lanes(core, step); [[fallthrough]];
     case WarpOp::Load:
-    case WarpOp::Atomic:
-      for (const AccessRun& run : step.runs) check(core, step, run);
-      return;
+    case WarpOp::Atomic: return check(core, step);
     case WarpOp::Exchange: return;
     case WarpOp::Flush: core.first_cached_block = core.block; return core.stale.clear();
     case WarpOp::BlockFence:
@@ -114,11 +125,8 @@ void ThreadRaces::pass_fence(CoreState& core, const WarpStep& step) {
 
 // Finds two lanes of one step that store to the same bytes.
 void ThreadRaces::check_lanes(const CoreState& core, const WarpStep& step) {
-  const auto bytes_of = [](const AccessRun& run) {
-    return ByteRange{run.start.offset, run.start.offset + run.size().count};
-  };
-  const auto goes_back = [&](const AccessRun& run, const AccessRun& next) {
-    return bytes_of(next).from < bytes_of(run).to;
+  const auto goes_back = [](const AccessRun& run, const AccessRun& next) {
+    return next.bytes().from < run.bytes().to;
   };
   if (std::ranges::adjacent_find(step.runs, goes_back) == step.runs.end()) return;
   // A whole warp may do `*p += 1` in order to add 1. Lanes that do so at several places each mean to count.
@@ -128,9 +136,8 @@ void ThreadRaces::check_lanes(const CoreState& core, const WarpStep& step) {
       });
   for (const AccessRun& later : step.runs) {
     for (const AccessRun& earlier : std::span(step.runs.data(), &later)) {
-      const int64_t from = std::max(bytes_of(earlier).from, bytes_of(later).from);
-      if (from >= std::min(bytes_of(earlier).to, bytes_of(later).to) ||
-          earlier.start.space != later.start.space)
+      const int64_t from = std::max(earlier.bytes().from, later.bytes().from);
+      if (from >= std::min(earlier.bytes().to, later.bytes().to) || earlier.start.space != later.start.space)
         continue;
       const auto lane_of = [&](const AccessRun& run) {
         return run.first_lane + static_cast<int>((from - run.start.offset) / run.width);
@@ -152,30 +159,46 @@ void ThreadRaces::check_lanes(const CoreState& core, const WarpStep& step) {
   }
 }
 
-void ThreadRaces::check(CoreState& core, const WarpStep& step, const AccessRun& run) {
+// Recognises plain loads from a part of GM that no thread has changed, as a gather's are. They race with
+// nothing so far, and only need to be remembered. Without this test, the `simt-gather` row of tools/bench
+// takes 1.05 times as long.
+bool ThreadRaces::reads_only_constants(const CoreState& core, const WarpStep& step) const {
+  return step.op == WarpOp::Load && !step.has(kVolatile) && !step.has(kPolls) && step.hull &&
+         core.stale.empty() && !gm_[AccessKind::Write].may_touch(*step.hull) &&
+         !gm_[AccessKind::Atomic].may_touch(*step.hull);
+}
+
+[[gnu::flatten]] void ThreadRaces::check(CoreState& core, const WarpStep& step) {
   Warp& warp = core.warps[step.warp];
   const bool is_store = step.op == WarpOp::Store;
-  Current current{core, warp, step.kind(), run.start.space};
-  current.access =
-      SectorAccess{.warp = core.block * kMostWarps + step.warp,
-                   .epoch = warp.epoch,
-                   .site = step.site,
-                   .fence = is_store ? warp.fence : 0,
-                   .width = static_cast<uint8_t>(std::min<int64_t>(run.width, kSectorBytes)),
-                   .manner = AccessManner{step.has(kVolatile), step.has(kPolls), step.has(kUsesResult),
-                                          is_store && warp.fence != 0, run.keeps_bytes, step.atomic}};
+  Current current{core, warp, step.kind()};
+  SectorAccess& access = current.access;
+  access = SectorAccess{.warp = core.block * kMostWarps + step.warp,
+                        .epoch = warp.epoch,
+                        .site = step.site,
+                        .fence = is_store ? warp.fence : 0,
+                        .manner = AccessManner{step.has(kVolatile), step.has(kPolls), step.has(kUsesResult),
+                                               is_store && warp.fence != 0, false, step.atomic}};
   // Each lane of a signal reads or changes an element of its own.
-  const bool goes_by_lane = step.op == WarpOp::Atomic || takes_signals(current.kind, current.access.manner);
-  const int64_t piece = goes_by_lane && fences_.size() > 1 ? run.width : run.size().count;
-  for (int64_t at = run.start.offset; at < run.start.offset + run.size().count; at += piece) {
-    for_each_sector({at, at + piece}, [&](int64_t sector, uint8_t from, uint8_t to) {
-      current.sector = sector;
-      current.access.from = from;
-      current.access.to = to;
-      current.access.first_lane = run.first_lane;
-      if (run.lanes > 1) current.access.first_lane += (current.offset() - run.start.offset) / run.width;
-      check(current);
-    });
+  const bool goes_by_lane =
+      (step.op == WarpOp::Atomic || takes_signals(current.kind, access.manner)) && fences_.size() > 1;
+  const bool reads_constants = reads_only_constants(core, step);
+  for (const AccessRun& run : step.runs) {
+    if (reads_constants && is_settled(gm_[AccessKind::Read], run)) continue;
+    current.space = run.start.space;
+    access.width = static_cast<uint8_t>(std::min<int64_t>(run.width, kSectorBytes));
+    if (is_store) access.manner.keeps_bytes = run.keeps_bytes;
+    const int64_t piece = goes_by_lane ? run.width : run.size().count;
+    for (int64_t at = run.start.offset; at < run.bytes().to; at += piece) {
+      for_each_sector({at, at + piece}, [&](int64_t sector, uint8_t from, uint8_t to) {
+        current.sector = sector;
+        access.from = from;
+        access.to = to;
+        access.first_lane = run.first_lane;
+        if (run.lanes > 1) access.first_lane += (current.offset() - run.start.offset) / run.width;
+        check(current);
+      });
+    }
   }
 }
 
@@ -195,25 +218,64 @@ void ThreadRaces::check(const Current& current) {
   if (current.kind != AccessKind::Read && fences_.size() > 1) publish(current);
 }
 
-void ThreadRaces::spoil_cached_copies(const Current& current) {
-  gm_[AccessKind::Read].visit(current.sector, ~SectorMask{0}, [&](const SectorAccess& load) {
-    CoreState& reader = cores_[index_of(block_of(load).ref.core)];
-    if (&reader != &current.core && !load.manner.is_volatile &&
-        load.warp / kMostWarps >= reader.first_cached_block)
-      reader.stale[current.sector] |= current.access.bytes();
+// Calls `visit` with each core whose data cache may hold the bytes. A load brings in its whole sector, and a
+// store leaves its own bytes there.
+template <class Visit>
+void ThreadRaces::for_each_cached_copy(int64_t sector, SectorMask bytes, Visit visit) {
+  const auto show = [&](const SectorAccess& access) {
+    CoreState& holder = cores_[index_of(block_of(access).ref.core)];
+    if (!access.manner.is_volatile && access.warp / kMostWarps >= holder.first_cached_block) visit(holder);
     return Keep::Yes;
+  };
+  gm_[AccessKind::Read].visit(sector, ~SectorMask{0}, show);
+  gm_[AccessKind::Write].visit(sector, bytes, show);
+}
+
+void ThreadRaces::take_store(const Access& access, const InstrRef& by) {
+  for_each_range(access, [&](ByteRange range) {
+    for_each_sector(range, [&](int64_t sector, uint8_t from, uint8_t to) {
+      const SectorMask bytes = SectorAccess{.from = from, .to = to}.bytes();
+      for_each_cached_copy(sector, bytes, [&](CoreState& holder) {
+        StaleBytes& stale = holder.stale[sector];
+        stale.by_pipes |= bytes;
+        stale.latest_pipe = by;
+      });
+    });
   });
+}
+
+// The core's own cache takes the new bytes of a plain store.
+void ThreadRaces::spoil_cached_copies(const Current& current) {
+  const SectorMask bytes = current.access.bytes();
+  for_each_cached_copy(current.sector, bytes, [&](CoreState& holder) {
+    if (&holder != &current.core) holder.stale[current.sector].by_threads |= bytes;
+  });
+  if (current.core.stale.empty() || current.kind != AccessKind::Write) return;
+  if (const auto own = current.core.stale.find(current.sector); own != current.core.stale.end())
+    own->second.by_pipes &= ~bytes;
 }
 
 void ThreadRaces::check_cached_copy(const Current& current) {
   if (current.core.stale.empty() || current.access.manner.is_volatile) return;
-  const auto stale = current.core.stale.find(current.sector);
-  if (stale == current.core.stale.end()) return;
+  const auto found = current.core.stale.find(current.sector);
+  if (found == current.core.stale.end()) return;
+  const StaleBytes& stale = found->second;
+  const SectorAccess& load = current.access;
+  if (const SectorMask bytes = stale.by_pipes & load.bytes(); bytes != 0) {
+    int byte = load.from;
+    while ((bytes >> byte & 1) == 0) ++byte;
+    const ThreadRace::Side side{block_of(load), load.thread_at(byte), load.site};
+    on_race_({.earlier = side,
+              .later = side,
+              .start = {.offset = current.sector * kSectorBytes + byte},
+              .length = {std::min(load.to - byte, int{load.width})},
+              .harm = Harm::Stale,
+              .other_pipe = &stale.latest_pipe});
+  }
   for (const AccessKind kind : {AccessKind::Write, AccessKind::Atomic}) {
-    gm_[kind].visit(current.sector, stale->second & current.access.bytes(), [&](const SectorAccess& store) {
+    gm_[kind].visit(current.sector, stale.by_threads & load.bytes(), [&](const SectorAccess& store) {
       const bool is_foreign = block_of(store).ref.core != blocks_[current.core.block].ref.core;
-      if (is_foreign && !store.manner.keeps_bytes &&
-          (current.access.manner.polls || is_ordered(store, current)))
+      if (is_foreign && !store.manner.keeps_bytes && (load.manner.polls || is_ordered(store, current)))
         report(store, kind, current, Harm::Stale);
       return Keep::Yes;
     });
@@ -221,7 +283,7 @@ void ThreadRaces::check_cached_copy(const Current& current) {
 }
 
 // Orders the warp after what the latest store to these bytes has published, and the atomics since that store.
-void ThreadRaces::acquire(const Current& current) {
+[[gnu::noinline]] void ThreadRaces::acquire(const Current& current) {
   WarpClock& clock = current.warp.clock;
   std::optional<WarpId> writer;
   uint32_t epochs = 0;
@@ -247,7 +309,7 @@ void ThreadRaces::acquire(const Current& current) {
   }
 }
 
-void ThreadRaces::publish(const Current& current) {
+[[gnu::noinline]] void ThreadRaces::publish(const Current& current) {
   auto& signals = signals_of(current);
   if (current.kind == AccessKind::Write) {
     for (int byte = 0; !signals.empty() && byte < current.access.to - current.access.from; byte += 2)
@@ -266,8 +328,8 @@ void ThreadRaces::publish(const Current& current) {
 }
 
 bool ThreadRaces::is_ordered(const SectorAccess& earlier, const Current& current) const {
-  if (earlier.warp == current.access.warp || current.warp.clock.epochs_of(earlier.warp) > earlier.epoch)
-    return true;
+  if (earlier.warp == current.access.warp && current.warp.side_of(earlier.epoch) == 0) return true;
+  if (current.warp.clock.epochs_of(earlier.warp) > earlier.epoch) return true;
   const BlockRun& block = block_of(earlier);
   return block.has_ended && !block.shape.is_whole_kernel && precedes_(block, blocks_[current.core.block]);
 }
@@ -287,8 +349,8 @@ Keep ThreadRaces::compare(const SectorAccess& earlier, AccessKind kind, const Cu
   return Keep::Yes;
 }
 
-void ThreadRaces::report(const SectorAccess& earlier, AccessKind kind, const Current& current,
-                         Harm harm) const {
+[[gnu::noinline]] void ThreadRaces::report(const SectorAccess& earlier, AccessKind kind,
+                                           const Current& current, Harm harm) const {
   const SectorAccess& later = current.access;
   const int from = std::max(earlier.from, later.from);
   const int length = std::min({earlier.to - from, later.to - from, int{later.width}});
@@ -296,15 +358,19 @@ void ThreadRaces::report(const SectorAccess& earlier, AccessKind kind, const Cur
             {block_of(later), later.thread_at(from), later.site, current.kind},
             {.space = current.space, .offset = current.sector * kSectorBytes + from},
             {length},
-            harm});
+            harm,
+            earlier.warp == later.warp});
 }
 
 // A block that has ended without a fence can precede another only as a whole, through the pipes of its core.
-// In a kernel that has only threads, it precedes nothing.
+// In a kernel that has only threads, it precedes nothing. In a running block, no side of a branch stands for
+// another.
 uint64_t ThreadRaces::group_of(const SectorAccess& access) const {
   const BlockRun& block = block_of(access);
   uint64_t owner = access.warp;
-  if (block.has_ended && !block.has_fence) {
+  if (!block.has_ended) {
+    owner |= cores_[index_of(block.ref.core)].warps[access.warp % kMostWarps].side_of(access.epoch) << 32;
+  } else if (!block.has_fence) {
     owner = SectorHistory::kSettled >> 8;
     if (!block.shape.is_whole_kernel)
       owner |= uint64_t{index_of(block.ref.core) + 1} << 32 | block.kernel_block;

@@ -1,9 +1,8 @@
 // Finds races between SIMT threads: two accesses to the same bytes, not both reads and not both atomics, that
 // nothing orders. It judges by order and not by time. These things give order:
 //
-//   - A warp's own steps follow one another, since its lanes run in lockstep. Only two lanes that store to
-//   the
-//     same bytes in one step race.
+//   - A warp's own steps follow one another, since its lanes run in lockstep. But steps on two sides of a
+//     branch race, and so do two lanes that store to the same bytes in one step.
 //   - A barrier orders all that its warps did before it against all that they do after it.
 //   - A fence, and then a store or an atomic, publishes all that precedes the fence. A warp that reads that
 //     place by a volatile load, a poll or an atomic whose result it uses comes after all that was published.
@@ -50,6 +49,8 @@ struct ThreadRace {
   Address start;
   Bytes length;
   Harm harm = Harm::Real;
+  bool is_across_branch = false;         // The threads are in one warp, on two sides of a branch.
+  const InstrRef* other_pipe = nullptr;  // Under Harm::Stale, the store of a copy or of scalar code, if any.
 };
 
 class ThreadRaces {
@@ -66,6 +67,9 @@ class ThreadRaces {
   // A scalar unit may pass a signal on: what it has taken from its threads through UB, its stores there
   // publish.
   void take_scalar(CoreId id, const Access& in_ub);
+
+  // Takes a store to GM by a copy or by scalar code, which the threads' data caches do not see.
+  void take_store(const Access& access, const InstrRef& by);
 
   // Shows the accesses to GM by ended thread blocks that conflict with an access by another pipe.
   void visit_conflicts(const Access& access, const std::function<void(const AccessRecord&)>& show);
@@ -85,12 +89,26 @@ class ThreadRaces {
   struct Warp {
     WarpClock clock;
     uint32_t epoch = 0;
-    uint32_t fence = 0;  // An index into `fences_`, or 0 before the first.
+    uint32_t fence = 0;                  // An index into `fences_`, or 0 before the first.
+    std::vector<StepRange> other_sides;  // Those of its latest step.
+
+    // Returns 0 unless the warp was on another side of a branch in that epoch, and else the side's number.
+    [[nodiscard]] size_t side_of(uint32_t earlier_epoch) const {
+      const auto side =
+          std::ranges::find_if(other_sides, [&](StepRange each) { return each.contains(earlier_epoch); });
+      return other_sides.end() - side;
+    }
   };
   // What the atomics on one element have published, to all and to the warps of each block.
   struct Signal {
     WarpClock to_all;
     std::map<uint32_t, WarpClock> to_block;
+  };
+  // The bytes of a sector that have changed in GM since a core brought them into its data cache.
+  struct StaleBytes {
+    SectorMask by_threads = 0;
+    SectorMask by_pipes = 0;
+    InstrRef latest_pipe;
   };
   struct CoreState {
     uint32_t block = 0;
@@ -100,9 +118,8 @@ class ThreadRaces {
     std::optional<int32_t> kernel_block;
     Histories ub;
     std::unordered_map<int64_t, Signal> ub_signals;
-    // The bytes of GM that another core has changed since this one brought their sector into its data cache.
-    std::unordered_map<int64_t, SectorMask> stale;
-    uint32_t first_cached_block = 0;  // The loads of earlier thread blocks have been flushed.
+    std::unordered_map<int64_t, StaleBytes> stale;
+    uint32_t first_cached_block = 0;  // The accesses of earlier thread blocks have been flushed.
   };
 
   // The access that is being checked, within one sector.
@@ -121,8 +138,11 @@ class ThreadRaces {
   void meet(CoreState& core, int first_warp, int warps);
   void pass_fence(CoreState& core, const WarpStep& step);
   void check_lanes(const CoreState& core, const WarpStep& step);
-  void check(CoreState& core, const WarpStep& step, const AccessRun& run);
+  [[nodiscard]] bool reads_only_constants(const CoreState& core, const WarpStep& step) const;
+  void check(CoreState& core, const WarpStep& step);
   void check(const Current& current);
+  template <class Visit>
+  void for_each_cached_copy(int64_t sector, SectorMask bytes, Visit visit);
   void spoil_cached_copies(const Current& current);
   void check_cached_copy(const Current& current);
   void acquire(const Current& current);

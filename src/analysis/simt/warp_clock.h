@@ -1,5 +1,5 @@
-// A vector clock over all the warps of a launch. A warp's steps are cut into epochs by its fences and
-// barriers, and the clock says how many epochs of each warp are known to be over.
+// A vector clock over all the warps of a launch. Each step of a warp begins a new epoch,
+// and the clock says how many epochs of each warp are known to be over.
 //
 // A launch may have millions of warps, and a counter that every block increments collects the knowledge of
 // all of them. So a clock is an immutable tree whose branches are shared, and a join visits only those that

@@ -251,6 +251,9 @@ void UndefinedChecker::report_load(const InstrRef& ref, const Access& access,
 // stores.
 void UndefinedChecker::on_warp_step(const WarpStep& step) {
   actor_ = {step.block.core, step.block.pipe, step.site, step.block.sequence};
+  if (step.hull &&
+      shadow_.is_surely_defined(range_of({.offset = step.hull->from}, {step.hull->to - step.hull->from})))
+    return;
   for (const AccessRun& run : step.runs) {
     const Shadow::Range range = range_of(run.start, run.size());
     if (shadow_.is_defined(range)) continue;

@@ -1,6 +1,7 @@
 #include "machine/simt/footprint.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 namespace aicsim {
 namespace {
@@ -34,6 +35,13 @@ void pool_scattered_lines(Lines& lines) {
 }  // namespace
 
 void BlockFootprint::add(const WarpStep& step) {
+  if (step.hull) {
+    Ranges& ranges =
+        ranges_[{step.site, step.kind(), Space::Gm, global_.find({.offset = step.hull->from})->offset}];
+    if (ranges.is_estimate) return ranges.add(*step.hull, Space::Gm);
+    for (const AccessRun& run : step.runs) ranges.add(run.bytes(), Space::Gm);
+    return;
+  }
   Key latest;
   Ranges* ranges = nullptr;
   for (const AccessRun& run : step.runs) {
@@ -42,7 +50,7 @@ void BlockFootprint::add(const WarpStep& step) {
     if (space == Space::Gm ? allocation == nullptr : step.shape->is_whole_kernel) continue;
     const Key key{step.site, step.kind(), space, allocation != nullptr ? allocation->offset : 0};
     if (ranges == nullptr || key != latest) ranges = &ranges_[latest = key];
-    ranges->add({run.start.offset, run.start.offset + run.size().count}, space);
+    ranges->add(run.bytes(), space);
   }
 }
 
@@ -56,7 +64,8 @@ void BlockFootprint::Ranges::add(ByteRange range, Space space) {
 }
 
 void BlockFootprint::Ranges::merge(Space space) {
-  std::ranges::sort(list, {}, &ByteRange::from);
+  boost::sort::pdqsort_branchless(list.begin(), list.end(),
+                                  [](ByteRange one, ByteRange other) { return one.from < other.from; });
   size_t last = 0;
   for (const ByteRange range : list) {
     if (range.from > list[last].to) list[++last] = range;

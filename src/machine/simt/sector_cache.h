@@ -14,18 +14,28 @@ class SectorCache {
     sets_.assign(std::max<int64_t>(size.count / (kSectorBytes * std::ssize(Set{})), 1), {});
   }
 
+  // The other cores' blocks have pushed the tags out of the host's cache, and scattered lanes would fetch
+  // them back one miss at a time.
+  void prefetch() const {
+    for (const Set& set : sets_) __builtin_prefetch(&set);
+  }
+
   // Returns when the sector is there, which may be in the future, or null if the cache lacks it.
   [[nodiscard]] const Cycles* find(int64_t sector) {
     Set& set = set_of(sector);
-    auto* way = std::ranges::find(set, sector, &Way::sector);
-    if (way == set.end()) return nullptr;
-    for (; way != set.begin(); --way) std::iter_swap(way, way - 1);
+    // Scattered lanes hit in any of the ways, so these loops take no branch on which.
+    size_t hit = set.size();
+    for (size_t way = 0; way < set.size(); ++way) hit = set[way].sector == sector ? way : hit;
+    if (hit == set.size()) return nullptr;
+    const Way found = set[hit];
+    for (size_t way = set.size() - 1; way > 0; --way) set[way] = set[way - static_cast<size_t>(way <= hit)];
+    set.front() = found;
     return &set.front().arrives;
   }
 
   void add(int64_t sector, Cycles arrives) {
     Set& set = set_of(sector);
-    set = {Way{sector, arrives}, set[0], set[1], set[2]};
+    set = {{Way{sector, arrives}, set[0], set[1], set[2]}};
   }
 
  private:
@@ -33,7 +43,8 @@ class SectorCache {
     int64_t sector = -1;
     Cycles arrives;
   };
-  using Set = std::array<Way, 4>;  // The most recently used way comes first.
+  // The most recently used way comes first. A set fills one line of the host's cache.
+  struct alignas(64) Set : std::array<Way, 4> {};
 
   // The host divides 32 bits faster than 64.
   Set& set_of(int64_t sector) {

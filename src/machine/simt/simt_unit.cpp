@@ -10,6 +10,8 @@ namespace {
 // After that it looks ever more rarely, so that the host soon reaches the limit that means a deadlock.
 constexpr int64_t kPromptLooks = 256;
 
+int64_t alignment_of(const WarpStep& step) { return int64_t{1} << (step.flags >> kAlignmentShift); }
+
 }  // namespace
 
 void SimtUnit::begin(const InstrRef& ref, const ThreadBlock& block) {
@@ -81,18 +83,20 @@ void SimtUnit::access(WarpStep step, ThreadOps ops, std::span<const LaneAccess, 
     if (previous != nullptr && previous->size == lane.size && previous->base == lane.base) {
       if (previous->pointer == lane.pointer && step.op == WarpOp::Load) continue;
       if (previous + 1 == &lane && static_cast<const char*>(previous->pointer) + lane.size == lane.pointer) {
-        ++runs_.back().lanes;
+        runs_.back().lanes = index - runs_.back().first_lane + 1;
         previous = &lane;
         continue;
       }
     }
     previous = &lane;
-    runs_.push_back({.start = memory_.address_of(lane.pointer),
-                     .width = static_cast<int32_t>(std::min<uint64_t>(lane.size, INT32_MAX)),
-                     .first_lane = static_cast<uint8_t>(index)});
+    AccessRun& run = runs_.emplace_back();
+    run.start = memory_.address_of(lane.pointer);
+    run.width = static_cast<int32_t>(std::min<uint64_t>(lane.size, INT32_MAX));
+    run.first_lane = index;
   }
+  step.hull = checked_hull(step);
   for (AccessRun& run : runs_) {
-    check_bounds(step, run, lanes[run.first_lane]);
+    if (!step.hull) check_bounds(step, run, lanes[run.first_lane]);
     chip_.data.before_scalar_access(core_, {step.kind(), run.start, run.size()});
     const auto keeps_bytes = [](const LaneAccess& lane) {
       return std::memcmp(lane.pointer, &lane.value, lane.size) == 0;
@@ -134,9 +138,24 @@ BufferId SimtUnit::buffer_meant(const void* base, const Access& access) const {
   return meant;
 }
 
+// Returns nothing unless there are several runs, and check_bounds would have no work for any of them.
+std::optional<ByteRange> SimtUnit::checked_hull(const WarpStep& step) const {
+  if (runs_.size() < 2) return std::nullopt;
+  ByteRange hull{INT64_MAX, INT64_MIN};
+  int64_t offset_bits = 0;
+  for (const AccessRun& run : runs_) {
+    if (run.start.space != Space::Gm || run.start.offset < 0) return std::nullopt;
+    hull = {std::min(hull.from, run.start.offset), std::max(hull.to, run.bytes().to)};
+    offset_bits |= run.start.offset;
+  }
+  const bool is_sound = offset_bits % alignment_of(step) == 0 &&
+                        memory_.is_ready_for({step.kind(), {.offset = hull.from}, {hull.to - hull.from}});
+  return is_sound ? std::optional(hull) : std::nullopt;
+}
+
 void SimtUnit::check_bounds(const WarpStep& step, const AccessRun& run, const LaneAccess& first) {
   const int thread = step.warp * kWarpLanes + run.first_lane;
-  const int64_t alignment = int64_t{1} << (step.flags >> kAlignmentShift);
+  const int64_t alignment = alignment_of(step);
   Access access{step.kind(), run.start, run.size()};
   if (run.start.offset % alignment != 0) {
     throw Fault(

@@ -62,6 +62,7 @@ class SimtUnit {
   void access(WarpStep step, ThreadOps ops, std::span<const LaneAccess, kWarpLanes> lanes);
   void take(WarpStep step, ThreadOps ops);
   void charge(int warp, ThreadOps ops);
+  void catch_up(WarpSet running) { timer_.catch_up(running); }
   // Tells the watch for deadlocks that the threads have changed memory.
   void note_progress() { chip_.spin_watch.on_progress(chip_.now()); }
   Cycles time_of(int warp, ThreadOps ops) { return timer_.time_of(warp, ops); }
@@ -73,6 +74,7 @@ class SimtUnit {
 
  private:
   void announce(WarpStep& step);
+  [[nodiscard]] std::optional<ByteRange> checked_hull(const WarpStep& step) const;
   void check_bounds(const WarpStep& step, const AccessRun& run, const LaneAccess& first);
   std::optional<Finding> check_lane(const Access& access, const void* base, int thread);
   [[nodiscard]] BufferId buffer_meant(const void* base, const Access& access) const;

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <array>
+#include <bitset>
+#include <optional>
 #include <span>
 
+#include "isa/overlap.h"
 #include "isa/simt/step_flags.h"
 #include "machine/events.h"
 
@@ -15,6 +18,7 @@ inline constexpr int kMostWarps = 64;
 inline constexpr int64_t kSectorBytes = 128;
 
 using LaneSet = uint32_t;
+using WarpSet = std::bitset<kMostWarps>;
 
 struct BlockShape {
   std::array<uint32_t, 3> threads{1, 1, 1};
@@ -50,6 +54,15 @@ struct AccessRun {
   bool keeps_bytes = false;  // It is a store of the values that are there already.
 
   [[nodiscard]] Bytes size() const { return {int64_t{width} * lanes}; }
+  [[nodiscard]] ByteRange bytes() const { return {start.offset, start.offset + size().count}; }
+};
+
+// Steps in a row of one warp, by their numbers.
+struct StepRange {
+  uint32_t first = 0;
+  uint32_t last = 0;
+
+  [[nodiscard]] bool contains(uint32_t number) const { return first <= number && number <= last; }
 };
 
 struct WarpStep {
@@ -61,11 +74,17 @@ struct WarpStep {
   SiteId site = SiteId::Unknown;
   AtomicOp atomic = AtomicOp::None;  // Set if the atomic is one that a copy can make too.
   bool only_stores = false;          // The atomic is an exchange whose result is not used.
+  uint32_t number = 0;               // It counts the warp's steps.
+  // The warp's earlier steps that other lanes took on other sides of the branches around this step.
+  std::span<const StepRange> other_sides;
 
   // The machine fills in the rest.
   InstrRef block;
   const BlockShape* shape = nullptr;
   std::span<const AccessRun> runs;
+  // The bytes that span several runs within one allocation of GM. One look at them often answers for all the
+  // lanes, without which the `simt-gather` row of tools/bench takes 1.09 times as long.
+  std::optional<ByteRange> hull;
   const uint64_t* values = nullptr;  // What each lane stores, under kKnowsValue.
   int sectors = 0;                   // The sectors of GM that the lanes touch.
   int bank_passes = 0;               // The turns that UB's banks need to serve them.

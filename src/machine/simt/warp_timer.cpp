@@ -38,6 +38,7 @@ void WarpTimer::begin_block(const BlockShape& shape, Cycles now) {
   const MemoryFigures& memory = product_.memory;
   const Bytes cache = std::min(memory.size[Space::Ub] - memory.ub_reserved - shape.ub_used, simt.most_cache);
   if (std::exchange(cache_size_, cache) != cache) cache_.reset(cache);
+  cache_.prefetch();
   next_atomics_.clear();
   schedulers_free_.assign(simt.schedulers, 0);
   warps_.resize(shape.warps());
@@ -95,15 +96,17 @@ void WarpTimer::add_access(const WarpStep& step, const RequestShape& request, St
   all.insert(all.end(), request.sectors.begin(), request.sectors.end());
 }
 
-void WarpTimer::replay() {
+void WarpTimer::replay(WarpSet running) {
   using Turn = std::pair<double, size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  bool may_go_on = true;
   const auto book = [&](size_t index) {
     Warp& warp = warps_[index];
     if (warp.next_step == warp.steps.size()) {
       warp.steps.clear();
       warp.sectors.clear();
       warp.next_step = warp.next_sector = 0;
+      may_go_on &= !running[index];
       return;
     }
     if ((warp.steps[warp.next_step].flags & kAwaitsLoads) != 0)
@@ -111,12 +114,25 @@ void WarpTimer::replay() {
     turns.emplace(warp.ready, index);
   };
   for (size_t index = 0; index < warps_.size(); ++index) book(index);
-  while (!turns.empty()) {
+  while (may_go_on && !turns.empty()) {
     const size_t index = turns.top().second;
     turns.pop();
     Warp& warp = warps_[index];
     take_step(warp, schedulers_free_[index % schedulers_free_.size()]);
     book(index);
+  }
+}
+
+void WarpTimer::catch_up(WarpSet running) {
+  replay(running);
+  const auto forget = [](auto& list, size_t& next) {
+    list.erase(list.begin(), list.begin() + std::exchange(next, 0));
+  };
+  for (Warp& warp : warps_) {
+    if (2 * warp.next_step < warp.steps.size())
+      continue;  // A list that keeps growing must not move each time.
+    forget(warp.steps, warp.next_step);
+    forget(warp.sectors, warp.next_sector);
   }
 }
 

@@ -37,6 +37,9 @@ class WarpTimer {
   void add(const WarpStep& step, ThreadOps ops, const RequestShape& request);
   // Makes the warps wait for one another.
   void meet(int first_warp, int warps);
+  // Times the steps that come before any that the `running` warps may yet add, and forgets them. That moves
+  // no cycle, and keeps the lists of a long block short.
+  void catch_up(WarpSet running);
   // Times all the steps so far, and returns when the last of them is over.
   Cycles settle();
   // Returns the time that a warp has reached, once it has also run `ops`.
@@ -67,7 +70,8 @@ class WarpTimer {
 
   [[nodiscard]] double operations_in(ThreadOps ops) const;
   void add_access(const WarpStep& step, const RequestShape& request, Step& added);
-  void replay();
+  // Stops as soon as one of the `running` warps has no step left.
+  void replay(WarpSet running = {});
   void take_step(Warp& warp, double& scheduler_free);
   double serve_sector(const Step& step, int64_t sector, double at);
   Cycles queue_atomics(const Step& step, int64_t sector, Cycles arrives);

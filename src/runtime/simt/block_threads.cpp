@@ -18,8 +18,10 @@ __thread simt::dim3 simt::gridDim;
 
 namespace {
 
-// Threads that keep one another busy may still be waiting for another core, so that gets a turn now and then.
-constexpr int kMostPollingRounds = 4096;
+// A warp may wait for another in a loop that never repeats itself, so its turn ends after this many steps.
+constexpr int kLongestTurn = 2048;
+// Threads that keep busy may still be waiting for another core, so that gets a turn after this many looks.
+constexpr int64_t kMostLooks = 1 << 16;
 
 simt::dim3 as_dim3(const std::array<uint32_t, 3>& numbers) { return {numbers[0], numbers[1], numbers[2]}; }
 
@@ -46,6 +48,7 @@ BlockThreads::BlockThreads(KernelThread& thread, const api::CoreContext& kernel,
       closure_(divide_up(function.size, sizeof(ClosurePiece))),
       context_(port_, kernel),
       threads_left_(shape.count()),
+      passes_at_issue_(host_.poll_passes[index_of(core_.id())]),
       has_checked_bound_(shape.is_whole_kernel) {
   std::memcpy(closure_.data(), function.closure, function.size);
   if (!host_.lanes) host_.lanes = std::make_shared<LanePool>();
@@ -54,11 +57,9 @@ BlockThreads::BlockThreads(KernelThread& thread, const api::CoreContext& kernel,
 // Only a fault leaves threads behind.
 BlockThreads::~BlockThreads() {
   for (const Warp& warp : warps_) {
-    for (Lane* lane : warp.lanes) {
-      if (lane == nullptr) continue;
-      lane->restart();
-      host_.lanes->give_back(*lane);
-    }
+    if (warp.lanes == nullptr) continue;
+    warp.lanes->restart();
+    host_.lanes->give_back(*warp.lanes);
   }
 }
 
@@ -82,33 +83,42 @@ ThreadCode::Stop BlockThreads::run(SimtUnit& unit) {
   return run_warps();
 }
 
+// All that the threads do until they pause takes effect at one moment. A scalar unit that polls would then
+// see no time between the stores before a fence and those after it, so a watched block pauses there.
 ThreadCode::Stop BlockThreads::run_warps() {
-  has_counting_loop_ = false;
-  const auto polls = [](const Warp& warp) { return warp.stopped != 0; };
-  for (int round = 0, polling_rounds = 0;; ++round) {
+  has_counting_loop_ = has_passed_fence_ = false;
+  looks_ = 0;
+  for (int round = 0;; ++round) {
     bool has_moved = false;
     for (Warp& warp : warps_) has_moved |= run_warp(warp);
-    has_moved |= open_barriers();
+    const bool has_opened = open_barriers();
+    has_moved |= has_opened;
     if (has_moved) unit_->note_progress();
     if (threads_left_ == 0) return Stop::Ended;
-    const bool some_poll = std::ranges::any_of(warps_, polls);
-    if (!has_moved && !some_poll) throw Fault(deadlock());
+    WarpSet gave_way;
+    for (const Warp& warp : warps_) gave_way[index_of_warp(warp)] = warp.stopped != 0;
+    if (!has_moved && gave_way.none()) throw Fault(deadlock());
     if (!has_moved) return round > 0 || has_counting_loop_ ? Stop::Waiting : Stop::Stuck;
-    if (some_poll && ++polling_rounds == kMostPollingRounds) return Stop::Waiting;
+    if (has_passed_fence_ || (gave_way.any() && looks_ >= kMostLooks)) return Stop::Waiting;
+    if (!has_opened && gave_way.any()) unit_->catch_up(gave_way);
   }
 }
 
-// Returns whether the warp did anything but repeat a round of a polling loop.
+// Gives the warp a turn. Returns whether it did anything but repeat a round of a polling loop.
 bool BlockThreads::run_warp(Warp& warp) {
   if ((warp.runnable | warp.stopped) == 0) return false;
   bool has_moved = warp.runnable != 0;
-  run_lanes(warp);
+  if (has_moved) run_lanes(warp);
   warp.polling = 0;
-  while (const LaneSet candidates = warp.stopped & ~warp.polling) {
+  for (int steps = 0; const LaneSet candidates = warp.stopped & ~warp.polling; ++steps) {
     if (host_.is_interrupted.load(std::memory_order_relaxed)) throw interruption();
-    const LaneSet lanes = earliest_of(warp, candidates);
+    if (steps == kLongestTurn) return true;
+    const LaneSet lanes = warp.lanes->earliest_of(candidates);
+    const WarpOp op = warp.lanes->first_of(lanes).op;
     const bool closes_round = take_step(warp, lanes);
-    run_lanes(warp);
+    if (warp.runnable != 0) run_lanes(warp);
+    if ((op == WarpOp::Fence || op == WarpOp::BlockFence) && warp.stopped != 0 && is_watched())
+      return has_passed_fence_ = true;
     if (!closes_round) continue;
     has_moved |= !warp.spin.repeats_round() || (warp.stopped & lanes) != lanes;
     warp.polling |= lanes;
@@ -118,157 +128,141 @@ bool BlockThreads::run_warp(Warp& warp) {
   return has_moved || warp.polling == 0;
 }
 
-// The warp takes as long as the lane with the most to do.
 inline void BlockThreads::run_lanes(Warp& warp) {
-  ThreadOps most;
-  for_each_lane(std::exchange(warp.runnable, 0), [&](int index) {
-    Lane& lane = warp.lanes[index] != nullptr ? *warp.lanes[index] : start_lane(warp, index);
-    Lane::running = &lane;
-    simt::threadIdx = lane.index;
-    __aicsim_thread_ops = {};
-    lane.fiber->resume();
-    most = ThreadOps::most(most, __aicsim_thread_ops);
-    if (lane.op != WarpOp::End) {
-      warp.stopped |= LaneSet{1} << index;
-      return;
-    }
-    host_.lanes->give_back(*std::exchange(warp.lanes[index], nullptr));
-    --threads_left_;
-  });
-  warp.ops += most;
+  if (warp.lanes == nullptr) (warp.lanes = &host_.lanes->take())->assign(*this, index_of_warp(warp));
+  const WarpLanes::Run run = warp.lanes->run(warp.runnable);
+  warp.stopped |= std::exchange(warp.runnable, 0) & ~run.ended;
+  warp.ops += run.ops;
+  threads_left_ -= std::popcount(run.ended);
+  if ((warp.stopped | warp.at_barrier) == 0) host_.lanes->give_back(*std::exchange(warp.lanes, nullptr));
   if (std::exchange(has_checked_bound_, true) ||
       shape_.count() <= launch_bound_.value_or(kDefaultLaunchBound))
     return;
   throw Fault(unit_->at(too_many_threads(shape_.count(), launch_bound_)));
 }
 
-Lane& BlockThreads::start_lane(Warp& warp, int index) {
-  Lane& lane = host_.lanes->take();
-  lane.block = this;
-  lane.thread = index_of_warp(warp) * kWarpLanes + index;
-  const auto rank = static_cast<uint32_t>(lane.thread);
-  const auto [x, y, z] = shape_.threads;
-  lane.index = y * z == 1 ? simt::dim3(rank, 0, 0) : simt::dim3(rank % x, rank / x % y, rank / (x * y));
-  lane.access = &warp.accesses[index];
-  return *(warp.lanes[index] = &lane);
-}
-
-inline LaneSet BlockThreads::earliest_of(const Warp& warp, LaneSet lanes) {
-  std::span<const uint64_t> earliest = warp.lanes[std::countr_zero(lanes)]->place();
-  LaneSet group = 0;
-  for_each_lane(lanes, [&](int index) {
-    const std::span<const uint64_t> place = warp.lanes[index]->place();
-    const auto order =
-        std::lexicographical_compare_three_way(place.begin(), place.end(), earliest.begin(), earliest.end());
-    if (std::is_lt(order)) {
-      earliest = place;
-      group = 0;
-    }
-    if (std::is_lteq(order)) group |= LaneSet{1} << index;
-  });
-  return group;
-}
-
 // Returns whether the step closes a round of a polling loop.
 bool BlockThreads::take_step(Warp& warp, LaneSet lanes) {
-  const Lane& first = *warp.lanes[std::countr_zero(lanes)];
-  WarpStep step{.op = first.op, .warp = index_of_warp(warp), .lanes = lanes, .flags = first.flags};
+  const Lane& first = warp.lanes->first_of(lanes);
+  WarpStep step{.op = first.op,
+                .warp = index_of_warp(warp),
+                .lanes = lanes,
+                .flags = first.flags,
+                .number = ++warp.steps};
   step.site = warp.site = host_.last_sites[index_of(core_.id())] =
-      host_.calls.of_frame(first.frame, first.stack.context().sp);
+      host_.calls.of_frame(first.frame, first.stack_top(), reinterpret_cast<uintptr_t>(first.return_address));
   warp.stopped &= ~lanes;
+  step.other_sides = warp.sides.take(step, *warp.lanes, warp.stopped);
   if (step.op == WarpOp::Barrier) {
-    warp.at_barrier |= lanes;
-    warp.barrier_site = step.site;
+    wait_at_barrier(warp, step);
     return false;
   }
   warp.runnable = lanes;
-  if (!step.is_access()) {
-    if (step.op == WarpOp::Exchange) exchange(warp, step);
-    unit_->take(step, std::exchange(warp.ops, {}));
-    return false;
-  }
+  if (step.is_access()) return access(warp, step);
+  if (step.op == WarpOp::Exchange) exchange(warp, step);
+  unit_->take(step, std::exchange(warp.ops, {}));
+  return false;
+}
+
+inline bool BlockThreads::access(Warp& warp, WarpStep& step) {
+  const Lane& first = warp.lanes->first_of(step.lanes);
   if (step.op == WarpOp::Atomic) {
     const auto op = static_cast<api::ThreadAtomic>(first.call);
     step.atomic = copy_mode_of(op);
     step.only_stores = op == api::ThreadAtomic::Exchange && !step.has(kUsesResult);
   }
-  unit_->access(step, std::exchange(warp.ops, {}), warp.accesses);
+  unit_->access(step, std::exchange(warp.ops, {}), warp.lanes->accesses());
 
-  const LaneAccess& access = *first.access;
-  const uint64_t hash = reinterpret_cast<uintptr_t>(access.pointer) +
-                        scramble(uint64_t{lanes} << 32 | static_cast<uint32_t>(step.site));
+  const uint64_t hash = reinterpret_cast<uintptr_t>(first.access->pointer) +
+                        scramble(uint64_t{step.lanes} << 32 | static_cast<uint32_t>(step.site));
   const bool is_look =
       step.op == WarpOp::Load ? step.has(kVolatile) || step.has(kPolls) : step.has(kUsesResult);
   uint64_t value = 0;
-  if (is_look) std::memcpy(&value, access.pointer, std::min<uint64_t>(access.size, sizeof value));
-  if (step.op == WarpOp::Atomic) apply_atomics(warp.lanes, lanes);
+  if (is_look)
+    std::memcpy(&value, first.access->pointer, std::min<uint64_t>(first.access->size, sizeof value));
+  if (step.op == WarpOp::Atomic) apply_atomics(*warp.lanes, step.lanes);
+  looks_ += is_look ? 1 : 0;
   if (is_look) return warp.spin.add_look(hash + scramble(value));
   warp.spin.add_step(hash);
   return false;
 }
 
+void BlockThreads::wait_at_barrier(Warp& warp, const WarpStep& step) {
+  if (warp.at_barrier != 0) {
+    warn_of_two_barriers(step.site, first_thread(warp, step.lanes), warp.barrier_site,
+                         first_thread(warp, warp.at_barrier));
+  }
+  warp.at_barrier |= step.lanes;
+  warp.barrier_site = step.site;
+}
+
+void BlockThreads::warn_of_two_barriers(SiteId site, int thread, SiteId other_site, int other_thread) {
+  if (site == other_site || host_.sites.line(site) == host_.sites.line(other_site) ||
+      !warned_sites_.insert(site).second)
+    return;
+  unit_->report(unit_->at(site, thread,
+                          unit_->at(other_site, other_thread,
+                                    {.severity = Severity::Warning,
+                                     .kind = FindingKind::SyncMisuse,
+                                     .message = "the threads of a block meet at different barriers, but "
+                                                "the manual requires all to reach the same one",
+                                     .fix = "move the barrier out of the branch"})));
+}
+
 void BlockThreads::exchange(Warp& warp, const WarpStep& step) {
   for_each_lane(step.lanes, [&](int index) {
-    const int32_t width = warp.lanes[index]->width;
+    const int32_t width = warp.lane(index).width;
     if (width > 0 && width <= kWarpLanes && std::has_single_bit(static_cast<uint32_t>(width))) return;
     throw Fault(
-        unit_->at(step.site, warp.lanes[index]->thread,
+        unit_->at(step.site, warp.lane(index).thread,
                   {.kind = FindingKind::InvalidArgument,
                    .message = fmt::format("a shuffle's width is {}, but must be a power of two up to {}",
                                           width, kWarpLanes)}));
   });
-  const LaneSet misled = exchange_values(warp.lanes, step.lanes);
+  const LaneSet misled = exchange_values(*warp.lanes, step.lanes);
   if (misled == 0 || !warned_sites_.insert(step.site).second) return;
-  unit_->report(
-      unit_->at(step.site, first_thread(warp, misled),
-                {.severity = Severity::Warning,
-                 .kind = FindingKind::Uninitialized,
-                 .message = "a shuffle reads from a lane that is not active, so its result is undefined",
-                 .fix = "let the whole warp make the call, or do not use that result"}));
+  unit_->report(unit_->at(
+      step.site, first_thread(warp, misled),
+      {.severity = Severity::Warning,
+       .kind = FindingKind::Uninitialized,
+       .message = "a shuffle reads from a lane that is not active, so its result is undefined",
+       .fix = "that is harmless if the lane drops the result; otherwise let the whole warp make the call"}));
 }
 
 bool BlockThreads::open_barriers() {
   bool has_opened = false;
   for (Warp& first : warps_) {
     if (first.at_barrier != first.all) continue;
-    const int32_t threads = first.lanes[0]->width;
+    const int32_t threads = first.lane(0).width;
     const size_t count = threads == 0 ? warps_.size() : threads / kWarpLanes;
     const auto start = static_cast<size_t>(index_of_warp(first));
     if (start % count != 0) continue;
     const std::span group = std::span(warps_).subspan(start, std::min(count, warps_.size() - start));
     const auto has_arrived = [&](const Warp& warp) {
-      return warp.at_barrier == warp.all && warp.lanes[0]->width == threads;
+      return warp.at_barrier == warp.all && warp.lane(0).width == threads;
     };
     if (!std::ranges::all_of(group, has_arrived)) continue;
     open_barrier(group);
     has_opened = true;
+    has_passed_fence_ |= is_watched();
   }
   return has_opened;
 }
 
 void BlockThreads::open_barrier(std::span<Warp> warps) {
   const Warp& first = warps.front();
-  const int32_t source = first.lanes[0]->operand;
+  const int32_t source = first.lane(0).operand;
   uint64_t result = 0;
   for (Warp& warp : warps) {
     for_each_lane(warp.all, [&](int index) {
-      const Lane& lane = *warp.lanes[index];
-      if (source < 0 || lane.thread - first.lanes[0]->thread == source) result |= lane.value;
+      const Lane& lane = warp.lane(index);
+      if (source < 0 || lane.thread - first.lane(0).thread == source) result |= lane.value;
     });
-    if (warp.barrier_site == first.barrier_site ||
-        host_.sites.line(warp.barrier_site) == host_.sites.line(first.barrier_site) ||
-        !warned_sites_.insert(warp.barrier_site).second)
-      continue;
-    unit_->report(unit_->at(warp.barrier_site, first_thread(warp, 1),
-                            unit_->at(first.barrier_site, first_thread(first, 1),
-                                      {.severity = Severity::Warning,
-                                       .kind = FindingKind::SyncMisuse,
-                                       .message = "the threads of a block meet at different barriers, but "
-                                                  "the manual requires all to reach the same one",
-                                       .fix = "move the barrier out of the branch"})));
+    warn_of_two_barriers(warp.barrier_site, first_thread(warp, 1), first.barrier_site,
+                         first_thread(first, 1));
   }
   for (Warp& warp : warps) {
-    for_each_lane(warp.all, [&](int index) { warp.lanes[index]->result = result; });
+    for_each_lane(warp.all, [&](int index) { warp.lane(index).result = result; });
     warp.runnable = std::exchange(warp.at_barrier, 0);
   }
   unit_->take({.op = WarpOp::Barrier,
@@ -316,6 +310,16 @@ Finding BlockThreads::deadlock() const {
   }
   finding.fix = "let every thread reach the barrier: move it out of the branch, and return only after it";
   return unit_->at(waiting.barrier_site, first_thread(waiting, waiting.at_barrier), std::move(finding));
+}
+
+void BlockThreads::warn_of_skipped_wait() {
+  if (!warned_sites_.insert(port_.site()).second) return;
+  port_.report(
+      {.severity = Severity::Warning,
+       .kind = FindingKind::SyncMisuse,
+       .message = "a thread waits in a loop that makes only plain loads; a compiler deletes such a loop, so "
+                  "the thread goes on without waiting",
+       .fix = "read through a volatile pointer or with asc_ldcg"});
 }
 
 void BlockThreads::set_launch_bound(int threads) {

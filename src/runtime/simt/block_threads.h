@@ -1,11 +1,12 @@
-// Runs the threads of one block, natively and warp by warp. A warp runs until it ends, reaches a barrier or
-// is found to poll. Its lanes go in lockstep: all that have stopped at the earliest place take their step
-// together, and then each runs on to its next one. See lane.h.
+// Runs the threads of one block, natively and warp by warp. A warp's turn lasts until it ends, reaches a
+// barrier, is found to poll or has run for long. Its lanes go in lockstep: all that have stopped at the
+// earliest place take their step together, and then each runs on to its next one. See lane.h.
 #pragma once
 
 #include <csetjmp>
 
 #include "runtime/kernel_thread.h"
+#include "runtime/simt/branch_sides.h"
 #include "runtime/simt/spin_detector.h"
 #include "runtime/simt/thread_port.h"
 #include "runtime/simt/warp_calls.h"
@@ -35,6 +36,7 @@ class BlockThreads final : public ThreadCode {
   void run_thread() const { entry_(closure_.data()); }
   void set_launch_bound(int threads);
   void check_stack(Bytes arrays);
+  void warn_of_skipped_wait();
   // Says that a polling loop keeps a count, so it may yet give up.
   void note_counting_loop() { has_counting_loop_ = true; }
   // Leaves the running thread and ends the launch with interruption(). A signal handler may call it.
@@ -59,9 +61,12 @@ class BlockThreads final : public ThreadCode {
     SiteId site = SiteId::Unknown;  // of the latest step
     SiteId barrier_site = SiteId::Unknown;
     ThreadOps ops;  // since the latest step
+    uint32_t steps = 0;
     SpinDetector spin;
-    WarpLanes lanes{};
-    std::array<LaneAccess, kWarpLanes> accesses;
+    BranchSides sides;
+    WarpLanes* lanes = nullptr;  // It is null before the warp starts and after it ends.
+
+    [[nodiscard]] Lane& lane(int index) const { return (*lanes)[index]; }
   };
   struct alignas(64) ClosurePiece {
     std::array<std::byte, 64> bytes;
@@ -70,12 +75,18 @@ class BlockThreads final : public ThreadCode {
   Stop run_warps();
   bool run_warp(Warp& warp);
   void run_lanes(Warp& warp);
-  Lane& start_lane(Warp& warp, int index);
-  static LaneSet earliest_of(const Warp& warp, LaneSet lanes);
   bool take_step(Warp& warp, LaneSet lanes);
+  bool access(Warp& warp, WarpStep& step);
+  void wait_at_barrier(Warp& warp, const WarpStep& step);
+  void warn_of_two_barriers(SiteId site, int thread, SiteId other_site, int other_thread);
   void exchange(Warp& warp, const WarpStep& step);
   bool open_barriers();
   void open_barrier(std::span<Warp> warps);
+  // Tells whether the core's scalar code has polled since it issued the block, and so may see its every
+  // store.
+  [[nodiscard]] bool is_watched() const {
+    return host_.poll_passes[index_of(core_.id())] != passes_at_issue_;
+  }
   [[nodiscard]] int index_of_warp(const Warp& warp) const { return static_cast<int>(&warp - warps_.data()); }
   [[nodiscard]] int first_thread(const Warp& warp, LaneSet lanes) const {
     return index_of_warp(warp) * kWarpLanes + std::countr_zero(lanes);
@@ -92,6 +103,9 @@ class BlockThreads final : public ThreadCode {
   SimtUnit* unit_ = nullptr;
   std::vector<Warp> warps_;
   int threads_left_;
+  int64_t passes_at_issue_;
+  int64_t looks_ = 0;              // The reads by which a warp could be waiting, since the block last paused.
+  bool has_passed_fence_ = false;  // A watched block has passed a fence or a barrier since it last paused.
   std::optional<int> launch_bound_;
   bool has_checked_bound_;
   bool has_counting_loop_ = false;

@@ -1,17 +1,15 @@
-// One SIMT thread while it runs: a fiber, and the step at which the thread has stopped.
-//
-// A thread stops before each access to device memory, and at each call that its warp makes together. Lanes
-// that have stopped at the same place take that step as one. A place is a path of words: one for each loop
-// around it, with the loop's position in the code and its pass, one for each call that leads to it, and one
-// for the step. The smallest path is the earliest place, so running its lanes first makes diverged lanes meet
-// again.
+// The threads of one warp while they run. Each is a fiber, which stops before each access to device memory
+// and at each call that its warp makes together. Lanes that have stopped at the same place take that step as
+// one. isa/simt/place.h says what a place is.
 #pragma once
 
+#include <bit>
 #include <deque>
-#include <optional>
 
 #include "aicsim/simt/calls.h"
+#include "isa/simt/place.h"
 #include "machine/simt/simt_unit.h"
+#include "runtime/address_range.h"
 #include "runtime/fiber.h"
 
 // The compiler pass makes SIMT code add its operations to this.
@@ -20,41 +18,44 @@ extern "C" constinit thread_local aicsim::ThreadOps __aicsim_thread_ops;
 namespace aicsim {
 
 class BlockThreads;
+class WarpLanes;
+
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_lane(LaneSet lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+}
 
 struct Lane {
   static constexpr size_t kStackBytes = 256 << 10;
 
-  explicit Lane(std::span<std::byte> memory) : stack(memory) { restart(); }
-
-  // Gives the lane a new fiber, which runs one thread after another.
-  void restart();
-  [[nodiscard]] std::span<const uint64_t> place() const { return {path.data(), path_end}; }
+  [[nodiscard]] CodePlace place() const { return {path.data(), path_end}; }
+  [[nodiscard]] const void* stack_top() const { return stack.data() + stack.size(); }
   [[nodiscard]] bool has_on_stack(const volatile void* pointer) const {
-    return reinterpret_cast<uintptr_t>(stack.context().sp) - reinterpret_cast<uintptr_t>(pointer) <=
-           stack.context().size;
+    return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(stack.data()) < stack.size();
   }
 
-  // The thread calls this to wait until its step has been taken. `frame` is the caller's own.
-  [[gnu::always_inline]] uint64_t stop(WarpOp step, uint64_t* place, uint64_t mark, const void* its_frame) {
-    *place = mark >> 32 << 32;
-    path_end = place + 1;
-    op = step;
-    flags = static_cast<uint32_t>(mark);
-    frame = its_frame;
-    fiber->suspend();
+  // A hook that the thread has called stops with one of these until the step has been taken. They must be
+  // inlined into it, to find its caller. stop() only returns the fiber to which the hook must pass control.
+  [[gnu::always_inline]] inline RelayFiber& stop(WarpOp step, uint64_t* place, uint64_t mark);
+  [[gnu::always_inline]] uint64_t stop_for_result(WarpOp step, uint64_t* place, uint64_t mark) {
+    fiber.take_over(fiber.pass_to(stop(step, place, mark)));
     return result;
   }
 
   static inline constinit thread_local Lane* running = nullptr;
 
+  RelayFiber fiber;  // It runs one thread after another.
+  WarpLanes* warp = nullptr;
+  LaneAccess* access = nullptr;  // Its part of its warp's next access.
+  std::span<std::byte> stack;
+
   // The thread.
   BlockThreads* block = nullptr;
   int thread = 0;
   simt::dim3 index;
-  LaneAccess* access = nullptr;  // Its part of its warp's next access.
   uint64_t poll_state = 0;
 
-  // Its step, which is WarpOp::End once it has ended. An exchange, an atomic and a barrier have operands.
+  // Its step. An exchange, an atomic and a barrier have operands.
   WarpOp op = WarpOp::End;
   uint8_t call = 0;  // A WarpCall or a ThreadAtomic.
   DType type = DType::None;
@@ -64,30 +65,99 @@ struct Lane {
   uint64_t value = 0;
   uint64_t expected = 0;
   uint64_t result = 0;
-  const void* frame = nullptr;
+  const void* frame = nullptr;  // That of the function which called the hook.
+  const void* return_address = nullptr;
 
-  FiberStack stack;
-  std::optional<Fiber> fiber;
   uint64_t* path_end = nullptr;
   std::array<uint64_t, 256> path{};
 };
 
-// Lanes for all the cores of a device. Threads without a barrier need only a warp's worth at a time, and a
-// block gives its lanes back when it ends. The stacks have no guard pages, since Linux limits the number of
-// mappings.
-class LanePool {
+class WarpLanes {
  public:
-  Lane& take();
-  void give_back(Lane& lane) { idle_.push_back(&lane); }
+  // What the lanes did in one run. The warp takes as long as the lane with the most to do.
+  struct Run {
+    LaneSet ended = 0;
+    ThreadOps ops;
+  };
+
+  WarpLanes();
+  WarpLanes(const WarpLanes&) = delete;
+  WarpLanes& operator=(const WarpLanes&) = delete;
+
+  Lane& operator[](int index) { return lanes_[index]; }
+  const Lane& operator[](int index) const { return lanes_[index]; }
+  [[nodiscard]] const Lane& first_of(LaneSet lanes) const { return lanes_[std::countr_zero(lanes)]; }
+  [[nodiscard]] std::span<const LaneAccess, kWarpLanes> accesses() const { return accesses_; }
+
+  // Gives the lanes the threads of a block's warp.
+  void assign(BlockThreads& block, int warp);
+  // Abandons the threads that have not ended.
+  void restart();
+  // Runs each of the lanes to its next step or its end, from the lowest up. Throws the Fault that one met.
+  Run run(LaneSet lanes);
+  // Returns those of the stopped lanes that are at the earliest place.
+  [[nodiscard]] LaneSet earliest_of(LaneSet lanes) const;
+
+  // The running lane calls these.
+  [[gnu::always_inline]] RelayFiber& next_to_run() {
+    // The thread has just stored to `simple`, and the host would stall on a load of all the counters at once.
+    ThreadOps& ops = __aicsim_thread_ops;
+    run_.ops.simple = std::max(run_.ops.simple, std::exchange(ops.simple, 0));
+    if ((ops.special | ops.divisions | ops.reductions) != 0)
+      run_.ops = ThreadOps::most(run_.ops, std::exchange(ops, {}));
+    return yet_to_run_ != 0 ? turn_to_next() : scheduler_;
+  }
+  [[noreturn]] void give_up(std::exception_ptr reason);
 
  private:
   struct Unmap {
     void operator()(std::byte* stacks) const;
   };
 
-  std::vector<std::unique_ptr<std::byte, Unmap>> mappings_;
-  std::deque<Lane> lanes_;
-  std::vector<Lane*> idle_;
+  [[noreturn]] static void run_threads(RelayFiber::Handover handover);
+
+  RelayFiber& turn_to_next() {
+    Lane& lane = lanes_[std::countr_zero(yet_to_run_)];
+    yet_to_run_ &= yet_to_run_ - 1;
+    Lane::running = &lane;
+    simt::threadIdx = lane.index;
+    return lane.fiber;
+  }
+
+  LaneSet yet_to_run_ = 0;
+  Run run_;
+  RelayFiber scheduler_;
+  std::exception_ptr failure_;
+  // The stacks have no guard pages, since Linux limits the number of mappings.
+  std::unique_ptr<std::byte, Unmap> stacks_;
+  std::array<LaneAccess, kWarpLanes> accesses_;
+  std::array<Lane, kWarpLanes> lanes_;
+};
+
+RelayFiber& Lane::stop(WarpOp step, uint64_t* place, uint64_t mark) {
+  *place = mark >> kPassBits << kPassBits;
+  path_end = place + 1;
+  op = step;
+  flags = static_cast<uint32_t>(mark);
+  frame = *static_cast<const void* const*>(__builtin_frame_address(0));
+  return_address = __builtin_return_address(0);
+  return warp->next_to_run();
+}
+
+// Lanes for all the cores of a device. A warp gives its lanes back when it ends, so short threads without a
+// barrier need only one warp's worth.
+class LanePool {
+ public:
+  WarpLanes& take();
+  void give_back(WarpLanes& lanes) { idle_.push_back(&lanes); }
+
+  // Tells whether the address is that of a static or thread-local variable, such as a table of constants.
+  bool is_static(const void* pointer);
+
+ private:
+  std::deque<WarpLanes> warps_;
+  std::vector<WarpLanes*> idle_;
+  std::vector<AddressRange> static_ranges_;  // Those that threads have used so far.
 };
 
 }  // namespace aicsim

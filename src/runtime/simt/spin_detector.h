@@ -22,6 +22,8 @@ class SpinDetector {
     round_ = scramble(round_ + signature);
     if (signature == anchor_) {
       repeats_round_ = std::exchange(previous_round_, round_) == round_;
+      // A value that changes then costs a round or two, however long the warp has waited before.
+      patience_ = std::min(2 * (looks_ + 1), kLongestRound);
       round_ = looks_ = 0;
       return true;
     }

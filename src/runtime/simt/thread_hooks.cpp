@@ -28,22 +28,43 @@ Lane& running_lane(const uint64_t* place) {
   return *Lane::running;
 }
 
-[[gnu::noinline]] void check_other_memory(const Lane& lane, const void* at) {
-  if (!lane.block->kernel_stack.contains(at)) return;
+using Handover = RelayFiber::Handover;
+
+// Outside device memory, a thread has only its own variables and the program's static ones.
+void check_other_memory(const Lane& lane, const void* at) {
+  if (lane.has_on_stack(at) || lane.block->host().lanes->is_static(at)) return;
+  if (lane.block->kernel_stack.contains(at)) {
+    lane.block->port().fail({.kind = FindingKind::OutOfBounds,
+                             .message = "a thread uses a pointer to a local variable of the kernel, which "
+                                        "only the scalar unit can reach",
+                             .fix = "pass the value itself, or keep it in UB or GM"});
+  }
   lane.block->port().fail(
       {.kind = FindingKind::OutOfBounds,
        .message =
-           "a thread uses a pointer to a local variable of the kernel, which only the scalar unit can reach",
-       .fix = "pass the value itself, or keep it in UB or GM"});
+           at == nullptr
+               ? "a thread uses a null pointer"
+               : "a thread uses a pointer that leads neither to GM, nor to UB, nor to its own variables",
+       .fix = "check the index, and pass memory from aclrtMalloc, not the host's or another thread's"});
 }
 
-[[gnu::always_inline]] inline void stop_for_access(Lane& lane, WarpOp op, uint64_t* place, uint64_t mark,
-                                                   const LaneAccess& access) {
-  if (!lane.block->device_memory.contains(access.pointer)) return check_other_memory(lane, access.pointer);
-  if (access.size == 0) return;
-  *lane.access = access;
-  lane.stop(op, place, mark, __builtin_frame_address(0));
-  asm volatile("");  // A tail call would give up the frame by which the step's line is found.
+[[gnu::noinline]] void access_without_step(WarpOp op, const void* at, uint64_t size) {
+  if (Lane::running == nullptr)
+    return op == WarpOp::Load ? __aicsim_read(at, size) : __aicsim_write(at, size);
+  if (size > 0) check_other_memory(*Lane::running, at);
+}
+
+// Returns the fiber that runs next, or null if the caller has no need to stop.
+[[gnu::always_inline]] inline RelayFiber* stop_for_access(Lane* lane, WarpOp op, uint64_t* place,
+                                                          uint64_t mark, const void* at, const void* base,
+                                                          uint64_t size, uint64_t value) {
+  if (lane == nullptr || size == 0 || !lane->block->device_memory.contains(at)) [[unlikely]] {
+    access_without_step(op, at, size);
+    return nullptr;
+  }
+  __builtin_prefetch(at);  // The other lanes run before this one makes its access.
+  *lane->access = {at, base, size, value};
+  return &lane->stop(op, place, mark);
 }
 
 }  // namespace
@@ -80,15 +101,30 @@ void __aicsim_launch_bound(int32_t threads) {
     thread->configurations.back().simt.launch_bound = threads;
 }
 
-void __aicsim_warp_load(uint64_t* place, uint64_t mark, const void* at, const void* base, uint64_t size) {
-  if (Lane::running == nullptr) return __aicsim_read(at, size);
-  stop_for_access(*Lane::running, WarpOp::Load, place, mark, {at, base, size});
+// The pass plants a call of __aicsim_simt_resume after each of the next two, which hands it their result.
+// Each ends in a tail call, which g++ makes only if the hook itself spells it.
+Handover __aicsim_warp_load(uint64_t* place, uint64_t mark, const void* at, const void* base, uint64_t size) {
+  Lane* const lane = Lane::running;
+  RelayFiber* const next = stop_for_access(lane, WarpOp::Load, place, mark, at, base, size, 0);
+  if (next == nullptr) return {};
+  return lane->fiber.pass_to(*next);
 }
 
-void __aicsim_warp_store(uint64_t* place, uint64_t mark, const void* at, const void* base, uint64_t size,
-                         uint64_t value) {
-  if (Lane::running == nullptr) return __aicsim_write(at, size);
-  stop_for_access(*Lane::running, WarpOp::Store, place, mark, {at, base, size, value});
+Handover __aicsim_warp_store(uint64_t* place, uint64_t mark, const void* at, const void* base, uint64_t size,
+                             uint64_t value) {
+  Lane* const lane = Lane::running;
+  RelayFiber* const next = stop_for_access(lane, WarpOp::Store, place, mark, at, base, size, value);
+  if (next == nullptr) return {};
+  return lane->fiber.pass_to(*next);
+}
+
+void __aicsim_simt_resume(Handover handover) {
+  if (handover.data != nullptr) Lane::running->fiber.take_over(handover);
+}
+
+// Is planted in a loop that waits on a plain load, and ends instead of going round again.
+void __aicsim_simt_skips_wait(int32_t would_go_on) {
+  if (would_go_on != 0 && Lane::running != nullptr) Lane::running->block->warn_of_skipped_wait();
 }
 
 uint64_t __aicsim_warp_atomic(uint64_t* place, uint64_t mark, const volatile void* address,
@@ -115,8 +151,7 @@ uint64_t __aicsim_warp_atomic(uint64_t* place, uint64_t mark, const volatile voi
   lane.type = type;
   lane.value = value;
   lane.expected = expected;
-  return lane.stop(WarpOp::Atomic, place, mark | std::countr_zero(size) << kAlignmentShift,
-                   __builtin_frame_address(0));
+  return lane.stop_for_result(WarpOp::Atomic, place, mark | std::countr_zero(size) << kAlignmentShift);
 }
 
 uint64_t __aicsim_warp_exchange(uint64_t* place, uint64_t mark, api::WarpCall call, DType type,
@@ -127,18 +162,15 @@ uint64_t __aicsim_warp_exchange(uint64_t* place, uint64_t mark, api::WarpCall ca
   lane.value = value;
   lane.operand = operand;
   lane.width = width;
-  return lane.stop(WarpOp::Exchange, place, mark, __builtin_frame_address(0));
+  return lane.stop_for_result(WarpOp::Exchange, place, mark);
 }
 
 void __aicsim_warp_fence(uint64_t* place, uint64_t mark, bool is_for_block) noexcept {
-  running_lane(place).stop(is_for_block ? WarpOp::BlockFence : WarpOp::Fence, place, mark,
-                           __builtin_frame_address(0));
-  asm volatile("");
+  running_lane(place).stop_for_result(is_for_block ? WarpOp::BlockFence : WarpOp::Fence, place, mark);
 }
 
 void __aicsim_warp_flush(uint64_t* place, uint64_t mark) noexcept {
-  running_lane(place).stop(WarpOp::Flush, place, mark, __builtin_frame_address(0));
-  asm volatile("");
+  running_lane(place).stop_for_result(WarpOp::Flush, place, mark);
 }
 
 uint64_t __aicsim_warp_barrier(uint64_t* place, uint64_t mark, int32_t threads, uint64_t value,
@@ -147,7 +179,7 @@ uint64_t __aicsim_warp_barrier(uint64_t* place, uint64_t mark, int32_t threads, 
   lane.width = threads;
   lane.value = value;
   lane.operand = source;
-  return lane.stop(WarpOp::Barrier, place, mark, __builtin_frame_address(0));
+  return lane.stop_for_result(WarpOp::Barrier, place, mark);
 }
 
 }  // extern "C"
@@ -167,7 +199,7 @@ uintptr_t api::start_of(ThreadMemory memory) {
   if (memory == ThreadMemory::Gm) return 0;
   if (memory == ThreadMemory::Ub)
     return reinterpret_cast<uintptr_t>(lane->block->port().pointer_to({Space::Ub}));
-  return reinterpret_cast<uintptr_t>(lane->stack.context().sp) - lane->stack.context().size;
+  return reinterpret_cast<uintptr_t>(lane->stack.data());
 }
 
 void api::idle_thread(int cycles) {

@@ -16,7 +16,9 @@ Cycles ThreadPort::now() {
   return block_.unit().time_of(Lane::running->thread / kWarpLanes, __aicsim_thread_ops);
 }
 
-SiteId ThreadPort::site() { return block_.host().calls.of_caller(Lane::running->stack.context().sp); }
+SiteId ThreadPort::site() {
+  return acting_for_ ? *acting_for_ : block_.host().calls.of_caller(Lane::running->stack_top());
+}
 
 void ThreadPort::begin_poll_pass(const PollPass& pass) {
   if (std::exchange(Lane::running->poll_state, pass.state) != pass.state) block_.note_counting_loop();
@@ -39,7 +41,7 @@ void ThreadPort::fail(Finding finding) {
   for (LaunchHook* hook : block_.host().hooks) hook->on_kernel_fault();
   std::exception_ptr fault =
       std::make_exception_ptr(Fault(block_.unit().at(site(), Lane::running->thread, std::move(finding))));
-  Lane::running->fiber->give_up(std::move(fault));
+  Lane::running->warp->give_up(std::move(fault));
 }
 
 void ThreadPort::refuse() {

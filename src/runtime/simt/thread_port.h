@@ -14,6 +14,7 @@ class ThreadPort final : public CorePort {
 
   [[nodiscard]] const CoreRole& role() const override;
   SiteId site() override;
+  void act_for(std::optional<SiteId> site) override { acting_for_ = site; }
   [[nodiscard]] SourceLine line_of(SiteId site) const override;
   void begin_poll_pass(const PollPass& pass) override;
   Cycles now() override;
@@ -43,7 +44,6 @@ class ThreadPort final : public CorePort {
   void close_vector_function() override { refuse(); }
   void send(const Send& /*send*/, std::any /*body*/) override { refuse(); }
   Message receive(const Receive& /*receive*/) override { refuse(); }
-  void act_for(std::optional<SiteId> /*site*/) override { refuse(); }
   void begin_high_level_call() override { refuse(); }
   void name_high_level_call(std::string_view /*name*/) override { refuse(); }
   void expect(const ExpectedValues& /*values*/) override { refuse(); }
@@ -62,6 +62,7 @@ class ThreadPort final : public CorePort {
 
  private:
   BlockThreads& block_;
+  std::optional<SiteId> acting_for_;
 };
 
 }  // namespace aicsim

@@ -28,7 +28,7 @@ int shuffle_source(const Lane& lane, int index) {
 // Neighbours are combined pair by pair, which decides how a sum of floats rounds.
 uint64_t reduce_lanes(const WarpLanes& lanes, LaneSet active, UncachedOp op, DType type) {
   std::array<std::optional<uint64_t>, kWarpLanes> parts;
-  for_each_lane(active, [&](int index) { parts[index] = lanes[index]->value; });
+  for_each_lane(active, [&](int index) { parts[index] = lanes[index].value; });
   for (int distance = 1; distance < kWarpLanes; distance *= 2) {
     for (int left = 0; left < kWarpLanes; left += 2 * distance) {
       const std::optional<uint64_t>& right = parts[left + distance];
@@ -51,33 +51,33 @@ static_assert(static_cast<int>(UncachedOp::Decrement) - static_cast<int>(Uncache
 
 }  // namespace
 
-LaneSet exchange_values(const WarpLanes& lanes, LaneSet active) {
-  const Lane& first = *lanes[std::countr_zero(active)];
+LaneSet exchange_values(WarpLanes& lanes, LaneSet active) {
+  const Lane& first = lanes.first_of(active);
   const auto call = static_cast<WarpCall>(first.call);
   LaneSet misled = 0;
   if (call < WarpCall::Ballot) {
     for_each_lane(active, [&](int index) {
-      const int source = shuffle_source(*lanes[index], index);
+      const int source = shuffle_source(lanes[index], index);
       const bool is_active = (active >> source & 1) != 0;
-      lanes[index]->result = is_active ? lanes[source]->value : kInactiveLanesValue;
+      lanes[index].result = is_active ? lanes[source].value : kInactiveLanesValue;
       misled |= is_active ? 0 : LaneSet{1} << index;
     });
     return misled;
   }
   uint64_t result = 0;
   if (call == WarpCall::Ballot) {
-    for_each_lane(active, [&](int index) { result |= lanes[index]->value << index; });
+    for_each_lane(active, [&](int index) { result |= lanes[index].value << index; });
   } else {
     result = reduce_lanes(lanes, active, counted_from_add(first.call - static_cast<int>(WarpCall::Add)),
                           first.type);
   }
-  for_each_lane(active, [&](int index) { lanes[index]->result = result; });
+  for_each_lane(active, [&](int index) { lanes[index].result = result; });
   return misled;
 }
 
-void apply_atomics(const WarpLanes& lanes, LaneSet active) {
+void apply_atomics(WarpLanes& lanes, LaneSet active) {
   for_each_lane(active, [&](int index) {
-    Lane& lane = *lanes[index];
+    Lane& lane = lanes[index];
     void* const element = const_cast<void*>(lane.access->pointer);
     lane.result = 0;
     std::memcpy(&lane.result, element, lane.access->size);

@@ -5,18 +5,11 @@
 
 namespace aicsim {
 
-using WarpLanes = std::array<Lane*, kWarpLanes>;
-
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_lane(LaneSet lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
-}
-
 // Makes a shuffle, a vote or a reduction. Returns the lanes that took a value from a lane that is not active.
-LaneSet exchange_values(const WarpLanes& lanes, LaneSet active);
+LaneSet exchange_values(WarpLanes& lanes, LaneSet active);
 
 // Makes the lanes' atomics, from the lowest lane up.
-void apply_atomics(const WarpLanes& lanes, LaneSet active);
+void apply_atomics(WarpLanes& lanes, LaneSet active);
 
 // Returns the same operation as a copy's atomic mode, if a copy has it.
 AtomicOp copy_mode_of(api::ThreadAtomic op);

@@ -27,8 +27,9 @@ void before_optimising(llvm::Module& module) {
   promote_locals(module);
   mark_polls(module);
   announce_launch_bounds(module);
-  separate_simt_code(module);
   track_integer_overflow(module);
+  separate_simt_code(module);
+  skip_plain_waits(module);
   make_divisions_safe(module);
   keep_api_calls_apart(module);
 }

@@ -59,12 +59,15 @@ void saturate_conversions(llvm::Function& function) {
   }
 }
 
-llvm::Function* copy_for_threads(llvm::Function& function) {
+llvm::Function* copy_for_threads(llvm::Function& function, const llvm::Function& caller) {
   llvm::ValueToValueMapTy values;
   llvm::Function* copy = llvm::CloneFunction(&function, values);
   copy->setLinkage(llvm::GlobalValue::InternalLinkage);
   copy->setComdat(nullptr);
-  // The vendor's compiler inlines all that it can.
+  // The vendor's compiler inlines all that it can. A kernel's body, which our headers call, is marked
+  // noinline only to keep it out of host code.
+  if (author_of(caller.getSubprogram()) == Author::Aicsim && !copy->hasOptNone())
+    copy->removeFnAttr(llvm::Attribute::NoInline);
   if (!copy->hasFnAttribute(llvm::Attribute::NoInline)) copy->addFnAttr(llvm::Attribute::AlwaysInline);
   return copy;
 }
@@ -96,7 +99,7 @@ void separate_simt_code(llvm::Module& module) {
         auto* named = llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases());
         if (named == nullptr || named->isDeclaration()) continue;
         llvm::Function*& version = for_threads[named];
-        if (version == nullptr) pending.push_back(version = copy_for_threads(*named));
+        if (version == nullptr) pending.push_back(version = copy_for_threads(*named, function));
         operand.set(version);
       }
     }

@@ -1,5 +1,5 @@
 // Makes SIMT code stop at each step that the lanes of a warp take together: an access to device memory, a
-// shuffle, a barrier and so on. runtime/simt/lane.h says how the runtime finds the lanes that are at one
+// shuffle, a barrier and so on. isa/simt/place.h says how the runtime finds the lanes that are at one
 // place. For that, this job numbers the steps in an order in which every branch comes before the code where
 // it rejoins, and counts the passes of the loops around them. simt_work.h counts the operations.
 #include <llvm/ADT/PostOrderIterator.h>
@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "diag/site.h"
+#include "isa/simt/place.h"
 #include "isa/simt/step_flags.h"
 #include "toolchain/pass/device_code.h"
 #include "toolchain/pass/ir_tools.h"
@@ -22,6 +23,26 @@ namespace aicsim::pass {
 namespace {
 
 constexpr uint64_t kWidestAccess = 16;
+
+// Numbers the blocks in reverse post-order, but takes the successors of each from the last to the first.
+llvm::DenseMap<const llvm::BasicBlock*, uint64_t> mirror_order_of(const llvm::Function& function) {
+  llvm::DenseMap<const llvm::BasicBlock*, uint64_t> order;
+  std::vector<std::pair<const llvm::BasicBlock*, unsigned>> open;  // each with its successors that are left
+  const auto enter = [&](const llvm::BasicBlock* block) {
+    if (order.try_emplace(block).second) open.emplace_back(block, llvm::succ_size(block));
+  };
+  enter(&function.getEntryBlock());
+  for (uint64_t next = function.size(); !open.empty();) {
+    auto& [block, left] = open.back();
+    if (left > 0) {
+      enter(block->getTerminator()->getSuccessor(--left));
+      continue;
+    }
+    order[block] = next--;
+    open.pop_back();
+  }
+  return order;
+}
 
 class StepMarker {
  public:
@@ -86,7 +107,7 @@ class StepMarker {
     const unsigned depth = loop != nullptr ? loop->getLoopDepth() : 0;
     for (; loop != nullptr; loop = loop->getParentLoop()) counted_loops_.insert(loop);
     return {builder.CreateConstGEP1_64(builder.getInt64Ty(), path(), depth),
-            builder.getInt64(++order_ << 32 | flags)};
+            builder.getInt64(place_word(++order_, mirrors_.lookup(builder.GetInsertBlock())) | flags)};
   }
 
   void count_passes(llvm::Loop& loop) {
@@ -97,8 +118,8 @@ class StepMarker {
     llvm::Value* next = builder.CreateAdd(pass, builder.getInt32(1));
     for (llvm::BasicBlock* from : llvm::predecessors(header))
       pass->addIncoming(loop.contains(from) ? next : builder.getInt32(0), from);
-    llvm::Value* word =
-        builder.CreateOr(builder.CreateZExt(pass, builder.getInt64Ty()), orders_[header] << 32);
+    llvm::Value* word = builder.CreateOr(builder.CreateZExt(pass, builder.getInt64Ty()),
+                                         place_word(orders_[header], mirrors_.lookup(header)));
     builder.CreateStore(word,
                         builder.CreateConstGEP1_64(builder.getInt64Ty(), path(), loop.getLoopDepth() - 1));
   }
@@ -200,7 +221,10 @@ class StepMarker {
     llvm::SmallVector<llvm::Value*> arguments{place, mark, pointer, llvm::getUnderlyingObject(pointer, 0),
                                               size};
     if (stored != nullptr) arguments.push_back(stored);
-    call_hook(builder, stored != nullptr ? "warp_store" : "warp_load", arguments);
+    llvm::Value* handover = call_hook(builder, stored != nullptr ? "warp_store" : "warp_load", arguments,
+                                      llvm::StructType::get(builder.getPtrTy(), builder.getPtrTy()));
+    call_hook(builder, "simt_resume",
+              {builder.CreateExtractValue(handover, 0), builder.CreateExtractValue(handover, 1)});
   }
 
   uint32_t take_awaits() { return std::exchange(awaits_loads_, false) ? kAwaitsLoads : 0U; }
@@ -245,6 +269,7 @@ class StepMarker {
   llvm::Value* path_ = nullptr;
   uint64_t order_ = 0;
   llvm::DenseMap<const llvm::BasicBlock*, uint64_t> orders_;
+  llvm::DenseMap<const llvm::BasicBlock*, uint64_t> mirrors_ = mirror_order_of(function_);
   llvm::SmallPtrSet<const llvm::Loop*, 8> counted_loops_;
   StepSet waiting_steps_;
   bool awaits_loads_ = false;
