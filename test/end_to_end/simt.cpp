@@ -133,6 +133,54 @@ TEST_CASE("the SIMT kernels are right, and the report counts their sectors and b
   CHECK(counted.report.findings.empty());
 }
 
+TEST_CASE("a thread's operations are counted by kind, and it waits for a load only where it must") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(#include "acl/acl.h"
+#define TIME(name, ...) { uint64_t t = clock(); __VA_ARGS__; t = clock() - t; printf(name " %lu\n", t / 1000); }
+__global__ void k(unsigned* x, float* y, unsigned seven, float angle) {
+  TIME("by a constant", x[0] = seven / 5)
+  TIME("by a variable", x[0] = 50 / seven)
+  TIME("of 64 bits", x[0] = (1ULL << 40) / seven)
+  TIME("small angle", y[0] = sinf(angle))
+  TIME("large angle", y[0] = sinf(angle * 1e6F))
+  TIME("side by side", x[0] = x[256] * 3 + x[512])
+  TIME("chained", x[0] = x[768 + x[1024]])
+  TIME("in a loop", unsigned sum = 0; for (unsigned i = 0; i < seven; ++i) sum += x[2048 + 256 * i]; x[0] = sum)
+}
+int main() {
+  void* x;
+  aclrtMalloc(&x, 16384, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(x, 16384, 0, 16384);
+  k<<<1, 1, 0, nullptr>>>((unsigned*)x, (float*)x, 7, 1);
+  aclrtSynchronizeDevice();
+})");
+  // A division, a long reduction and a miss each take 1,000 cycles or a multiple, and all else far less.
+  const Outcome outcome = workspace.run(
+      {"k.asc", "-p", "950pr", "--set=simt.operation_latency_cycles=1", "--set=simt.operation_cycles=1",
+       "--set=simt.division_operations=1000", "--set=simt.reduction_operations=2000",
+       "--set=simt.miss_latency_cycles=1000", "--set=gm_read.latency_cycles=1"});
+  INFO(outcome.errors);
+  CHECK(outcome.output ==
+        "by a constant 0\nby a variable 1\nof 64 bits 4\nsmall angle 0\nlarge angle 2\nside by side 1\n"
+        "chained 2\nin a loop 7\n");
+}
+
+TEST_CASE("a launch pays for each core that runs threads, and a core for each further block") {
+  Workspace workspace;
+  workspace.write("k.asc", "__global__ void k() {}");
+  workspace.write("k.json",
+                  R"({"format": 1, "source": "k.asc", "kernel": "k", "blocks": 6, "threads": [1]})");
+  const auto launch = [&](const std::string& gap, const std::string& per_core) {
+    return workspace
+        .run({"k.json", "-p", "950pr", "--set=cores.ai_cores=1", "--set=simt.block_gap_cycles=" + gap,
+              "--set=simt.launch_per_core_us=" + per_core})
+        .report.launches.at(0);
+  };
+  const auto free = launch("0", "0");
+  CHECK(launch("1000", "0").cycles == free.cycles + Cycles{2000});  // Each of two cores runs three blocks.
+  CHECK(std::abs(launch("0", "5").task_us - free.task_us - 10) < 1e-6);
+}
+
 TEST_CASE("a launch file gives a SIMT kernel its threads") {
   Workspace workspace;
   workspace.write(

@@ -1,7 +1,5 @@
 #include "machine/gm/gm_system.h"
 
-#include "machine/simt/warp_step.h"
-
 namespace aicsim {
 namespace {
 
@@ -135,10 +133,9 @@ Cycles GmSystem::request_sector(CoreId core, const Access& sector, Cycles at, Se
 }
 
 // Blocks are timed one after another, although they run side by side. So the queue counts only the work that
-// it has been given, and not the gaps in one block's use of it. The published times of atomics on
-// neighbouring sectors suggest that a line of L2 has two queues, for its even and its odd sectors.
+// it has been given, and not the gaps in one block's use of it.
 Cycles GmSystem::queue_atomics(int64_t sector, Cycles turn, Cycles now) {
-  Cycles& done = atomics_done_[sector - sector % (kL2LineBytes / kSectorBytes) + sector % 2];
+  Cycles& done = atomics_done_[sector];
   return done = std::max(done, now) + turn;
 }
 

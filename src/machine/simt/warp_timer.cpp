@@ -187,7 +187,11 @@ Cycles WarpTimer::queue_atomics(const Step& step, int64_t sector, Cycles arrives
   const Cycles each = step.has_slow_turns ? simt.atomic_with_result : simt.atomic;
   Cycles& next = next_atomics_[sector];
   next = std::max(next, arrives) + (each + simt.atomic_gap) * step.turns;
-  return std::max(next - simt.atomic_gap, gm_.queue_atomics(sector, each * step.turns, resumed_));
+  // The published times of slow atomics suggest that a line of L2 has two queues for them, one for its even
+  // sectors and one for its odd ones.
+  const int64_t queue =
+      step.has_slow_turns ? sector - sector % (kL2LineBytes / kSectorBytes) + sector % 2 : sector;
+  return std::max(next - simt.atomic_gap, gm_.queue_atomics(queue, each * step.turns, resumed_));
 }
 
 void WarpTimer::meet(int first_warp, int warps) {
