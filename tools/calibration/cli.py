@@ -10,10 +10,10 @@ import sys
 import tomllib
 from pathlib import Path
 
-from .left_out import read_left_out, with_families_left_out
+from .left_out import LEFT_OUT, read_left_out, with_families_left_out
 from .plot import scatter_plot
 from .product_files import ProductFiles
-from .rows import ROOT, WORKLOADS, CalibrationError, load_rows
+from .rows import ROOT, CalibrationError, add_simt_option, load_rows
 from .score import broken_bounds, summarize
 from .simulator import Simulator
 from .text import families_table, results_table, summary_table
@@ -24,6 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("pattern", nargs="?", help="only rows whose id holds this regular expression")
     choice.add_argument("--quick", action="store_true", help="a subset, held to the bounds in quick.toml")
+    add_simt_option(parser)
     add = parser.add_argument
     add("--full", action="store_true", help="run the longest rows whole instead of extrapolating")
     add("--left-out", action="store_true", help="give each family the figures fitted without it")
@@ -48,7 +49,11 @@ def main() -> int:
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
     try:
-        rows = [row for row in load_rows(options.pattern or "") if row.is_quick or not options.quick]
+        rows = [
+            row
+            for row in load_rows(options.pattern or "", options.folder)
+            if row.is_quick or not options.quick
+        ]
     except re.error as error:
         parser.error(f"'{options.pattern}' is not a regular expression: {error}")
     if not rows:
@@ -56,7 +61,7 @@ def main() -> int:
 
     try:
         if options.left_out:
-            rows = with_families_left_out(rows, read_left_out(), ProductFiles())
+            rows = with_families_left_out(rows, read_left_out(options.folder / LEFT_OUT), ProductFiles())
         results = Simulator(options.aicsim, tuple(options.set), not options.full).run_all(rows, options.jobs)
         scores = summarize(results)
         tables = results_table(results, not options.brief), families_table(results), summary_table(scores)
@@ -67,7 +72,9 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr)
         return 2
 
-    bounds = tomllib.loads((WORKLOADS / "quick.toml").read_text(encoding="utf-8")) if options.quick else {}
+    bounds = (
+        tomllib.loads((options.folder / "quick.toml").read_text(encoding="utf-8")) if options.quick else {}
+    )
     complaints = broken_bounds(scores, bounds)
     for complaint in complaints:
         print(f"error: {complaint}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """The measurements. kernels/calibration/README.md explains the columns."""
 
+import argparse
 import csv
 import re
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WORKLOADS = ROOT / "kernels" / "calibration"
+# A second calibration with the same files. Its fit moves only the figures of SIMT, which no other row feels.
+SIMT_WORKLOADS = WORKLOADS / "simt"
 
 # The profiler's columns, as the kind of core and the report's name for the pipe.
 PIPES = {
@@ -51,6 +54,7 @@ class Row:
     is_quick: bool
     takes_slowest_core: bool
     measured: Times
+    folder: Path = WORKLOADS
 
     @property
     def group(self) -> str:
@@ -61,6 +65,18 @@ class Row:
     def headline(self) -> str:
         """The column by which the row is judged."""
         return next(column for column in ("ticks", "task_us", "aiv_vec_us") if column in self.measured)
+
+
+def add_simt_option(parser: argparse.ArgumentParser) -> None:
+    """Sets the option `folder`."""
+    parser.add_argument(
+        "--simt",
+        dest="folder",
+        action="store_const",
+        const=SIMT_WORKLOADS,
+        default=WORKLOADS,
+        help="take the rows and figures of SIMT, in kernels/calibration/simt",
+    )
 
 
 def _parse_define(word: str) -> tuple[str, str]:
@@ -74,7 +90,7 @@ def _parse_shortening(text: str) -> Shortening:
     return Shortening(define, int(low), int(high))
 
 
-def _parse_row(cells: dict[str, str]) -> Row:
+def _parse_row(cells: dict[str, str], folder: Path) -> Row:
     return Row(
         id=cells["id"],
         suite=cells["suite"],
@@ -86,11 +102,14 @@ def _parse_row(cells: dict[str, str]) -> Row:
         needs_data=cells["needs_data"] == "yes",
         is_quick=cells["quick"] == "yes",
         takes_slowest_core=cells["cores"] == "slowest",
-        measured={column: float(cells[column]) for column in COLUMNS if cells[column]},
+        measured={column: float(cells[column]) for column in COLUMNS if cells.get(column)},
+        folder=folder,
     )
 
 
-def load_rows(pattern: str | re.Pattern[str] = "") -> list[Row]:
+def load_rows(pattern: str | re.Pattern[str] = "", folder: Path = WORKLOADS) -> list[Row]:
     """The rows in whose id the regular expression is found."""
-    with (WORKLOADS / "measurements.csv").open(newline="", encoding="utf-8") as file:
-        return [_parse_row(cells) for cells in csv.DictReader(file) if re.search(pattern, cells["id"])]
+    with (folder / "measurements.csv").open(newline="", encoding="utf-8") as file:
+        return [
+            _parse_row(cells, folder) for cells in csv.DictReader(file) if re.search(pattern, cells["id"])
+        ]

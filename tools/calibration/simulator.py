@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from .rows import PIPES, ROOT, WORKLOADS, CalibrationError, Row, Times
+from .rows import PIPES, ROOT, CalibrationError, Row, Times
 from .score import Result
 
 
@@ -65,11 +65,13 @@ class Simulator:
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder) / "report.json"
             command = [
-                *(str(self.aicsim), "run", str(WORKLOADS / f"{row.family}.asc"), "-p", row.product),
+                *(str(self.aicsim), "run", str(row.folder / f"{row.family}.asc"), "-p", row.product),
                 *("--no-check", "--report", str(report)),
                 *(() if row.needs_data else ("--timing-only",)),
-                *(f"-D{name}={value}" for name, value in defines.items()),
+                *(f"-D{name}={value}" for name, value in defines.items() if name.isupper()),
                 *(f"--set={override}" for override in row.overrides + self.overrides),
+                "--",
+                *(f"{name}={value}" for name, value in defines.items() if name.islower()),
             ]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if run.returncode != 0:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 from .plot import scatter_plot
-from .rows import WORKLOADS, Row, Times, load_rows
+from .rows import SIMT_WORKLOADS, Row, Times, load_rows
 from .score import Result, broken_bounds, mean_over_families, score, summarize
 from .simulator import extrapolate, read_times
 
@@ -96,8 +96,8 @@ class Predictions(unittest.TestCase):
         )
 
     def test_every_row_has_a_workload_and_a_measurement(self) -> None:
-        rows = load_rows()
+        rows = load_rows() + load_rows(folder=SIMT_WORKLOADS)
         self.assertEqual(len({row.id for row in rows}), len(rows))
         for row in rows:
-            self.assertTrue((WORKLOADS / f"{row.family}.asc").is_file(), row.id)
+            self.assertTrue((row.folder / f"{row.family}.asc").is_file(), row.id)
             self.assertGreater(row.measured[row.headline], 0, row.id)

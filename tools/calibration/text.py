@@ -58,7 +58,8 @@ def summary_table(scores: dict[str, Score]) -> str:
     ]
     heading = ("group", "rows", "mean error", "worst", "", "busy pipes", "pairs misordered")
     remarks = [
-        f"{fast.row.id} beats {slow.row.id} on silicon, but not in aicsim"
+        f"{fast.row.id} is {slow.measurement / fast.measurement:.2f} times as fast as {slow.row.id} "
+        "on silicon, but no faster in aicsim"
         for each in scores.values()
         for fast, slow in each.misordered
     ]

@@ -13,9 +13,9 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from calibration.left_out import NO_FAMILY, write_left_out
+from calibration.left_out import LEFT_OUT, NO_FAMILY, write_left_out
 from calibration.product_files import ProductFiles, Values
-from calibration.rows import ROOT, WORKLOADS, CalibrationError, load_rows
+from calibration.rows import ROOT, CalibrationError, add_simt_option, load_rows
 from calibration.score import mean_over_families
 from calibration.simulator import Simulator
 from calibration.text import table
@@ -27,6 +27,7 @@ from .search import Search
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tools/fit", description=__doc__, allow_abbrev=False)
+    add_simt_option(parser)
     add = parser.add_argument
     add("--write", action="store_true", help="store the figures, instead of only printing them")
     add("--rounds", type=int, default=1, metavar="N", help="by default 1; with 0, read the last fit's model")
@@ -42,9 +43,8 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--model",
         type=Path,
-        default=ROOT / "build" / "fit.json",
         metavar="FILE",
-        help="where the linear model is kept; by default build/fit.json",
+        help="where the linear model is kept; by default build/fit-calibration.json or build/fit-simt.json",
     )
     return parser
 
@@ -65,14 +65,14 @@ def _starting_values(figures: Sequence[Figure], files: ProductFiles, from_priors
 def _fit(options: argparse.Namespace, figures: Sequence[Figure], files: ProductFiles) -> None:
     """Saves the model after every step, so that an interrupted fit is not lost."""
     simulator = Simulator(options.aicsim)
-    rows = load_rows()
+    rows = load_rows(folder=options.folder)
     unchanged = [row for row in rows if not re.search(options.changed or "", row.id)]
     search = Search(
         rows,
         figures,
         lambda row, values: simulator.run(files.with_values(row, values)).predicted,
         files.governs,
-        tomllib.loads((WORKLOADS / "scaled_down.toml").read_text(encoding="utf-8")),
+        tomllib.loads((options.folder / "scaled_down.toml").read_text(encoding="utf-8")),
         options.jobs,
         saved_slopes(options.model, unchanged) if unchanged else {},
     )
@@ -96,7 +96,7 @@ def _figures_table(model: LinearModel, files: ProductFiles) -> str:
     return table([("product", "figure", "prior", "before", "fitted", "", "felt most by"), *lines], "<<>>><<")
 
 
-def _write(model: LinearModel, files: ProductFiles) -> None:
+def _write(model: LinearModel, files: ProductFiles, folder: Path) -> None:
     for figure in (figure for figure in model.figures if not figure.read_from):
         value = model.values[figure.name]
         if informants := model.informants(figure.name)[:3]:
@@ -104,7 +104,8 @@ def _write(model: LinearModel, files: ProductFiles) -> None:
         else:
             files.write(figure.name, value, "assumed", f"no workload feels it; {figure.prior_source}")
     families = sorted({each.family for each in model.observations})
-    write_left_out({NO_FAMILY: model.values} | {family: model.left_out(family) for family in families})
+    by_family = {family: model.left_out(family) for family in families}
+    write_left_out({NO_FAMILY: model.values} | by_family, folder / LEFT_OUT)
 
 
 def main() -> int:
@@ -112,14 +113,15 @@ def main() -> int:
     options = parser.parse_args()
     if options.jobs < 1 or options.rounds < 0:
         parser.error("--jobs must be at least 1, and --rounds at least 0")
+    options.model = options.model or ROOT / "build" / f"fit-{options.folder.name}.json"
     try:
-        figures, files = load_figures(), ProductFiles()
+        figures, files = load_figures(options.folder / "figures.csv"), ProductFiles()
         if options.rounds > 0:
             _fit(options, figures, files)
         model = LinearModel.load(options.model, figures)
         print(_figures_table(model, files))
         if options.write:
-            _write(model, files)
+            _write(model, files, options.folder)
     except re.error as error:
         parser.error(f"'{options.changed}' is not a regular expression: {error}")
     except (CalibrationError, OSError) as error:

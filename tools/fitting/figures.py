@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calibration.product_files import FigureName
-from calibration.rows import WORKLOADS, CalibrationError
+from calibration.rows import CalibrationError
 
 _TRAITS = {"whole", "rate", "once", "rough"}
 
@@ -63,6 +63,6 @@ def _parse_figure(cells: dict[str, str]) -> Figure:
     )
 
 
-def load_figures(file: Path = WORKLOADS / "figures.csv") -> list[Figure]:
+def load_figures(file: Path) -> list[Figure]:
     with file.open(newline="", encoding="utf-8") as stream:
         return [_parse_figure(cells) for cells in csv.DictReader(stream)]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from calibration.left_out import NO_FAMILY, read_left_out
+from calibration.left_out import LEFT_OUT, NO_FAMILY, read_left_out
 from calibration.product_files import FigureName, ProductFiles, Values
-from calibration.rows import CalibrationError, Row, Times, load_rows
+from calibration.rows import SIMT_WORKLOADS, WORKLOADS, CalibrationError, Row, Times, load_rows
 from calibration.score import Result
 
 from .figures import Figure, load_figures
@@ -176,19 +176,22 @@ class Slopes(unittest.TestCase):
 class ShippedFiles(unittest.TestCase):
     def test_each_figure_is_within_its_bounds(self) -> None:
         files = ProductFiles()
-        for figure in load_figures():
-            self.assertTrue(figure.low <= files.value(figure.name) <= figure.high, figure.name)
+        for folder in (WORKLOADS, SIMT_WORKLOADS):
+            for figure in load_figures(folder / "figures.csv"):
+                self.assertTrue(figure.low <= files.value(figure.name) <= figure.high, figure.name)
 
     def test_the_products_hold_what_the_fit_found(self) -> None:
         files = ProductFiles()
-        for name, value in read_left_out()[NO_FAMILY].items():
-            self.assertEqual(files.value(name), value, name)
+        for folder in (WORKLOADS, SIMT_WORKLOADS):
+            for name, value in read_left_out(folder / LEFT_OUT)[NO_FAMILY].items():
+                self.assertEqual(files.value(name), value, name)
 
     def test_every_family_has_been_left_out_with_every_figure(self) -> None:
-        by_family = read_left_out()
-        self.assertEqual(by_family.keys(), {NO_FAMILY} | {row.family for row in load_rows()})
-        for values in by_family.values():
-            self.assertEqual(list(values), [figure.name for figure in load_figures()])
+        for folder in (WORKLOADS, SIMT_WORKLOADS):
+            by_family = read_left_out(folder / LEFT_OUT)
+            self.assertEqual(by_family.keys(), {NO_FAMILY} | {row.family for row in load_rows(folder=folder)})
+            for values in by_family.values():
+                self.assertEqual(list(values), [each.name for each in load_figures(folder / "figures.csv")])
 
     def test_a_prior_outside_its_bounds_is_refused(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
