@@ -184,7 +184,8 @@ TEST_CASE("atomics take turns at a sector, by lane or by element") {
   CHECK(time_of_turns({.stride = 0, .width = 8, .alignment = 8}) == kWarpLanes * (kSlowAtomic + kAtomicGap));
 }
 
-TEST_CASE("the slow atomics of two cores share a queue if their sectors are both even or both odd in a line") {
+TEST_CASE(
+    "the slow atomics of two cores share a queue if their sectors are both even or both odd in a line") {
   constexpr int64_t kBoth = 2 * kSlowAtomic * kWarpLanes;
   for (const int64_t sector : {0, 1, 2, 4}) {
     TimedWarps warps;
