@@ -12,6 +12,12 @@ inline Access access_to(ByteRange bytes) {
 // Returns the range from the access's first byte to just past its last, gaps included.
 inline ByteRange hull_of(const Access& access) { return {access.start.offset, access.end()}; }
 
+// The hull of this and any other range is that range.
+inline constexpr ByteRange kNoBytes{INT64_MAX, 0};
+inline ByteRange hull_of(ByteRange one, ByteRange other) {
+  return {std::min(one.from, other.from), std::max(one.to, other.to)};
+}
+
 inline Bytes total_size(const Access& access) { return access.length * access.count; }
 inline bool has_gaps(const Access& access) { return access.count > 1 && access.stride > access.length; }
 

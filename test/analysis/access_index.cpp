@@ -36,6 +36,7 @@ class LoopGenerator {
     const InstrRef by{static_cast<CoreId>(below(2)), is_scalar ? Pipe::Scalar : Pipe::Mte2,
                       static_cast<SiteId>(below(2))};
     const int64_t sequence_step = is_scalar ? below(2) : 3;
+    if (step.count < 0) access.start.offset += 2000;
     std::vector<AccessRecord> loop;
     ++sequence_;
     for (int64_t left = below(300); left > 0 && access.start.offset >= 0 && access.end() <= kBytes; --left) {

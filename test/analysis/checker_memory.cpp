@@ -77,5 +77,18 @@ TEST_CASE("a scalar loop over ten times as much of GM takes the checkers no more
   CHECK(long_run - short_run < 32 * 1024);  // a record for each 256 bytes read would add 112,500
 }
 
+TEST_CASE("scalar loads take the checkers a few bytes each at random, and less going backward") {
+  const bool is_random = GENERATE(false, true);
+  const auto heap_after_loads = [&](int64_t loads) {
+    return heap_after([&] {
+      const int64_t share = port().role().block * 262'144;
+      for (int64_t i = 0; i < loads; ++i)
+        read_byte(Bench::gm(share + (is_random ? i * i % 262'139 : loads - i)));
+    });
+  };
+  const int64_t more_loads = 4 * 18'000;
+  CHECK(heap_after_loads(20'000) - heap_after_loads(2000) < more_loads * (is_random ? 20 : 1));
+}
+
 }  // namespace
 }  // namespace aicsim::test

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kOpenPerCore = 8;
 constexpr size_t kMostClosed = size_t{1} << 17;
+constexpr int64_t kFewRuns = 4;
+constexpr size_t kMostTouchedSets = 32;
 
 // Extends `run` by `next`, if that overlaps or touches its end, or is one more step of the same stride.
 bool absorb_next(Access& run, const Access& next) {
@@ -52,30 +54,46 @@ void StreamHistory::add(const Access& access, const TaskUse& use, CoreId core) {
 
 void StreamHistory::close(OpenAccess& open) {
   if (open.use.number == 0) return;
-  TaskUse& newest = closed_[{open.access, open.use.atomic}];
-  if (newest.number < open.use.number) newest = open.use;
+  if (open.access.count <= kFewRuns) {
+    add_to_touched(open.access, open.use);
+  } else {
+    TaskUse& newest = closed_[{open.access, open.use.atomic}];
+    if (newest.number < open.use.number) newest = open.use;
+    if (closed_.size() >= kMostClosed) empty_closed();
+  }
   open = {};
-  if (closed_.size() >= kMostClosed) index_closed();
+  // Sets would pile up on a stream that nothing waits for.
+  if (touched_.size() > kMostTouchedSets) index_touched(newest_task());
 }
 
-void StreamHistory::index_closed() {
-  for (const auto& noted : closed_) {
-    const TaskUse& use = noted.second;
-    const Access& access = noted.first.first;
-    IntervalMap<TaskUse>& uses = indexed_[{access.kind, use.atomic}];
-    for_each_range(access, [&](ByteRange bytes) {
+void StreamHistory::add_to_touched(const Access& access, const TaskUse& use) {
+  OffsetSet& touched = touched_[{use, access.kind}];
+  for_each_range(access, [&](ByteRange bytes) { touched.add(bytes); });
+}
+
+void StreamHistory::empty_closed() {
+  for (const auto& [key, use] : closed_) add_to_touched(key.first, use);
+  closed_ = {};
+}
+
+void StreamHistory::index_touched(uint64_t before_task) {
+  while (!touched_.empty() && touched_.begin()->first.first.number < before_task) {
+    auto oldest = touched_.extract(touched_.begin());
+    const TaskUse& use = oldest.key().first;
+    IntervalMap<TaskUse>& uses = indexed_[{oldest.key().second, use.atomic}];
+    oldest.mapped().for_each([&](ByteRange bytes) {
       uses.update(bytes, [&](TaskUse& newest) {
         if (std::pair(newest.number, newest.site) < std::pair(use.number, use.site)) newest = use;
       });
     });
   }
-  closed_ = {};
 }
 
 void StreamHistory::index_all() {
   if (!std::exchange(has_open_, false)) return;
   for (OpenAccess& open : open_) close(open);
-  index_closed();
+  empty_closed();
+  index_touched(UINT64_MAX);
 }
 
 void StreamHistory::forget(const Access& freed) {

@@ -3,12 +3,14 @@
 // Most programs wait for a stream before any question is asked of its history, so accesses are indexed by
 // byte only on demand. Until then an access is "open" while a loop's next accesses may still be merged into
 // it, and "closed" afterwards. Without the merging, the `instructions` row of tools/bench takes 1.5 times as
-// long. Indexing each access as it closes makes that tool's strided copy take twice as long.
+// long. A closed access is added to the set of bytes that its line has touched. One with many runs is only
+// listed at first, since adding each run makes that tool's strided copy take twice as long.
 #pragma once
 
 #include <unordered_map>
 
 #include "analysis/interval_map.h"
+#include "analysis/offset_set.h"
 #include "machine/host_events.h"
 
 namespace aicsim {
@@ -32,7 +34,7 @@ struct TaskUse {
   SiteId site = SiteId::Unknown;  // For a launch, this is where the kernel's source makes the access.
   AtomicOp atomic = AtomicOp::None;
 
-  bool operator==(const TaskUse&) const = default;
+  auto operator<=>(const TaskUse&) const = default;
 };
 
 class StreamHistory {
@@ -68,12 +70,15 @@ class StreamHistory {
   };
 
   void close(OpenAccess& open);
-  void index_closed();
+  void add_to_touched(const Access& access, const TaskUse& use);
+  void empty_closed();
+  void index_touched(uint64_t before_task);
   void index_all();
 
   std::vector<OpenAccess> open_;  // Each core has slots for eight open accesses.
   bool has_open_ = false;
   std::unordered_map<ModalAccess, TaskUse, AccessHash> closed_;
+  std::map<std::pair<TaskUse, AccessKind>, OffsetSet> touched_;  // The oldest task comes first.
   std::map<std::pair<AccessKind, AtomicOp>, IntervalMap<TaskUse>> indexed_;
   TaskUse newest_;
 };

@@ -54,6 +54,10 @@ inline bool are_alike(const AccessRecord& one, const AccessRecord& other) {
 
 inline bool changes_memory(const AccessRecord& record) { return record.access.kind != AccessKind::Read; }
 
+inline bool is_scalar_atomic(const AccessRecord& record) {
+  return record.access.kind == AccessKind::Atomic && record.by.pipe == Pipe::Scalar;
+}
+
 inline bool share_a_block(const AccessRecord& one, const AccessRecord& other) {
   return one.by.core == other.by.core && one.block == other.block;
 }

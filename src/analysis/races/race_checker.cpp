@@ -24,7 +24,7 @@ void RaceChecker::check(AccessRecord&& record, Checking when) {
   HarmJudge::Conflicts conflicts;
   conflicts.is_watched =
       access.kind == AccessKind::Write && when == Checking::Before && judge_.watches(record.by);
-  history.accesses.visit(access, [&](const AccessRecord& earlier) {
+  history.accesses.visit(access, record.atomic, [&](const AccessRecord& earlier) {
     conflicts.add(earlier);
     return compare(earlier, record, conflicts.races);
   });
@@ -44,12 +44,19 @@ void RaceChecker::follow_register(const AccessRecord& record) {
   }
 }
 
+// Whatever races with the earlier of two ordered accesses also races with a write that covers it, so one
+// record will do. The same holds for two scalar atomics of one line. Those may be the signals of a hand-made
+// barrier, though, and a fix can name a core's signal only if that has a record. So they hide each other only
+// in a launch that has made many.
+bool RaceChecker::hides(const AccessRecord& later, const AccessRecord& earlier) const {
+  constexpr uint64_t kManyAtomics = 4096;
+  const bool is_chain = is_scalar_atomic(later) && is_scalar_atomic(earlier) &&
+                        later.by.site == earlier.by.site && scalar_atomics_ > kManyAtomics;
+  return (later.access.kind == AccessKind::Write || is_chain) && surely_covers(later.access, earlier.access);
+}
+
 Keep RaceChecker::compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races) {
-  if (order_.try_order(earlier, later)) {
-    // Whatever races with the earlier access also races with a write that covers it, so one record will do.
-    const bool hides = later.access.kind == AccessKind::Write && surely_covers(later.access, earlier.access);
-    return hides ? Keep::No : Keep::Yes;
-  }
+  if (order_.try_order(earlier, later)) return hides(later, earlier) ? Keep::No : Keep::Yes;
   if (is_mailbox(earlier, later)) return Keep::Yes;
   const bool sees_flag = Polls::may_poll_for(later, earlier);
   if (!Polls::is_library_poll(earlier, later)) {
@@ -77,6 +84,7 @@ void RaceChecker::on_launch_begin(const LaunchBegin& launch) {
   program_.begin_launch();
   log_.begin_launch();
   judge_.begin_launch();
+  scalar_atomics_ = 0;
   cores_.resize(context_.topology.size());
 }
 
@@ -138,6 +146,7 @@ void RaceChecker::check_accesses(const Executed& executed, const InstrTraits& tr
     record.has_unit_flag = access.start.space == Space::L0c && traits.unit_flag != UnitFlag::Off;
     record.is_library_poll = traits.is_poll;
     if (access.kind == AccessKind::Atomic) record.atomic = traits.atomic;
+    if (is_scalar_atomic(record)) ++scalar_atomics_;
     if (record.atomic == AtomicOp::Add) record.nonzero = judge_.nonzero_part(executed);
     check(std::move(record));
   }

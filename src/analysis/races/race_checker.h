@@ -58,6 +58,7 @@ class RaceChecker final : public Observer {
 
   void check(AccessRecord&& record, Checking when = Checking::Before);
   void follow_register(const AccessRecord& record);
+  [[nodiscard]] bool hides(const AccessRecord& later, const AccessRecord& earlier) const;
   Keep compare(const AccessRecord& earlier, AccessRecord& later, std::vector<Race>& races);
   void check_instruction(const Executed& executed, const InstrTraits& traits);
   void check_accesses(const Executed& executed, const InstrTraits& traits, const Accesses& accesses);
@@ -87,6 +88,7 @@ class RaceChecker final : public Observer {
   RaceLog log_;
   HarmJudge judge_;
   History gm_;
+  uint64_t scalar_atomics_ = 0;  // The launch has made this many so far.
   std::vector<CoreState> cores_;
   std::shared_ptr<Threads> threads_;  // It is null until the launch runs a thread.
 };

@@ -1,7 +1,8 @@
 #include "analysis/races/scalar_batch.h"
 
-#include <bit>
 #include <utility>
+
+#include "analysis/bit_words.h"
 
 namespace aicsim {
 
@@ -18,26 +19,15 @@ void ScalarBatch::open_region(const AccessRecord& record) {
   source->opened.push_back(index);
 }
 
-int64_t ScalarBatch::Region::find(int64_t from, bool is_touched) const {
-  for (; from < kRegionBytes; from = round_up(from + 1, kWordBits)) {
-    const uint64_t word = touched[from / kWordBits];
-    const uint64_t found = (is_touched ? word : ~word) >> from % kWordBits;
-    if (found != 0) return from + std::countr_zero(found);
-  }
-  return kRegionBytes;
-}
-
 void ScalarBatch::flush(const std::function<void(AccessRecord)>& take) {
   for (Source& source : std::span(sources_).first(std::exchange(used_, 0))) {
     for (const size_t index : source.opened) {
       const Region region = std::exchange(source.regions[index], {});
-      for (int64_t from = region.find(0, true); from < kRegionBytes;) {
-        const int64_t to = region.find(from, false);
-        source.record.access.start.offset = static_cast<int64_t>(index) * kRegionBytes + from;
-        source.record.access.length = {to - from};
+      for_each_set_run(region.touched, [&](ByteRange run) {
+        source.record.access.start.offset = static_cast<int64_t>(index) * kRegionBytes + run.from;
+        source.record.access.length = {run.to - run.from};
         take(source.record);
-        from = region.find(to, true);
-      }
+      });
     }
     source.opened.clear();
   }

@@ -58,9 +58,6 @@ class ScalarBatch {
   struct Region {
     std::array<uint64_t, kRegionBytes / kWordBits> touched{};
     bool is_open = false;
-
-    // Returns the first byte from `from` on whose bit equals `is_touched`, or kRegionBytes if there is none.
-    [[nodiscard]] int64_t find(int64_t from, bool is_touched) const;
   };
 
   // Holds the loads, or the stores, of one line.

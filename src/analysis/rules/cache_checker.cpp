@@ -24,7 +24,8 @@ void CacheChecker::on_launch_end(const LaunchEnd& /*launch*/) {
   for (const auto& [start, contention] : std::exchange(contentions_, {}))
     report_contention(start, contention);
   lines_.clear();
-  for (CoreState& core : cores_) core.lines = {};
+  clean_ = {};
+  for (CoreState& core : cores_) core = {core.block};
 }
 
 void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
@@ -32,7 +33,10 @@ void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
   if (access.start.space != Space::Gm) return;
   const CoreId core = scalar.ref.core;
   for (int64_t start = line_start(access.start.offset); start < access.end(); start += line_bytes()) {
-    if (access.kind == AccessKind::Read && try_load_from_copy(start, scalar)) continue;
+    if (access.kind == AccessKind::Read &&
+        (try_load_clean(start, scalar) || try_load_from_copy(start, scalar)))
+      continue;
+    list_clean_copies(start);
     lines_.update({start, start + line_bytes()}, [&](Line& line) {
       auto copy = std::ranges::lower_bound(line.copies, core, {}, &Copy::core);
       if (copy == line.copies.end() || copy->core != core) {
@@ -46,6 +50,36 @@ void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
                                       : store(start, line, *copy, scalar, bytes);
     });
   }
+}
+
+// Takes a load from a line that is clean and stays so, and fails for any other. Asking first whether the core
+// holds the line would save the fetch, but in a gather that is a miss in the host's cache.
+bool CacheChecker::try_load_clean(int64_t start, const ScalarAccess& scalar) {
+  if (lines_.at(start) != nullptr) return false;
+  const ByteRange number = line_numbers({start, start + 1});
+  OffsetSet& held = cores_[index_of(scalar.ref.core)].clean;
+  Copy copy{scalar.ref.core};
+  fetch(start, copy, scalar);
+  if (copy.maybe_stale != 0) return held.overlaps(number);
+  held.add(number);
+  clean_.add(number);
+  return true;
+}
+
+// Gives a Copy to each core that holds the line as a clean one. That must precede any change to the line.
+void CacheChecker::list_clean_copies(int64_t start) {
+  const ByteRange number = line_numbers({start, start + 1});
+  if (!clean_.overlaps(number)) return;
+  clean_.remove(number);
+  lines_.update({start, start + line_bytes()}, [&](Line& line) {
+    for (size_t index = 0; index < cores_.size(); ++index) {
+      CoreState& core = cores_[index];
+      if (!core.clean.overlaps(number)) continue;
+      core.clean.remove(number);
+      core.lines.add(start, start + line_bytes());
+      line.copies.push_back({static_cast<CoreId>(index)});
+    }
+  });
 }
 
 // Marks the bytes of a newly fetched line that may be stale. A write that nothing orders before the fetch
@@ -182,9 +216,15 @@ void CacheChecker::report_contention(int64_t start, const Contention& contention
 }
 
 void CacheChecker::on_executed(const Executed& executed) {
-  if (lines_.empty()) return;
+  if (lines_.empty() && clean_.empty()) return;
   for (const Access& access : executed.accesses) {
     if (access.start.space != Space::Gm) continue;
+    if (access.kind != AccessKind::Read && clean_.overlaps(line_numbers(hull_of(access)))) {
+      for_each_range(access, [&](ByteRange run) {
+        for (int64_t each = line_start(run.from); each < run.to; each += line_bytes())
+          list_clean_copies(each);
+      });
+    }
     int64_t start = line_start(access.start.offset);
     while (const auto* interval = lines_.first_in({start, access.end()})) {
       start = std::max(start, interval->bytes.from);
@@ -244,6 +284,7 @@ void CacheChecker::on_cache_flush(const CacheFlush& flush) {
   if (!flush.address) return drop_all_copies(flush.ref.core, flush.ref);
   const int64_t start = line_start(flush.address->offset);
   const int64_t end = start + line_bytes();
+  cores_[index_of(flush.ref.core)].clean.remove(line_numbers({start, end}));
   ByteRanges& lines = cores_[index_of(flush.ref.core)].lines;
   if (!lines.overlaps(start, end)) return;
   lines.remove(start, end);
@@ -251,6 +292,7 @@ void CacheChecker::on_cache_flush(const CacheFlush& flush) {
 }
 
 void CacheChecker::drop_all_copies(CoreId core, std::optional<InstrRef> flush) {
+  cores_[index_of(core)].clean = {};
   const ByteRanges lines = std::exchange(cores_[index_of(core)].lines, {});
   for (const auto& [begin, end] : lines.ranges()) drop_copies(core, {begin, end}, flush);
 }

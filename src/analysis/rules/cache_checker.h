@@ -8,6 +8,7 @@
 
 #include "analysis/check_context.h"
 #include "analysis/interval_map.h"
+#include "analysis/offset_set.h"
 #include "analysis/races/race_checker.h"
 #include "memory/byte_ranges.h"
 
@@ -68,10 +69,13 @@ class CacheChecker final : public Observer {
 
   struct CoreState {
     int64_t block = 0;
-    ByteRanges lines;  // The core has a copy of these lines.
+    ByteRanges lines;  // The core has a Copy in these lines.
+    OffsetSet clean;   // It also holds the clean lines with these numbers.
   };
 
   // In these functions, `start` is the offset in GM of a line's first byte.
+  bool try_load_clean(int64_t start, const ScalarAccess& scalar);
+  void list_clean_copies(int64_t start);
   bool try_load_from_copy(int64_t start, const ScalarAccess& scalar);
   void load(int64_t start, const Line& line, const Copy& copy, const InstrRef& ref, ByteMask bytes);
   void fetch(int64_t start, Copy& copy, const ScalarAccess& scalar);
@@ -95,6 +99,9 @@ class CacheChecker final : public Observer {
   [[nodiscard]] int64_t line_start(int64_t offset) const {
     return divide(offset, line_bytes()) * line_bytes();
   }
+  [[nodiscard]] ByteRange line_numbers(ByteRange bytes) const {
+    return {divide(bytes.from, line_bytes()), divide_up(bytes.to, line_bytes())};
+  }
   [[nodiscard]] int64_t line_bytes() const { return context_.product.scalar.cache_line.count; }
   void report(const InstrRef& at, const InstrRef& other, std::string_view other_part, std::string message,
               std::string_view fix, Severity severity = Severity::Error);
@@ -104,6 +111,9 @@ class CacheChecker final : public Observer {
   RaceChecker& races_;
   std::vector<CoreState> cores_;
   IntervalMap<Line> lines_;
+  // A line that is only ever loaded is "clean". It has no entry in `lines_`, just a bit in each core that
+  // holds it. These are the numbers of all the lines that have had such a bit since they last got an entry.
+  OffsetSet clean_;
   std::map<int64_t, Contention> contentions_;  // The key is the line's start.
 };
 

@@ -34,7 +34,7 @@ class CounterChecker final : public Observer {
     // A wait on the scalar unit blocks that unit as a load does, so it uses the loads' vector clock slot.
     const ClockSlot slot = makes_room.pipe == Pipe::Scalar ? kScalarLoads : slot_of(makes_room.pipe);
     const InstrRef& set = executed.signal->set;
-    if ((*order_.rendezvous_of(executed).clock)[core][slot] >= makes_room.sequence) return;
+    if (order_.rendezvous_of(executed).clock->at(core, slot) >= makes_room.sequence) return;
     context_.findings.add(
         {.severity = Severity::Warning,
          .kind = FindingKind::SyncMisuse,

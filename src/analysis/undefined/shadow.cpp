@@ -2,16 +2,13 @@
 
 #include <bit>
 
+#include "analysis/bit_words.h"
+
 namespace aicsim {
 
 template <class Visit>
 void Shadow::Page::for_each_word(Range part, Visit visit) const {
-  const auto from = static_cast<uint64_t>(part.from);
-  const uint64_t last = from + part.size - 1;
-  uint64_t mask = UINT64_MAX << from % kWordBits;
-  for (uint64_t word = from / kWordBits; word < last / kWordBits; ++word, mask = UINT64_MAX)
-    visit(mixed_->is_undefined[word], mask);
-  visit(mixed_->is_undefined[last / kWordBits], mask & UINT64_MAX >> (kWordBits - 1 - last % kWordBits));
+  aicsim::for_each_word(mixed_->is_undefined, {part.from, part.from + part.size}, visit);
 }
 
 inline bool Shadow::Page::is_defined(Range part) const {
@@ -73,8 +70,10 @@ bool Shadow::for_each_part(Range range, Visit visit) {
 inline const Shadow::Page& Shadow::page_at(uint64_t offset) const {
   const auto chunk = chunks_.find(static_cast<int64_t>(offset / kChunkBytes));
   const size_t index = offset % kChunkBytes / kPageBytes;
-  return chunk != chunks_.end() && index < chunk->second.pages.size() ? chunk->second.pages[index]
-                                                                      : untouched_;
+  if (chunk == chunks_.end() || index >= chunk->second.pages.size()) return untouched_;
+  // If all the pages are defined then any will do, and the first is likeliest to be in the host's cache.
+  const auto& [pages, defined_pages] = chunk->second;
+  return pages[defined_pages == pages.size() ? 0 : index];
 }
 
 Mark Shadow::at(int64_t offset) const { return page_at(offset).at(offset % kPageBytes); }

@@ -33,7 +33,7 @@ std::shared_ptr<const Records> with_writer(std::shared_ptr<const Records> writer
 
 void ValueHistory::on_change(ByteRange bytes, const AccessRecord& write,
                              const std::shared_ptr<const Records>& earlier) {
-  unknown_.remove(bytes.from, bytes.to);
+  unknown_.remove(bytes);
   const Epoch next{earlier, std::make_shared<const Records>(1, write)};
   epochs_.update(bytes, [&](Epoch& epoch) { epoch = next; });
 }
@@ -65,7 +65,7 @@ void ValueHistory::on_same_value(ByteRange bytes, const AccessRecord& write, con
 }
 
 bool ValueHistory::is_sure_to_read(ByteRange bytes, const Follows& follows) const {
-  if (unknown_.overlaps(bytes.from, bytes.to)) return false;
+  if (unknown_.overlaps(bytes)) return false;
   int64_t sure_bytes = 0;
   epochs_.for_each(bytes, [&](ByteRange part, const Epoch& epoch) {
     const auto may_still_come = [&](const AccessRecord& old) {
@@ -79,7 +79,7 @@ bool ValueHistory::is_sure_to_read(ByteRange bytes, const Follows& follows) cons
 }
 
 bool ValueHistory::is_safe_to_rewrite(ByteRange bytes, const Follows& follows) const {
-  if (unknown_.overlaps(bytes.from, bytes.to)) return false;
+  if (unknown_.overlaps(bytes)) return false;
   bool is_safe = true;
   epochs_.for_each(bytes, [&](ByteRange part, const Epoch& epoch) {
     for (const AccessRecord& old : *epoch.past) is_safe = is_safe && (!touches(old, part) || follows(old));

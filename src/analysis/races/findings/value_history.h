@@ -8,8 +8,8 @@
 #include <functional>
 
 #include "analysis/interval_map.h"
+#include "analysis/offset_set.h"
 #include "analysis/races/access_record.h"
-#include "memory/byte_ranges.h"
 
 namespace aicsim {
 
@@ -20,10 +20,11 @@ class ValueHistory {
   using Follows = std::function<bool(const AccessRecord&)>;
 
   // Notes a write that was not compared with the old bytes. The caller may skip this for GM that the launch
-  // has not yet accessed. On-chip, a strided write's gaps count as written too, to keep the ranges few.
+  // has not yet accessed, or only by atomics in the same mode. On-chip, a strided write's gaps count as
+  // written too, to keep the ranges few.
   void on_unknown_write(const Access& write) {
-    if (write.start.space != Space::Gm) return unknown_.add(write.start.offset, write.end());
-    for_each_range(write, [&](ByteRange run) { unknown_.add(run.from, run.to); });
+    if (write.start.space != Space::Gm) return unknown_.add(hull_of(write));
+    for_each_range(write, [&](ByteRange run) { unknown_.add(run); });
   }
   // Notes that a write changed these bytes. `earlier` are the accesses before it that share any of its bytes.
   void on_change(ByteRange bytes, const AccessRecord& write, const std::shared_ptr<const Records>& earlier);
@@ -37,7 +38,7 @@ class ValueHistory {
 
  private:
   // An epoch is the time since some bytes last changed. Bytes with no epoch have had at most one write, and
-  // no access before that write.
+  // no access before that write. Atomics in one mode count as a single write.
   struct Epoch {
     std::shared_ptr<const Records> past;     // These accesses met other values.
     std::shared_ptr<const Records> writers;  // Each of these was its pipe's first write of the present value.
@@ -47,7 +48,7 @@ class ValueHistory {
   };
 
   IntervalMap<Epoch> epochs_;
-  ByteRanges unknown_;  // An uncompared write has touched these bytes, so their epochs mean nothing.
+  OffsetSet unknown_;  // An uncompared write has touched these bytes, so their epochs mean nothing.
 };
 
 }  // namespace aicsim

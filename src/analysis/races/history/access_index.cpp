@@ -9,8 +9,7 @@ constexpr size_t kMostListed = 48;
 // `later.nonzero`, the part in which an atomic add has nonzero values, grows to cover `earlier`'s too.
 bool supersedes(AccessRecord& later, const AccessRecord& earlier) {
   if (!surely_covers(later.access, earlier.access)) return false;
-  later.nonzero = {std::min(later.nonzero.from, earlier.nonzero.from),
-                   std::max(later.nonzero.to, earlier.nonzero.to)};
+  later.nonzero = hull_of(later.nonzero, earlier.nonzero);
   return true;
 }
 
@@ -21,18 +20,22 @@ bool is_redundant(const AccessRecord& later, const AccessRecord& earlier) {
 
 // Scalar accesses merge only within an aligned 256 bytes, so a loop's second pass makes the same records as
 // its first and replaces them.
-bool can_append(const AccessRecord& record, const AccessRecord& next) {
+bool can_merge(const AccessRecord& record, const AccessRecord& next) {
   constexpr int64_t kBytes = RecordTree::kSmallestSpan;
-  return next.by.sequence == record.by.sequence && next.access.start.offset == record.access.end() &&
-         record.access.start.offset / kBytes == (next.access.end() - 1) / kBytes;
+  const ByteRange both = hull_of(hull_of(record.access), hull_of(next.access));
+  const bool is_adjacent =
+      next.access.start.offset == record.access.end() || next.access.end() == record.access.start.offset;
+  return next.by.sequence == record.by.sequence && is_adjacent &&
+         both.from / kBytes == (both.to - 1) / kBytes;
 }
 
 }  // namespace
 
 void AccessIndex::Records::add(AccessRecord&& record) {
-  if (record.by.pipe == Pipe::Scalar) return add_scalar(std::move(record));
+  if (accumulates(record.access)) return tree_.add(record);  // Atomics neither merge nor form series.
+  if (record.by.pipe == Pipe::Scalar) return add_scalar(record);
   if (record.access.start.space != Space::Gm) return add_to_list(std::move(record));
-  add_to_tree_or_series(std::move(record));
+  add_to_tree_or_series(record);
 }
 
 void AccessIndex::Records::add_to_list(AccessRecord&& record) {
@@ -46,7 +49,7 @@ void AccessIndex::Records::add_to_list(AccessRecord&& record) {
     }
     if (is_redundant(record, list_[i])) return;
   }
-  if (slot == kMostListed) return add_to_tree_or_series(std::move(record));
+  if (slot == kMostListed) return tree_.add(record);
   if (slot == list_.size()) {
     list_hulls_.emplace_back();
     list_.emplace_back();
@@ -55,50 +58,67 @@ void AccessIndex::Records::add_to_list(AccessRecord&& record) {
   list_[slot] = std::move(record);
 }
 
-void AccessIndex::Records::add_to_tree_or_series(AccessRecord&& record) {
+void AccessIndex::Records::add_to_tree_or_series(const AccessRecord& record) {
   if (!series_.empty()) series_.move_to(tree_, {record.access.kind, record.access.start, {1}}, &record);
-  AccessRecord* earlier = tree_.find(record.access, [&](const AccessRecord& each) {
-    return is_same_source(each, record) &&
-           (surely_covers(record.access, each.access) || is_redundant(record, each));
-  });
-  if (earlier != nullptr && !supersedes(record, *earlier)) return;
-  if (record.by.pipe != Pipe::Scalar && series_.try_add(record)) {
-    if (earlier != nullptr) tree_.erase(*earlier);
-  } else if (earlier != nullptr) {
-    *earlier = std::move(record);
-  } else {
-    tree_.insert(std::move(record));
+  if (record.by.pipe != Pipe::Scalar) {
+    SourcePace& pace = sources_[source_key(record)].pace;
+    pace.advance(record.access.start.offset);
+    if (series_.try_add(record, pace)) return erase_covered(record);
   }
+  tree_.add(record);
 }
 
-// A scalar access that starts where its source's last one ended only lengthens that record. Once a record has
-// stopped growing, it may join a series (evenly spaced records stored as one). Scalar accesses to GM arrive
-// one by one, so without this a loop that stores and rereads 400,000 words takes 3.2 times as long, and 110
-// MB more.
-void AccessIndex::Records::add_scalar(AccessRecord&& record) {
-  const int64_t start = record.access.start.offset;
-  int64_t& latest_start = latest_scalar_.try_emplace(source_key(record), start).first->second;
-  AccessRecord* latest = nullptr;
-  if (latest_start != start) {
-    tree_.find(access_to({latest_start, latest_start + 1}), [&](AccessRecord& each) {
-      if (is_same_source(each, record)) latest = &each;
-      return false;  // The search goes on, because the last record that matches is the newest.
-    });
-  }
-  if (latest != nullptr) {
-    if (record.access.kind == AccessKind::Read && is_redundant(record, *latest)) return;
-    if (can_append(*latest, record)) {
-      latest->access.length += record.access.length;
-      const AccessRecord* covered = tree_.find(latest->access, [&](const AccessRecord& each) {
-        return is_same_source(each, *latest) && surely_covers(latest->access, each.access);
-      });
-      if (covered != latest) tree_.erase(*covered);
-      return;
+// A scalar access next to its source's last one only lengthens that record. Once a record has stopped
+// growing, it may join a series (evenly spaced records stored as one). Scalar accesses to GM arrive one by
+// one, so without this a loop would leave a record for each element.
+void AccessIndex::Records::add_scalar(const AccessRecord& record) {
+  auto& [pace, latest_bytes] = sources_[source_key(record)];
+  const ByteRange bytes = hull_of(record.access);
+  if (bytes.from != latest_bytes.from) {
+    const bool is_near = bytes.from <= latest_bytes.to && latest_bytes.from <= bytes.to;
+    if (is_near && try_merge(record, latest_bytes)) return;
+    pace.advance(latest_bytes.from);
+    if (pace.is_steady() && record.access.start.space == Space::Gm) {
+      const std::optional<AccessRecord> latest = newest_at(latest_bytes.from, record);
+      if (latest && series_.try_add(*latest, pace)) erase_covered(*latest);
     }
-    if (series_.try_add(*latest)) tree_.erase(*latest);
   }
-  latest_start = start;
-  add_to_tree_or_series(std::move(record));
+  latest_bytes = bytes;
+  add_to_tree_or_series(record);
+}
+
+bool AccessIndex::Records::try_merge(const AccessRecord& record, ByteRange& latest_bytes) {
+  const std::optional<AccessRecord> latest = newest_at(latest_bytes.from, record);
+  if (!latest) return false;
+  latest_bytes = hull_of(latest->access);
+  if (record.access.kind == AccessKind::Read && is_redundant(record, *latest)) return true;
+  if (!can_merge(*latest, record)) return false;
+  latest_bytes = hull_of(latest_bytes, hull_of(record.access));
+  AccessRecord merged = *latest;
+  merged.access.start.offset = latest_bytes.from;
+  merged.access.length += record.access.length;
+  add_to_tree_or_series(merged);
+  erase_covered(*latest);
+  return true;
+}
+
+// Looks only among the short records, since no other can grow.
+std::optional<AccessRecord> AccessIndex::Records::newest_at(int64_t start, const AccessRecord& source) {
+  std::optional<AccessRecord> newest;
+  tree_.visit_source(source, access_to({start, start + 1}), [&](AccessRecord each) {
+    if (!newest || each.by.sequence >= newest->by.sequence) newest = std::move(each);
+    return Keep::Yes;
+  });
+  return newest;
+}
+
+// Erases the records of the same source and start that this one makes needless, and any copy of itself.
+void AccessIndex::Records::erase_covered(const AccessRecord& record) {
+  tree_.visit_source(record, record.access, [&](const AccessRecord& each) {
+    const bool is_covered =
+        each.by.sequence <= record.by.sequence && surely_covers(record.access, each.access);
+    return is_covered ? Keep::No : Keep::Yes;
+  });
 }
 
 }  // namespace aicsim

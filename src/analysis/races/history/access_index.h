@@ -24,14 +24,23 @@ namespace aicsim {
 class AccessIndex {
  public:
   // Calls `show` with exactly the records that conflict with the access: those that share a byte with it,
-  // unless both are reads. A record for which `show` returns Keep::No is dropped.
+  // unless both are reads, or both are atomics in `mode`. A record for which `show` returns Keep::No is
+  // dropped.
+  template <class Show>
+  void visit(const Access& access, AtomicOp mode, Show show) {
+    writes_.visit(access, show);
+    for (auto& [its_mode, atomics] : atomics_) {
+      if (its_mode != mode) atomics.visit(access, show);
+    }
+    if (access.kind != AccessKind::Read) reads_.visit(access, show);
+  }
   template <class Show>
   void visit(const Access& access, Show show) {
-    writes_.visit(access, show);
-    if (access.kind != AccessKind::Read) reads_.visit(access, show);
+    visit(access, AtomicOp::None, show);
   }
 
   void add(AccessRecord&& record) {
+    if (record.atomic != AtomicOp::None) return atomics_[record.atomic].add(std::move(record));
     (record.access.kind == AccessKind::Read ? reads_ : writes_).add(std::move(record));
   }
 
@@ -42,17 +51,15 @@ class AccessIndex {
    public:
     template <class Show>
     void visit(const Access& access, Show& show) {
-      const auto show_if_shared = [&](const AccessRecord& record) {
-        return share_a_byte(record.access, access) ? show(record) : Keep::Yes;
-      };
       const ByteRange hull = hull_of(access);
       for (size_t i = 0; i < list_hulls_.size(); ++i) {
         ByteRange& other = list_hulls_[i];
-        if (other.from < hull.to && hull.from < other.to && show_if_shared(list_[i]) == Keep::No)
-          other = kVacant;
+        const bool is_shared =
+            other.from < hull.to && hull.from < other.to && share_a_byte(list_[i].access, access);
+        if (is_shared && show(list_[i]) == Keep::No) other = kVacant;
       }
       if (!series_.empty()) series_.move_to(tree_, access);
-      tree_.visit(access, show_if_shared);
+      if (!tree_.empty()) tree_.visit(access, show);
     }
 
     void add(AccessRecord&& record);
@@ -60,9 +67,17 @@ class AccessIndex {
    private:
     static constexpr ByteRange kVacant{-1, -1};
 
+    struct Source {
+      SourcePace pace;
+      ByteRange latest;  // These are the bytes of a scalar source's newest record.
+    };
+
     void add_to_list(AccessRecord&& record);
-    void add_scalar(AccessRecord&& record);
-    void add_to_tree_or_series(AccessRecord&& record);
+    void add_scalar(const AccessRecord& record);
+    bool try_merge(const AccessRecord& record, ByteRange& latest_bytes);
+    void add_to_tree_or_series(const AccessRecord& record);
+    std::optional<AccessRecord> newest_at(int64_t start, const AccessRecord& source);
+    void erase_covered(const AccessRecord& record);
 
     // Instructions use the same few on-chip buffers again and again, so their first 48 records go in a plain
     // list. Without the list, the `instructions` row of tools/bench takes 1.2 times as long.
@@ -70,11 +85,12 @@ class AccessIndex {
     std::vector<ByteRange> list_hulls_;  // A search scans these compact copies of the records' bounds.
     SeriesStore series_;
     RecordTree tree_;
-    std::unordered_map<uint64_t, int64_t> latest_scalar_;  // For each source, where its newest record starts.
+    std::unordered_map<uint64_t, Source> sources_;
   };
 
   Records reads_;
-  Records writes_;
+  Records writes_;  // Scalar atomics are here too, since they have no mode and order each other.
+  std::map<AtomicOp, Records> atomics_;
 };
 
 }  // namespace aicsim

@@ -2,49 +2,53 @@
 
 namespace aicsim {
 
-RecordTree::Group& RecordTree::group_of(const Access& access) {
-  int64_t span = kSmallestSpan;
-  while (span < access.span().count) span *= 4;
-  const int64_t stride = has_gaps(access) ? access.stride.count : 0;
-  const auto found = std::ranges::find_if(
-      groups_, [&](const Group& group) { return group.longest_span == span && group.stride == stride; });
-  Group& group = found != groups_.end() ? *found : groups_.emplace_back(Group{span, stride});
-  group.longest_run = std::max(group.longest_run, access.length.count);
-  return group;
+RecordTree::Level& RecordTree::level_of(const Access& access) {
+  int64_t limit = kSmallestSpan;
+  while (limit < access.span().count) limit *= 4;
+  const auto found = std::ranges::find(levels_, limit, &Level::span_limit);
+  return found != levels_.end() ? *found : levels_.emplace_back(Level{limit});
 }
 
-void RecordTree::insert(AccessRecord&& record) {
-  Group& group = group_of(record.access);
-  const int64_t key = group.key_of(record.access);
-  group.records.emplace(key, std::move(record));
+void RecordTree::add(const AccessRecord& record) {
+  const Access& access = record.access;
+  Level& level = level_of(access);
+  level.longest_span = std::max(level.longest_span, access.span().count);
+  level.reach = hull_of(level.reach, hull_of(access));
+  if (!is_narrow(access)) return level.by_start.add(access.start.offset, templates_.pack(record), templates_);
+
+  const auto [start, pitch] = level.band_id(access);
+  Band& band =
+      level.bands.try_emplace({start, pitch}, Band{start, pitch, divide_up(level.band_bytes(), pitch)})
+          .first->second;
+  band.longest_run = std::max(band.longest_run, access.length.count);
+  band.reach = hull_of(band.reach, hull_of(access));
+  band.by_column.add(band.key_of(access.start.offset), templates_.pack(record), templates_);
 }
 
-void RecordTree::erase(const AccessRecord& record) {
-  Group& group = group_of(record.access);
-  auto each = group.records.lower_bound(group.key_of(record.access));
-  while (&each->second != &record) ++each;
-  group.records.erase(each);
-}
+void RecordTree::Band::find_keys_near(const Access& access, std::vector<ByteRange>& keys) const {
+  keys.clear();
+  const Access merged = with_runs_merged(access);
+  ByteRange runs = runs_meeting(merged, reach);
+  if (runs.from >= runs.to) return;
+  if (merged.stride.count % pitch == 0) runs.to = runs.from + 1;  // All the runs cross the same columns.
+  const int64_t columns = longest_run - 1 + merged.length.count;
+  const int64_t count = runs.to - runs.from;
+  if (columns * count >= pitch || (count > 16 && by_column.is_one_leaf()))
+    return keys.push_back({0, pitch * rows});
 
-boost::container::static_vector<ByteRange, 8> RecordTree::Group::keys_near(const Access& access) const {
-  constexpr int64_t kMostBandsByColumn = 4;
-  const int64_t earliest = std::max<int64_t>(access.start.offset - longest_span + 1, 0);
-  if (stride == 0) return {{earliest, access.end()}};
-  const int64_t first_band = earliest / longest_span;
-  const int64_t end_band = divide_up(access.end(), longest_span);
-  const int64_t columns = longest_run - 1 + access.length.count;
-  const bool keeps_to_columns = (access.count == 1 || access.stride.count % stride == 0) && columns < stride;
-  if (!keeps_to_columns || end_band - first_band > kMostBandsByColumn)
-    return {{first_band * stride, end_band * stride}};
-
-  // The columns searched may wrap around the end of a row, which gives two ranges in each band of rows.
-  const int64_t from = (access.start.offset - longest_run + 1 + stride) % stride;
-  boost::container::static_vector<ByteRange, 8> keys;
-  for (int64_t base = first_band * stride; base < end_band * stride; base += stride) {
-    keys.push_back({base + from, base + std::min(from + columns, stride)});
-    if (from + columns > stride) keys.push_back({base, base + from + columns - stride});
+  for (int64_t run = runs.from; run < runs.to; ++run) {
+    const int64_t first = merged.start.offset + merged.stride.count * run - (longest_run - 1) - start;
+    const int64_t from = (first % pitch + pitch) % pitch;
+    keys.push_back({from * rows, std::min(from + columns, pitch) * rows});
+    if (from + columns > pitch) keys.push_back({0, (from + columns - pitch) * rows});
   }
-  return keys;
+  std::ranges::sort(keys, {}, &ByteRange::from);
+  // Ranges that overlap are trimmed, so that no record is shown twice.
+  int64_t done = 0;
+  for (ByteRange& range : keys) {
+    range = {std::max(range.from, done), std::max(range.to, done)};
+    done = range.to;
+  }
 }
 
 }  // namespace aicsim

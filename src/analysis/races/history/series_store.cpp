@@ -1,14 +1,11 @@
 #include "analysis/races/history/series_store.h"
 
-#include <utility>
-
 namespace aicsim {
 namespace {
 
 // A series has gaps if its step, the distance from one record's start to the next, is longer than a record.
 // Such series are grouped by step, and move_to() visits every group, so the number of groups is limited.
 constexpr size_t kMostGappedSteps = 8;
-constexpr int64_t kMostMisses = 16;
 
 CoreClock advanced(CoreClock clock, const CoreClock& step, int64_t steps) {
   for (size_t slot = 0; slot < clock.size(); ++slot) clock[slot] += step[slot] * steps;
@@ -62,13 +59,12 @@ bool SeriesStore::Series::try_append(const AccessRecord& next) {
   return true;
 }
 
-bool SeriesStore::try_add(const AccessRecord& record) {
-  if (record.access.start.space != Space::Gm || record.access.kind == AccessKind::Atomic) return false;
+bool SeriesStore::try_add(const AccessRecord& record, SourcePace& source) {
+  if (record.access.start.space != Space::Gm) return false;
   const int64_t start = record.access.start.offset;
   const int64_t span = record.access.span().count;
-  StepDetector& source = sources_[source_key(record)];
-  const int64_t step = start - std::exchange(source.last_start, start);
-  const bool is_steady = std::exchange(source.last_step, step) == step;
+  const int64_t step = source.step;
+  const bool is_steady = source.is_steady();
   // Scalar code often jumps about, so it needs a steady step, and may fill only half of kMostGappedSteps.
   const bool is_scalar = record.by.pipe == Pipe::Scalar;
   if (is_scalar && (!is_steady || step < span)) return false;
@@ -85,20 +81,20 @@ bool SeriesStore::try_add(const AccessRecord& record) {
   return (!is_scalar || step == span) && try_add_to(gapless_, record, span, source);
 }
 
-bool SeriesStore::try_add_to(SeriesList& list, const AccessRecord& record, int64_t step,
-                             StepDetector& source) {
+bool SeriesStore::try_add_to(SeriesList& list, const AccessRecord& record, int64_t step, SourcePace& source) {
   const auto after = list.lower_bound(record.access.end());
   if (after != list.begin()) {
     Series& before = std::prev(after)->second;
     if (before.try_append(record)) {
-      source.misses = 0;
+      source.credit = std::min(source.credit + 1, SourcePace::kMostCredit);
       return true;
     }
     if (before.end() > record.access.start.offset) return false;
   }
-  // A series with a single record takes more memory than the record alone. So once kMostMisses records in a
-  // row from one line of the kernel have extended no series, only one in every kMostMisses may start one.
-  if (++source.misses > kMostMisses && source.misses % kMostMisses != 0) return false;
+  // A source with no credit must first keep its step for as long as a series would need to pay for itself.
+  const bool has_credit = source.credit >= SourcePace::kSeriesCost;
+  if (!has_credit && (!source.is_steady() || source.repeats % SourcePace::kSeriesCost != 0)) return false;
+  if (has_credit) source.credit -= SourcePace::kSeriesCost;
   list.emplace_hint(after, record.access.start.offset, Series{record, step});
   return true;
 }
@@ -133,7 +129,7 @@ void SeriesStore::move_from(SeriesList& list, RecordTree& tree, const Access& ac
     if (like != nullptr && !is_same_source(series.first, *like)) continue;
     const auto [from, to] = series.indices_meeting(access);
     if (from >= to) continue;
-    for (int64_t index = from; index < to; ++index) tree.insert(series[index]);
+    for (int64_t index = from; index < to; ++index) tree.add(series[index]);
     if (to < series.count) {
       list.emplace_hint(
           next, each->first + series.step * to,

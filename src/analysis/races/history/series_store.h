@@ -8,18 +8,37 @@
 // long and 138 MB more.
 #pragma once
 
-#include <unordered_map>
-
 #include "analysis/races/history/record_tree.h"
 #include "memory/byte_ranges.h"
 
 namespace aicsim {
 
+// Tracks how one source (line, core and kind of access) has been moving through GM.
+struct SourcePace {
+  // A series takes as much memory as some 20 packed records. So starting one costs a source this much
+  // credit, and each record that extends one earns 1.
+  static constexpr int64_t kSeriesCost = 16;
+  static constexpr int64_t kMostCredit = 16 * kSeriesCost;
+
+  int64_t last_start = 0;
+  int64_t step = 0;
+  int64_t repeats = 0;  // The step has been the same this many times in a row.
+  int64_t credit = kMostCredit;
+
+  void advance(int64_t start) {
+    repeats = start - last_start == step ? repeats + 1 : 0;
+    step = start - last_start;
+    last_start = start;
+  }
+  [[nodiscard]] bool is_steady() const { return repeats > 0 && step > 0; }
+};
+
 class SeriesStore {
  public:
-  // Adds the record to a series, or starts one with it. Fails for atomics, for on-chip memory, for a record
-  // that lies within another series, and for a source (line, core and kind of access) with no steady step.
-  bool try_add(const AccessRecord& record);
+  // Adds the record, which is no atomic, to a series, or starts one with it. `source` has just advanced to
+  // it. Fails for on-chip memory, for a record that lies within another series, and for a source with no
+  // steady step.
+  bool try_add(const AccessRecord& record, SourcePace& source);
 
   // Moves the records that may share bytes with the access into the tree, splitting their series. Given
   // `like`, it moves only records of the same source as that one.
@@ -54,19 +73,11 @@ class SeriesStore {
     ByteRanges reach;  // These are the bytes of all the records and of their gaps.
   };
 
-  // Tracks how one source has been moving through GM.
-  struct StepDetector {
-    int64_t last_start = 0;
-    int64_t last_step = 0;
-    int64_t misses = 0;  // Counts the records in a row that continued no series.
-  };
-
-  static bool try_add_to(SeriesList& list, const AccessRecord& record, int64_t step, StepDetector& source);
+  static bool try_add_to(SeriesList& list, const AccessRecord& record, int64_t step, SourcePace& source);
   static void move_from(SeriesList& list, RecordTree& tree, const Access& access, const AccessRecord* like);
 
   SeriesList gapless_;
   std::vector<SameStep> gapped_;
-  std::unordered_map<uint64_t, StepDetector> sources_;
 };
 
 }  // namespace aicsim

@@ -9,10 +9,6 @@ ClockSlot slot_of_access(const AccessRecord& record) {
   return is_scalar_load ? kScalarLoads : slot_of(record.by.pipe);
 }
 
-bool is_scalar_atomic(const AccessRecord& record) {
-  return record.access.kind == AccessKind::Atomic && record.by.pipe == Pipe::Scalar;
-}
-
 }  // namespace
 
 void AccessOrder::begin_launch(bool auto_sync) {

@@ -136,9 +136,7 @@ void HappensBefore::order_after_other_block(const InstrRef& earlier, const Clock
   // Scalar stores land in order. A DMA store may overtake earlier ones, so its pipe's slot does not advance.
   if (earlier.pipe == Pipe::Scalar) known.advance(slot_of(Pipe::Scalar), earlier.sequence);
   known.advance(kScalarLoads, earlier.sequence);
-  ChipClock chip;
-  known.export_to(chip, earlier.core);
-  clock_to_change(core, pipe).import_from(std::make_shared<const ChipClock>(std::move(chip)), core);
+  clock_to_change(core, pipe).import_from(known, earlier.core, core);
 }
 
 }  // namespace aicsim
