@@ -58,7 +58,7 @@ class PackedList {
   using Leaf = std::vector<PackedRecord>;
 
   struct Page {
-    std::vector<Leaf> leaves{1};
+    std::vector<Leaf> leaves = std::vector<Leaf>(1);
     std::vector<uint16_t> borders;  // No key of leaf i is above border i, and none of the next is below it.
     size_t size = 0;                // This counts the records in the leaves.
     // New records wait here until the page is searched or they are half as many as the others.

@@ -3,6 +3,9 @@
 //
 //   template 7   line 12, core 3, MTE2, reads, 1 to 256 bytes, sequence numbers 8192 to 12287
 //   packed       template 7, 32 bytes, sequence number 8192 + 40       (its list knows the address)
+//
+// A whole record in a tree takes about 200 bytes. With packed ones, all the checks of the `gather-by-scalar`
+// row of tools/bench take 20 bytes for each element.
 #pragma once
 
 #include <unordered_map>
