@@ -60,7 +60,7 @@ def test_a_run_is_shown_as_text_and_pages(tmp_path: Path) -> None:
     assert "status: ok" in run._repr_html_()
     probe("misbehave")[1](counting(), counting(), Misdeed.NONE, None)
     run.save_html(tmp_path / "page.html")
-    assert '"type":"begin","kernel":"step"' in (tmp_path / "page.html").read_text("utf-8")
+    assert '"type":"begin","index":0,"kernel":"step"' in (tmp_path / "page.html").read_text("utf-8")
     run.save_report(tmp_path / "report.json")
     assert "pipe_barrier" in command("stalls", tmp_path / "report.json")
 
