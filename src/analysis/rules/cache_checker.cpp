@@ -56,12 +56,14 @@ void CacheChecker::on_scalar_access(const ScalarAccess& scalar) {
 // holds the line would save the fetch, but in a gather that is a miss in the host's cache.
 bool CacheChecker::try_load_clean(int64_t start, const ScalarAccess& scalar) {
   if (lines_.at(start) != nullptr) return false;
+  CoreState& core = cores_[index_of(scalar.ref.core)];
+  if (core.latest_clean == start) return true;
   const ByteRange number = line_numbers({start, start + 1});
-  OffsetSet& held = cores_[index_of(scalar.ref.core)].clean;
   Copy copy{scalar.ref.core};
   fetch(start, copy, scalar);
-  if (copy.maybe_stale != 0) return held.overlaps(number);
-  held.add(number);
+  if (copy.maybe_stale != 0) return core.clean.overlaps(number);
+  core.latest_clean = start;
+  core.clean.add(number);
   clean_.add(number);
   return true;
 }
@@ -285,6 +287,7 @@ void CacheChecker::on_cache_flush(const CacheFlush& flush) {
   const int64_t start = line_start(flush.address->offset);
   const int64_t end = start + line_bytes();
   cores_[index_of(flush.ref.core)].clean.remove(line_numbers({start, end}));
+  cores_[index_of(flush.ref.core)].latest_clean.reset();
   ByteRanges& lines = cores_[index_of(flush.ref.core)].lines;
   if (!lines.overlaps(start, end)) return;
   lines.remove(start, end);
@@ -293,6 +296,7 @@ void CacheChecker::on_cache_flush(const CacheFlush& flush) {
 
 void CacheChecker::drop_all_copies(CoreId core, std::optional<InstrRef> flush) {
   cores_[index_of(core)].clean = {};
+  cores_[index_of(core)].latest_clean.reset();
   const ByteRanges lines = std::exchange(cores_[index_of(core)].lines, {});
   for (const auto& [begin, end] : lines.ranges()) drop_copies(core, {begin, end}, flush);
 }

@@ -69,8 +69,9 @@ class CacheChecker final : public Observer {
 
   struct CoreState {
     int64_t block = 0;
-    ByteRanges lines;  // The core has a Copy in these lines.
-    OffsetSet clean;   // It also holds the clean lines with these numbers.
+    ByteRanges lines;                     // The core has a Copy in these lines.
+    OffsetSet clean;                      // It also holds the clean lines with these numbers.
+    std::optional<int64_t> latest_clean;  // The start of the clean line that it fetched last, until a flush.
   };
 
   // In these functions, `start` is the offset in GM of a line's first byte.

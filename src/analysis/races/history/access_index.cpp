@@ -79,7 +79,7 @@ void AccessIndex::Records::add_scalar(const AccessRecord& record) {
     if (is_near && try_merge(record, latest_bytes)) return;
     pace.advance(latest_bytes.from);
     if (pace.is_steady() && record.access.start.space == Space::Gm) {
-      const std::optional<AccessRecord> latest = newest_at(latest_bytes.from, record);
+      const std::optional<AccessRecord> latest = find_at(latest_bytes.from, record).newest;
       if (latest && series_.try_add(*latest, pace)) erase_covered(*latest);
     }
   }
@@ -88,7 +88,7 @@ void AccessIndex::Records::add_scalar(const AccessRecord& record) {
 }
 
 bool AccessIndex::Records::try_merge(const AccessRecord& record, ByteRange& latest_bytes) {
-  const std::optional<AccessRecord> latest = newest_at(latest_bytes.from, record);
+  const auto [latest, count] = find_at(latest_bytes.from, record);
   if (!latest) return false;
   latest_bytes = hull_of(latest->access);
   if (record.access.kind == AccessKind::Read && is_redundant(record, *latest)) return true;
@@ -97,19 +97,24 @@ bool AccessIndex::Records::try_merge(const AccessRecord& record, ByteRange& late
   AccessRecord merged = *latest;
   merged.access.start.offset = latest_bytes.from;
   merged.access.length += record.access.length;
-  add_to_tree_or_series(merged);
-  erase_covered(*latest);
+  if (count == 1 && merged.access.start.offset == latest->access.start.offset) {
+    tree_.add(merged);  // It replaces `latest`, as there is no other record to replace.
+  } else {
+    add_to_tree_or_series(merged);
+    erase_covered(*latest);
+  }
   return true;
 }
 
 // Looks only among the short records, since no other can grow.
-std::optional<AccessRecord> AccessIndex::Records::newest_at(int64_t start, const AccessRecord& source) {
-  std::optional<AccessRecord> newest;
-  tree_.visit_source(source, access_to({start, start + 1}), [&](AccessRecord each) {
-    if (!newest || each.by.sequence >= newest->by.sequence) newest = std::move(each);
+AccessIndex::Records::Found AccessIndex::Records::find_at(int64_t start, const AccessRecord& source) {
+  Found found;
+  tree_.visit_source(source, access_to({start, start + 1}), [&](AccessRecord&& each) {
+    if (!found.newest || each.by.sequence >= found.newest->by.sequence) found.newest = std::move(each);
+    ++found.count;
     return Keep::Yes;
   });
-  return newest;
+  return found;
 }
 
 // Erases the records of the same source and start that this one makes needless, and any copy of itself.

@@ -72,11 +72,17 @@ class AccessIndex {
       ByteRange latest;  // These are the bytes of a scalar source's newest record.
     };
 
+    // Describes the records of one source that start at one byte.
+    struct Found {
+      std::optional<AccessRecord> newest;
+      int count = 0;
+    };
+
     void add_to_list(AccessRecord&& record);
     void add_scalar(const AccessRecord& record);
     bool try_merge(const AccessRecord& record, ByteRange& latest_bytes);
     void add_to_tree_or_series(const AccessRecord& record);
-    std::optional<AccessRecord> newest_at(int64_t start, const AccessRecord& source);
+    Found find_at(int64_t start, const AccessRecord& source);
     void erase_covered(const AccessRecord& record);
 
     // Instructions use the same few on-chip buffers again and again, so their first 48 records go in a plain

@@ -6,7 +6,8 @@
 //
 // Narrow tiles that lie side by side in a matrix all have overlapping spans, so their starts tell little.
 // They are sorted by column instead, in one list for each band of memory and each pitch. A search at any
-// other pitch looks up the columns that each of its runs crosses.
+// other pitch looks up the columns that each of its runs crosses. A search of all the columns makes the
+// `strips` row of tools/bench take over ten times as long.
 #pragma once
 
 #include "analysis/races/history/packed_list.h"
