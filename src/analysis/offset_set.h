@@ -22,20 +22,18 @@ class OffsetSet {
   void add(ByteRange range) {
     if (bitmap_) return bitmap_->add(range);
     ranges_.add(range.from, range.to);
-    if (ranges_.ranges().size() > kMostRanges) become_bitmap();
+    if (is_scattered()) become_bitmap();
   }
   void remove(ByteRange range) {
     if (bitmap_) return bitmap_->remove(range);
     ranges_.remove(range.from, range.to);
-    if (ranges_.ranges().size() > kMostRanges) become_bitmap();
+    if (is_scattered()) become_bitmap();
   }
 
   // Calls `visit` with ranges that hold each member once, in no fixed order.
   void for_each(const std::function<void(ByteRange)>& visit);
 
  private:
-  static constexpr size_t kMostRanges = 256;
-
   class Bitmap {
    public:
     [[nodiscard]] bool overlaps(ByteRange range) const;
@@ -63,6 +61,13 @@ class OffsetSet {
     std::vector<ByteRange> waiting_;
   };
 
+  // A range takes 384 bits, so the ranges stay while they are smaller than a bitmap, unless they are many.
+  [[nodiscard]] bool is_scattered() const {
+    const int64_t count = std::ssize(ranges_.ranges());
+    if (count <= 256) return false;
+    const int64_t span = ranges_.ranges().begin()->second - ranges_.ranges().rbegin()->first;
+    return count > std::min<int64_t>(span / 384, 16384);
+  }
   void become_bitmap();
 
   ByteRanges ranges_;

@@ -157,8 +157,10 @@ TEST_CASE("a stream's history names the newest task to have written each byte, h
   StreamHistory history;
   std::vector<uint64_t> newest(kBytes);
   for (uint64_t task = 1; task <= 80; ++task) {
+    Access access = generator.any_access();
     for (int left = task % 10 == 0 ? 600 : 5; left > 0; --left) {
-      Access access = generator.any_access();
+      access.start = access.start + access.length;  // Every other access lies beside the one before.
+      if (left % 2 == 0) access = generator.any_access();
       access.kind = AccessKind::Write;
       history.add(access, {task, &origin}, static_cast<CoreId>(left % 2));
       for_each_range(access,

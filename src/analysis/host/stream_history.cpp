@@ -71,9 +71,29 @@ void StreamHistory::add_to_touched(const Access& access, const TaskUse& use) {
   for_each_range(access, [&](ByteRange bytes) { touched.add(bytes); });
 }
 
+// Tiles that lie side by side, which different cores often take, are first joined so that they have fewer
+// runs.
 void StreamHistory::empty_closed() {
-  for (const auto& [key, use] : closed_) add_to_touched(key.first, use);
+  std::vector<OpenAccess> tiles;
+  tiles.reserve(closed_.size());
+  for (const auto& [key, use] : closed_) tiles.push_back({key.first, use});
   closed_ = {};
+  const auto shape = [](const OpenAccess& tile) {
+    return std::tie(tile.use, tile.access.kind, tile.access.count, tile.access.stride.count);
+  };
+  std::ranges::sort(tiles, {}, [](const OpenAccess& tile) {
+    return std::tuple(tile.use.number, tile.use.site, tile.access.start.offset);
+  });
+  for (auto next = tiles.begin(); next != tiles.end();) {
+    OpenAccess& band = *next++;
+    Access& bytes = band.access;
+    for (; next != tiles.end() && shape(*next) == shape(band) &&
+           next->access.start.offset == bytes.start.offset + bytes.length.count;
+         ++next) {
+      bytes.length += next->access.length;
+    }
+    add_to_touched(bytes, band.use);
+  }
 }
 
 void StreamHistory::index_touched(uint64_t before_task) {
