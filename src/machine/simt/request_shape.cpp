@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace aicsim {
 namespace {
@@ -10,14 +11,18 @@ constexpr int64_t kSubbankBytes = 8;
 constexpr int64_t kSubbanks = 32;
 
 // Puts each number at its rank, which takes no branch. A comparison sort mispredicts so many on scattered
-// lanes that the `simt-gather` row of tools/bench takes 1.09 times as long.
+// lanes that the `simt-gather` row of tools/bench takes at least 1.09 times as long.
 void sort_by_rank(std::vector<int64_t>& numbers) {
+  using Four = int32_t __attribute__((vector_size(16)));
+  std::array<Four, kWarpLanes / 4> all;
+  all.fill(Four{} + INT32_MAX);
+  for (size_t i = 0; i < numbers.size(); ++i) all[i / 4][i % 4] = static_cast<int32_t>(numbers[i]);
   std::array<int64_t, kWarpLanes> ranked;
   LaneSet ranks = 0;
   for (const int64_t number : numbers) {
-    int rank = 0;
-#pragma GCC unroll 8
-    for (const int64_t other : numbers) rank += other < number ? 1 : 0;
+    Four smaller{};
+    for (const Four& four : all) smaller -= four < static_cast<int32_t>(number);
+    const int rank = smaller[0] + smaller[1] + smaller[2] + smaller[3];
     ranked[rank] = number;
     ranks |= LaneSet{1} << rank;
   }
@@ -30,7 +35,8 @@ void sort_by_rank(std::vector<int64_t>& numbers) {
 
 void keep_distinct(std::vector<int64_t>& numbers) {
   if (!std::ranges::is_sorted(numbers)) {
-    if (numbers.size() <= kWarpLanes) return sort_by_rank(numbers);
+    if (numbers.size() <= kWarpLanes && std::in_range<int32_t>(std::ranges::max(numbers)))
+      return sort_by_rank(numbers);
     std::ranges::sort(numbers);
   }
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
