@@ -192,7 +192,7 @@ TEST_CASE("a launch file gives a SIMT kernel its threads") {
              contains("0 0 of 3\n1 0 of 3\n0 1 of 3\n1 1 of 3\n"));
 }
 
-TEST_CASE("--enable-simt makes a launch with two settings one of threads") {
+TEST_CASE("with --enable-simt, a launch with two settings is one of threads") {
   Workspace workspace;
   workspace.write("k.asc", "__global__ void k() {}\nint main() { k<<<1, 1025>>>(); }\n");
   const Outcome outcome = workspace.run({"k.asc", "-p", "950pr", "--enable-simt"});
