@@ -37,6 +37,10 @@ void GetUintDivMagicAndShift(T& magic, T& shift, aicsim::simt::detail::Same<T> d
 
 }  // namespace AscendC
 
+namespace cce {
+using dim3 = aicsim::simt::dim3;
+}  // namespace cce
+
 namespace AscendC::Simt {
 
 using Dim3 = aicsim::simt::dim3;

@@ -14,7 +14,8 @@ enum class RoundMode {
   CAST_TRUNC,
   CAST_ODD,
   CAST_HYBRID,
-  UNKNOWN  // for a CastTrait whose conversion loses nothing
+  UNKNOWN,               // for a CastTrait whose conversion loses nothing
+  CAST_EVEN = CAST_RINT  // The manual omits this name, which shipped SIMT code gives to Simt::Cast.
 };
 
 }  // namespace AscendC
