@@ -192,6 +192,23 @@ TEST_CASE("a launch file gives a SIMT kernel its threads") {
              contains("0 0 of 3\n1 0 of 3\n0 1 of 3\n1 1 of 3\n"));
 }
 
+TEST_CASE("lanes meet between two branches in a row, although no lane takes both") {
+  Workspace workspace;
+  workspace.write("k.asc", R"(#include "simt_api/asc_simt.h"
+    __global__ void hand_over(int first) {
+      __ubuf__ int shared[2];
+      const int lane = threadIdx.x;
+      if (lane == 1) shared[0] = first;
+      if (lane == 0) shared[1] = shared[0] + 1;
+      if (lane == 2) printf("got %d\n", shared[1]);
+    }
+    int main() { hand_over<<<1, 32, 0, nullptr>>>(7); })");
+  const Outcome outcome = workspace.run({"k.asc", "-p", "950pr"});
+  INFO(outcome.errors);
+  CHECK_THAT(outcome.output, contains("got 8\n"));
+  CHECK(outcome.report.findings.empty());
+}
+
 TEST_CASE("with --enable-simt, a launch with two settings is one of threads") {
   Workspace workspace;
   workspace.write("k.asc", "__global__ void k() {}\nint main() { k<<<1, 1025>>>(); }\n");

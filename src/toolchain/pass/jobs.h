@@ -27,6 +27,9 @@ void announce_launch_bounds(llvm::Module& module);
 void separate_simt_code(llvm::Module& module);
 // Ends the loops in which a thread waits on a plain load, as the vendor's compiler does (simt_waits.cpp).
 void skip_plain_waits(llvm::Module& module);
+// Stops the optimiser from removing the places where lanes meet again after a branch (simt_joins.cpp).
+void mark_simt_joins(llvm::Module& module);
+void unmark_simt_joins(llvm::Module& module);
 // Makes SIMT code stop at each step that a warp takes together (simt_steps.cpp).
 void mark_simt_steps(llvm::Module& module);
 // Checks the indices of a thread's arrays, and refuses its stores to static variables (simt_variables.cpp).

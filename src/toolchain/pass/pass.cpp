@@ -31,11 +31,13 @@ void before_optimising(llvm::Module& module) {
   separate_simt_code(module);
   skip_plain_waits(module);
   make_divisions_safe(module);
+  mark_simt_joins(module);
   keep_api_calls_apart(module);
 }
 
 // These jobs must see only the code that survives optimisation.
 void after_optimising(llvm::Module& module) {
+  unmark_simt_joins(module);
   list_static_arrays(module);
   list_tables(module);
   count_scalar_ops(module);
