@@ -18,7 +18,7 @@ ROWS = (
         "A thread of a SIMT gather, against an event",
         (GATHER, EVENTS),
         partial(events_for_each, GATHERED),
-        6.5,
+        6.1,
     ),
     Row("tenfold-simt", "Time for ten times the threads", (GATHER, SMALL_GATHER), time_ratio, 11),
     Row(

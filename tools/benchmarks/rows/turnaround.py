@@ -27,7 +27,7 @@ ROWS = (
         "A small call from Python, against starting an empty process",
         (FromPython("small"), FromPython("process")),
         time_ratio,
-        9,
+        8,
     ),
     Row(
         "python-array",
