@@ -66,8 +66,8 @@ class HazardSearch {
     size_t chain;
     uint32_t bytes;
     bool stores;
-    size_t done_at =
-        step;  // The step that moves the bytes, which is a later one for a store's partial block.
+    // The step that moves the bytes, which is a later one for a store's partial block.
+    size_t done_at = step;
   };
   static constexpr size_t kHeld = SIZE_MAX;  // The done_at of bytes that a buffer still holds.
 

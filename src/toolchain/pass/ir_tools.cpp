@@ -140,6 +140,10 @@ llvm::CallInst* call_hook(llvm::IRBuilderBase& builder, llvm::StringRef name,
   return call;
 }
 
+bool is_instrumentation(const llvm::Instruction& instruction) {
+  return instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize);
+}
+
 bool is_instrumentation(const llvm::GlobalValue& global) { return global.getName().starts_with(kHookPrefix); }
 
 llvm::Instruction* point_after(llvm::Instruction& instruction) {

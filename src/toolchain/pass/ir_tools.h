@@ -28,6 +28,8 @@ llvm::CallInst* call_hook(llvm::IRBuilderBase& builder, llvm::StringRef name,
 
 // Whether a function or variable is one that a job of the pass added. Their names start with `__aicsim_`.
 bool is_instrumentation(const llvm::GlobalValue& global);
+// Whether an instruction is a check or a hook, such as a HookBuilder adds, and not the kernel's own work.
+bool is_instrumentation(const llvm::Instruction& instruction);
 
 // Returns the first instruction at which the result of `instruction` is available.
 llvm::Instruction* point_after(llvm::Instruction& instruction);

@@ -202,7 +202,7 @@ class ScalarCounting {
 ScalarOps ops_of(const llvm::Instruction& instruction) {
   ScalarOps ops;
   const llvm::DebugLoc& location = instruction.getDebugLoc();
-  if ((location && location.getLine() == 0) || instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize))
+  if ((location && location.getLine() == 0) || is_instrumentation(instruction))
     return ops;  // The instruction is instrumentation.
   const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
   if (const auto* bytes =

@@ -19,8 +19,7 @@ namespace aicsim::pass {
 namespace {
 
 bool may_touch_shared_memory(const llvm::Instruction& instruction) {
-  if (instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize) || instruction.isLifetimeStartOrEnd())
-    return false;
+  if (is_instrumentation(instruction) || instruction.isLifetimeStartOrEnd()) return false;
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
   if (pointer == nullptr) return instruction.mayWriteToMemory();
   return !llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(llvm::getUnderlyingObject(pointer));

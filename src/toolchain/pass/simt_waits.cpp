@@ -17,10 +17,6 @@
 namespace aicsim::pass {
 namespace {
 
-bool is_added_by_pass(const llvm::Instruction& instruction) {
-  return instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize);
-}
-
 bool begins_poll_pass(const llvm::Instruction& instruction) {
   const llvm::Function* callee = callee_of(instruction);
   return callee != nullptr && callee->getName() == "__aicsim_poll_pass";
@@ -29,7 +25,7 @@ bool begins_poll_pass(const llvm::Instruction& instruction) {
 // A volatile load has an effect, as has any call that may store.
 bool has_effect(const llvm::Instruction& instruction) {
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  return instruction.mayHaveSideEffects() && !is_added_by_pass(instruction) &&
+  return instruction.mayHaveSideEffects() && !is_instrumentation(instruction) &&
          (intrinsic == nullptr || !intrinsic->isAssumeLikeIntrinsic());
 }
 
@@ -49,7 +45,7 @@ bool is_same_in_each_pass(const llvm::Value* value, const llvm::Loop& loop) {
 // Recognises a polling loop whose third pass could only repeat its second.
 bool is_plain_wait(const llvm::Loop& loop) {
   const auto carries_state = [&](const llvm::PHINode& variable) {
-    return !is_added_by_pass(variable) &&
+    return !is_instrumentation(variable) &&
            !llvm::all_of(variable.operand_values(),
                          [&](const llvm::Value* each) { return is_same_in_each_pass(each, loop); });
   };
